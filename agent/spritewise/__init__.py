@@ -1,0 +1,1 @@
+"""Spritewise learns a game by watching its objects, and plays it."""

@@ -1,0 +1,57 @@
+"""The interface that every agent offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.learning.base import Learner
+
+
+@dataclass(frozen=True)
+class AgentOptions:
+    """What a built-in agent is made from. It says nothing about the game to be played."""
+
+    seed: int = 0
+    sources: tuple[Path, ...] = ()
+    """Model files of other games to transfer from. The harness has left out the game and its twins."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What an agent is told about the episode it is about to play."""
+
+    training: bool = False
+    """In training the result does not count."""
+    may_give_up: bool = False
+    frames_left: int | None = None
+    """Training frames that remain, where the protocol counts them."""
+
+
+class Agent(ABC):
+    """Plays one game, episode after episode. Only ``act`` is required.
+
+    Compile and import in the constructor, which is not timed.
+    """
+
+    learner: Learner | None = None
+    """The model that is scored, saved and loaded. The agent, not the play loop, feeds it."""
+
+    @abstractmethod
+    def act(self, frame: Frame, budget: Budget) -> Action | None:
+        """Choose a move. None gives the episode up where the briefing allows it, and is NIL elsewhere."""
+
+    def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
+        """Prepare for an episode that starts at ``frame``. The budget is the second between episodes."""
+        if self.learner is not None:
+            self.learner.begin(frame)
+
+    def observe(self, transition: Transition) -> None:
+        """See every transition in order, the terminal one too. This counts against the next move."""
+        if self.learner is not None:
+            self.learner.observe(transition)
+
+    def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
+        """Pick the next training level, given those of the training episodes so far."""
+        return min(levels, key=list(played).count)

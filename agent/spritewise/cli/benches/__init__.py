@@ -1,0 +1,1 @@
+"""One module a ``bench`` command; each offers ``register(app)``."""

@@ -1,0 +1,1 @@
+"""What runs a game: the real framework, or the built-in simulator."""

@@ -1,0 +1,61 @@
+"""The interface that every engine offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from spritewise.frames import Action, Frame
+
+
+@dataclass(frozen=True)
+class Game:
+    """A VGDL file and the level files beside it."""
+
+    name: str
+    path: Path
+    levels: Mapping[int, Path]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What followed an answer."""
+
+    frames: tuple[Frame, ...]
+    """Every frame since the one answered, oldest first: one, unless ticks passed during a late answer."""
+    late_moves: int
+    """How many of those ticks were played as NIL because no answer had come."""
+    move_ms: float
+    """The wall time from showing the frame to receiving the answer, as the engine measured it."""
+
+
+class Engine(ABC):
+    """Runs one episode at a time. Use it as a context manager: it may own a JVM."""
+
+    name: str
+
+    @abstractmethod
+    def start(self, game: Game, level: int, seed: int, move_ms: float | None = None) -> Frame:
+        """Abandon any episode under way, and show frame 0 of a new one.
+
+        No clock runs until ``begin_moves``. With ``move_ms`` None, no answer is ever late.
+        """
+
+    @abstractmethod
+    def begin_moves(self) -> None:
+        """Start the clock for the first move. Call it once after ``start``, when the agent is ready."""
+
+    @abstractmethod
+    def step(self, action: Action) -> Reply:
+        """Answer the newest frame. The clock for the next move is running when this returns."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release everything. Closing twice is harmless."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

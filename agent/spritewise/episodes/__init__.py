@@ -1,0 +1,1 @@
+"""The play loop, which joins an engine to an agent."""

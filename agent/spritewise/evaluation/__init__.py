@@ -1,0 +1,1 @@
+"""Protocols, batches, statistics and the report."""

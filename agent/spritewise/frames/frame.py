@@ -1,0 +1,124 @@
+"""One observation of a game: what GVG-AI's ``StateObservation`` shows, and no more."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Columns of Frame.sprites.
+ID, CLASS, CATEGORY, X, Y = range(5)
+SPRITE_COLUMNS = 5
+# Columns of Frame.events. The active side is the avatar, or something it fired (FROM_AVATAR is 1).
+FROM_AVATAR, ACTIVE_CLASS, PASSIVE_CLASS, ACTIVE_ID, PASSIVE_ID, EVENT_X, EVENT_Y = range(7)
+EVENT_COLUMNS = 7
+
+LAST_TICK = 2000
+"""The framework ends an undecided game as a loss after this tick's action."""
+
+
+class Action(IntEnum):
+    NIL = 0
+    UP = 1
+    LEFT = 2
+    DOWN = 3
+    RIGHT = 4
+    USE = 5
+
+    @property
+    def step(self) -> tuple[int, int]:
+        """The move as (dx, dy), y downwards; (0, 0) for NIL and USE."""
+        return ((0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (0, 0))[self]
+
+
+class Category(IntEnum):
+    AVATAR = 0
+    RESOURCE = 1
+    PORTAL = 2
+    NPC = 3
+    STATIC = 4
+    FROM_AVATAR = 5
+    MOVABLE = 6
+
+
+class Outcome(IntEnum):
+    """The values are the framework's winner keys."""
+
+    PLAYING = -1
+    LOST = 0
+    WON = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The game as shown before the action of ``tick``.
+
+    The terminal frame shows the result of the last action and, as in the framework, repeats that
+    action's tick. In it a win with a score of 0 or less reads 1, and no action is available.
+    """
+
+    tick: int
+    block: int
+    """The side of a cell, and of every sprite, in pixels."""
+    columns: int
+    rows: int
+    sprites: NDArray[np.int32]
+    """Shape (n, SPRITE_COLUMNS), sorted by id, the avatar included. Top-left corners in pixels."""
+    score: float = 0.0
+    outcome: Outcome = Outcome.PLAYING
+    actions: tuple[Action, ...] = ()
+    """The available actions, in ascending order. NIL is always allowed, and never listed."""
+    last_action: Action = Action.NIL
+    """The action that was really applied to reach this frame."""
+    facing: tuple[int, int] = (0, 0)
+    """The avatar's (dx, dy); (0, 0) if it has no facing or is gone."""
+    resources: Mapping[int, int] = field(default_factory=dict)
+    """The avatar's count by resource class. Counts of 0 are left out."""
+    events: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, EVENT_COLUMNS), np.int32))
+    """Shape (m, EVENT_COLUMNS): the events of the tick that led here, sorted by their first three columns."""
+
+    @property
+    def over(self) -> bool:
+        return self.outcome is not Outcome.PLAYING
+
+    @property
+    def avatar(self) -> NDArray[np.int32] | None:
+        """The avatar's row of ``sprites``, or None once it is gone."""
+        rows = np.flatnonzero(self.sprites[:, CATEGORY] == Category.AVATAR)
+        return self.sprites[rows[-1]] if len(rows) else None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Frame) and all(
+            np.array_equal(mine, theirs) if isinstance(mine, np.ndarray) else mine == theirs
+            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class Transition:
+    """Two consecutive frames of one episode."""
+
+    before: Frame
+    after: Frame
+
+    @property
+    def action(self) -> Action:
+        """The action really applied, which is NIL where the agent's answer was late."""
+        return self.after.last_action
+
+    def fates(self) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+        """For each sprite of ``before``: whether it survives, and its (dx, dy) in pixels, 0 if it died."""
+        old, new = self.before.sprites, self.after.sprites
+        moves = np.zeros((len(old), 2), np.int32)
+        if not len(new):
+            return np.zeros(len(old), np.bool_), moves
+        at = np.minimum(np.searchsorted(new[:, ID], old[:, ID]), len(new) - 1)
+        alive = new[at, ID] == old[:, ID]
+        moves[alive] = new[at[alive], X:] - old[alive, X:]
+        return alive, moves
+
+    def births(self) -> NDArray[np.int32]:
+        """The rows of ``after.sprites`` that are new. Ids only ever count up."""
+        new = self.after.sprites
+        return new[new[:, ID] > self.before.sprites[:, ID].max(initial=-1)]

@@ -1,0 +1,1 @@
+"""Models of a game, learned from Frames alone."""

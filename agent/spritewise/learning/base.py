@@ -1,0 +1,64 @@
+"""The interface that every learner offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spritewise.frames import Action, Budget, Frame, Transition
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The most likely next frame, with one entry for each sprite of the frame it was made from."""
+
+    alive: NDArray[np.bool_]
+    """Shape (n,): whether the same id is in the next frame."""
+    moves: NDArray[np.int32]
+    """Shape (n, 2): (dx, dy) in pixels; 0 for a sprite that dies."""
+    births: NDArray[np.int32]
+    """Shape (m, 4): class, category, x and y (pixels) of each new sprite."""
+
+
+class Learner(ABC):
+    """A model of one game. It is shown each episode in order: ``begin``, then every transition.
+
+    ``copy.deepcopy`` gives an independent learner at the same point of the same episode.
+    """
+
+    frozen: bool = False
+    """While set, transitions are followed (for history and hidden values) but teach nothing."""
+
+    @abstractmethod
+    def begin(self, frame: Frame) -> None:
+        """Start following an episode at its first frame."""
+
+    @abstractmethod
+    def observe(self, transition: Transition) -> None:
+        """Follow and remember the next transition. This is quick; the slow work belongs to ``fit``."""
+
+    @abstractmethod
+    def fit(self, budget: Budget) -> None:
+        """Update the model, stopping within ``budget``. With ``Budget()``, finish all outstanding work."""
+
+    @abstractmethod
+    def predict(self, frame: Frame, action: Action) -> Prediction:
+        """Predict what follows ``frame``, which must be the newest frame shown. Changes nothing."""
+
+    @abstractmethod
+    def dump(self) -> dict[str, Any]:
+        """Everything learned, as JSON data."""
+
+    @abstractmethod
+    def restore(self, data: Mapping[str, Any]) -> None:
+        """Replace what is known by a ``dump``, so that learning goes on from there.
+
+        Malformed data raises KeyError, IndexError, TypeError or ValueError.
+        """
+
+    @abstractmethod
+    def explain(self, names: Mapping[int, str]) -> list[str]:
+        """The model in plain words, line by line. ``names`` is for display, and may lack any class."""

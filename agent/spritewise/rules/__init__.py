@@ -1,0 +1,1 @@
+"""The Rules value, VGDL and the simulator."""

@@ -1,0 +1,11 @@
+"""Finds the files that ship beside the code: inside the package in a wheel, at the top of a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def shipped_path(name: str) -> Path:
+    """The path of ``models``, ``java-bridge`` or ``gvgai-2015.patch``. Treat it as read-only."""
+    in_wheel = _PACKAGE / "_shipped" / name
+    return in_wheel if in_wheel.exists() else _PACKAGE.parents[1] / name
