@@ -22,6 +22,8 @@ class AgentOptions:
 class Briefing:
     """What an agent is told about the episode it is about to play."""
 
+    level: int | None = None
+    """The level's number, where it is known."""
     training: bool = False
     """In training the result does not count."""
     may_give_up: bool = False
