@@ -22,6 +22,11 @@ class Prediction:
     births: NDArray[np.int32]
     """Shape (m, 4): class, category, x and y (pixels) of each new sprite."""
 
+    @classmethod
+    def nothing_changes(cls, frame: Frame) -> "Prediction":
+        count = len(frame.sprites)
+        return cls(np.ones(count, np.bool_), np.zeros((count, 2), np.int32), np.zeros((0, 4), np.int32))
+
 
 class Learner(ABC):
     """A model of one game. It is shown each episode in order: ``begin``, then every transition.
@@ -51,6 +56,10 @@ class Learner(ABC):
     @abstractmethod
     def dump(self) -> dict[str, Any]:
         """Everything learned, as JSON data."""
+
+    def as_source(self) -> dict[str, Any]:
+        """What another game needs of this model, as JSON data that ``restore`` accepts too."""
+        return self.dump()
 
     @abstractmethod
     def restore(self, data: Mapping[str, Any]) -> None:
