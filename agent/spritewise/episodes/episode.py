@@ -1,0 +1,82 @@
+"""A played episode, and the record that sums it up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from spritewise.frames import Action, Frame, Outcome, Transition
+from spritewise.learning.scoring import Tally
+
+RECORD_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Episode:
+    game: str
+    level: int
+    seed: int
+    engine: str
+    agent: str
+    frames: tuple[Frame, ...]
+    """From frame 0 to the terminal frame, or to where the episode was stopped or given up."""
+    late_moves: int = 0
+    move_ms: tuple[float, ...] = ()
+    """The wall time of each answer."""
+    accuracy: Tally | None = None
+    """The learner's predictions, each made before it saw the answer. None without a learner."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether the game itself ended the episode."""
+        return self.frames[-1].over
+
+    @property
+    def won(self) -> bool:
+        return self.frames[-1].outcome is Outcome.WON
+
+    @property
+    def score(self) -> float:
+        return float(self.frames[-1].score)
+
+    @property
+    def ticks(self) -> int:
+        """As the framework prints it: a finished episode has one more action than this."""
+        return int(self.frames[-1].tick)
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        """The actions really applied."""
+        return tuple(frame.last_action for frame in self.frames[1:])
+
+    def transitions(self) -> Iterator[Transition]:
+        return (Transition(before, after) for before, after in pairwise(self.frames))
+
+    def record(self) -> dict[str, Any]:
+        """The episode as one line of JSON results."""
+        record = {
+            "version": RECORD_VERSION,
+            "game": self.game,
+            "level": self.level,
+            "seed": self.seed,
+            "engine": self.engine,
+            "agent": self.agent,
+            "won": self.won,
+            "finished": self.finished,
+            "score": self.score,
+            "ticks": self.ticks,
+            "moves": len(self.frames) - 1,
+            "late_moves": self.late_moves,
+            "move_ms": time_summary(self.move_ms),
+        }
+        if self.accuracy is not None:
+            record["accuracy"] = self.accuracy.summary()
+        return record
+
+
+def time_summary(milliseconds: Sequence[float]) -> dict[str, float]:
+    """The median, 99th percentile and maximum; all 0 if no move was made."""
+    values = np.percentile(milliseconds if len(milliseconds) else [0.0], [50, 99, 100])
+    return {name: round(float(value), 3) for name, value in zip(("p50", "p99", "max"), values, strict=True)}

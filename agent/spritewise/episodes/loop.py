@@ -1,0 +1,107 @@
+"""The one play loop."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from spritewise.agents.base import Agent, Briefing
+from spritewise.engines.base import Engine, Game
+from spritewise.episodes.episode import Episode
+from spritewise.episodes.faults import AgentError, Blame
+from spritewise.episodes.pace import Pace, collect_now_and_then, frozen_heap
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Action, Frame, Transition
+from spritewise.learning.base import Prediction
+from spritewise.learning.scoring import Tally
+
+_MOST_LAG = 0.002
+"""Seconds. A longer delay on the link is a stall of the machine, which says nothing about the next move."""
+
+
+def check_level(game: Game, level: int) -> None:
+    if level not in game.levels:
+        known = ", ".join(map(str, sorted(game.levels))) or "none"
+        raise SpritewiseError(f"{game.name} has no level {level}. Its levels are: {known}.")
+
+
+def play_episode(
+    engine: Engine,
+    agent: Agent,
+    game: Game,
+    level: int,
+    seed: int,
+    *,
+    pace: Pace | None = None,
+    briefing: Briefing | None = None,
+    max_frames: int | None = None,
+    max_seconds: float = math.inf,
+    name: str | None = None,
+    score: bool = True,
+    on_frame: Callable[[Frame], object] | None = None,
+) -> Episode:
+    """Play until the game ends, the agent gives up where it may, or a limit is reached.
+
+    The agent sees every transition, the terminal one too, and none past ``max_frames``. With ``score``,
+    its learner predicts each one first. ``on_frame`` is called with each new frame, on the agent's clock.
+    An exception in the agent becomes an AgentError.
+    """
+    check_level(game, level)
+    pace = pace or Pace()
+    briefing = replace(briefing or Briefing(), level=level)
+    name = name or type(agent).__name__
+    blame = Blame(name)
+    last = math.inf if max_frames is None else max_frames
+    stop_at = time.perf_counter() + max_seconds
+
+    collect_now_and_then()
+    frames = [engine.start(game, level, seed, pace.limit_ms)]
+    with frozen_heap(), blame:
+        agent.begin(frames[0], briefing, pace.for_begin())
+    learner = agent.learner if score else None
+    predictions: list[Prediction] = []
+    move_ms: list[float] = []
+    late_moves, lag = 0, _MOST_LAG
+
+    with frozen_heap():
+        engine.begin_moves()
+        received = time.perf_counter()
+        while not frames[-1].over and len(frames) <= last and received < stop_at:
+            with blame:
+                answer = agent.act(frames[-1], pace.for_move(received - lag))
+            if answer is None and briefing.may_give_up:
+                break
+            action = _as_action(answer, name)
+            thought = time.perf_counter() - received
+            reply = engine.step(action)
+            received = time.perf_counter()
+            # The engine's clock also covers the frame's journey here and the answer's journey back.
+            lag += (min(max(reply.move_ms / 1000 - thought, 0.0), _MOST_LAG) - lag) / 4
+            move_ms.append(reply.move_ms)
+            fresh = reply.frames if max_frames is None else reply.frames[: max_frames + 1 - len(frames)]
+            late_moves += min(reply.late_moves, len(fresh))
+            for frame in fresh:
+                with blame:
+                    if learner is not None:
+                        predictions.append(learner.predict(frames[-1], frame.last_action))
+                    agent.observe(Transition(frames[-1], frame))
+                frames.append(frame)
+                if on_frame is not None:
+                    on_frame(frame)
+
+    episode = Episode(game.name, level, seed, engine.name, name, tuple(frames), late_moves, tuple(move_ms))
+    if learner is None:
+        return episode
+    # Marking waits until now, when no clock runs.
+    accuracy = Tally()
+    with blame:
+        for prediction, transition in zip(predictions, episode.transitions(), strict=True):
+            accuracy.add(prediction, transition)
+    return replace(episode, accuracy=accuracy)
+
+
+def _as_action(answer: object, agent: str) -> Action:
+    try:
+        return Action.NIL if answer is None else Action(answer)  # type: ignore[arg-type]
+    except ValueError:
+        raise AgentError(f"Agent {agent} answered {answer!r}, which is not a spritewise.Action.") from None

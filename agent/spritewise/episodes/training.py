@@ -1,0 +1,58 @@
+"""A run of training episodes, in which the agent may give up and choose the next level."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from spritewise.agents.base import Agent, Briefing
+from spritewise.episodes.episode import Episode
+from spritewise.episodes.faults import AgentError, Blame
+
+
+@dataclass(frozen=True)
+class Training:
+    """How much training there is. It ends at whichever limit comes first."""
+
+    frames: int | None = None
+    seconds: float | None = None
+    each_level_first: bool = False
+    """Play each level once, in order, before the agent chooses."""
+    episode_frames: int | None = None
+    """Stop any one episode after this many frames."""
+
+    def __post_init__(self) -> None:
+        if self.frames is None and self.seconds is None:
+            raise ValueError("Training needs a limit in frames or in seconds.")
+
+
+PlayOne = Callable[[int, Briefing, int | None, float], Episode]
+"""Plays one episode, given its level, briefing, most frames and most seconds."""
+
+
+def train(agent: Agent, play: PlayOne, levels: Sequence[int], training: Training) -> Iterator[Episode]:
+    """Yield training episodes on ``levels`` alone. One that is given up at once still costs a frame."""
+    frames_left = training.frames
+    stop_at = time.monotonic() + (math.inf if training.seconds is None else training.seconds)
+    played: list[int] = []
+    while (frames_left is None or frames_left > 0) and time.monotonic() < stop_at:
+        if training.each_level_first and len(played) < len(levels):
+            level = levels[len(played)]
+        else:
+            level = _chosen_level(agent, played, levels)
+        briefing = Briefing(training=True, may_give_up=True, frames_left=frames_left)
+        limits = [limit for limit in (frames_left, training.episode_frames) if limit is not None]
+        episode = play(level, briefing, min(limits, default=None), stop_at - time.monotonic())
+        played.append(level)
+        if frames_left is not None:
+            frames_left -= max(1, len(episode.frames) - 1)
+        yield episode
+
+
+def _chosen_level(agent: Agent, played: Sequence[int], levels: Sequence[int]) -> int:
+    name = type(agent).__name__
+    with Blame(name):
+        level = agent.choose_level(tuple(played), tuple(levels))
+    if level not in levels:
+        raise AgentError(f"Agent {name} chose level {level!r}, but the training levels are {list(levels)}.")
+    return int(level)
