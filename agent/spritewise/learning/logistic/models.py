@@ -1,0 +1,124 @@
+"""A class's model, and several of them as one weighted ensemble."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spritewise.learning.logistic.attributes import BASIC_OUTPUTS, Packed, describe, is_output, spawn_variable
+from spritewise.learning.logistic.regression import DECIMALS, Weights, count_right, mix
+from spritewise.learning.logistic.table import Rows
+from spritewise.learning.pacing import Job
+
+MOST_CLASSES = 4096
+"""A saved model that speaks of a class number this high is taken to be damaged."""
+_SUMS_PER_SLICE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class ClassModel:
+    """One logistic regression for each output of one class. An output it lacks has probability 0."""
+
+    weights: Weights
+    outputs: NDArray[np.int64]
+    """Shape (columns,): each column's variable, ascending, the five basic outputs first."""
+    source: str = ""
+    """Which class of which game it was borrowed from, for display; empty for a game's own model."""
+
+    def with_outputs(self, outputs: NDArray[np.int64]) -> "ClassModel":
+        """The model with those of ``outputs`` that it lacks added at weight 0."""
+        union = np.union1d(self.outputs, outputs)
+        weights = np.zeros((len(self.weights), len(union)), np.float32)
+        weights[:, np.searchsorted(union, self.outputs)] = self.weights
+        return ClassModel(weights, union, self.source)
+
+    def dump(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "outputs": self.outputs.tolist(),
+            "weights": dump_weights(self.weights),
+        }
+
+    @classmethod
+    def restored(cls, data: Mapping[str, Any]) -> "ClassModel":
+        outputs = [int(variable) for variable in data["outputs"]]
+        valid = {v for v in outputs if is_output(v) and v < spawn_variable(MOST_CLASSES)}
+        if outputs != sorted(valid | set(range(BASIC_OUTPUTS))):
+            raise ValueError("These are not the outputs of a class model.")
+        weights = restore_weights(data["weights"], len(outputs))
+        for variable in data["weights"]:
+            describe(int(variable), {})
+        return cls(weights, np.array(outputs, np.int64), str(data["source"]))
+
+
+class Ensemble:
+    """Class models side by side in one matrix. It predicts the weighted mean of their probabilities."""
+
+    def __init__(self, members: Sequence[ClassModel], shares: Sequence[float] | None = None) -> None:
+        """``shares`` are the members' weights and sum to 1. They are equal unless given."""
+        self.members = tuple(members)
+        self.shares = tuple(shares) if shares is not None else (1 / len(members),) * len(members)
+        sizes = [len(member.outputs) for member in members]
+        self.bounds = np.cumsum([0, *sizes])
+        """Member m has the columns from ``bounds[m]`` up to ``bounds[m + 1]``."""
+        self.weights = np.zeros((max(len(member.weights) for member in members), sum(sizes)), np.float32)
+        for member, first in zip(members, self.bounds, strict=False):
+            self.weights[: len(member.weights), first : first + len(member.outputs)] = member.weights
+        self.columns = np.concatenate([member.outputs for member in members])
+        """Each column's output variable."""
+        self.outputs, self._slots = np.unique(self.columns, return_inverse=True)
+        self._column_shares = np.repeat(np.array(self.shares, np.float32), sizes)
+
+    def chances(self, inputs: Packed) -> NDArray[np.float32]:
+        """Shape (n, len(outputs)): the probability of each output in each row."""
+        return mix(self.weights, inputs, self._slots, self._column_shares, len(self.outputs))
+
+    def accuracy(self, rows: Rows) -> float:
+        """The thesis's measure: the share of rows in which every output, cut at 0.5, is right."""
+        right = ((self.chances(rows.inputs) > 0.5) == rows.values(self.outputs)).all(axis=1)
+        right &= ~rows.values(np.setdiff1d(rows.outputs, self.outputs)).any(axis=1)
+        return float(rows.counts[right].sum() / rows.counts.sum())
+
+    def fitness(self, rows: Rows) -> Job[NDArray[np.float64]]:
+        """Each member's own accuracy on ``rows``."""
+        outputs = np.union1d(self.outputs, rows.outputs)
+        truth, slots = rows.values(outputs), np.searchsorted(outputs, self.columns)
+        right = np.zeros(len(self.members), np.int64)
+        stride = max(1, _SUMS_PER_SLICE // len(slots))
+        for first in range(0, len(truth), stride):
+            yield
+            part = slice(first, first + stride)
+            right += count_right(
+                self.weights, rows.inputs[part], truth[part], rows.counts[part], slots, self.bounds
+            )
+        return right / rows.counts.sum()
+
+    def dump(self) -> list[dict[str, Any]]:
+        return [{"share": share, **m.dump()} for share, m in zip(self.shares, self.members, strict=True)]
+
+    @classmethod
+    def restored(cls, data: Sequence[Mapping[str, Any]]) -> "Ensemble":
+        shares = [float(member["share"]) for member in data]
+        if not (abs(sum(shares) - 1) < 1e-6 and min(shares) >= 0):
+            raise ValueError("The shares of an ensemble must sum to 1.")
+        return cls([ClassModel.restored(member) for member in data], shares)
+
+
+def dump_weights(weights: Weights) -> dict[str, list[float]]:
+    """The rows that are not all 0, by variable."""
+    used = np.flatnonzero(weights.any(axis=1))
+    return dict(zip(map(str, used), weights[used].astype(np.float64).round(DECIMALS).tolist(), strict=True))
+
+
+def restore_weights(data: Mapping[str, Sequence[float]], columns: int) -> Weights:
+    variables = [int(variable) for variable in data]
+    if not all(0 <= variable < spawn_variable(MOST_CLASSES) for variable in variables):
+        raise ValueError("A weight is for a variable that cannot exist.")
+    values = np.array(list(dict(data).values()), np.float64).reshape(len(variables), columns)
+    if not (np.abs(values) < 1e6).all():
+        raise ValueError("A weight is out of range.")
+    weights = np.zeros((max(variables, default=0) + 1, columns), np.float32)
+    weights[variables] = values
+    return weights

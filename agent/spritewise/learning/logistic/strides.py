@@ -1,0 +1,73 @@
+"""How far each class usually steps. The thesis's models say only which way."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spritewise.frames import Transition
+from spritewise.frames.frame import CLASS
+from spritewise.learning.logistic.attributes import DOWN, LEFT, RIGHT, UP
+
+_ROUND_FRACTIONS = (1, 2, 10, 4, 20, 100)
+_MOST_STEPS = 256
+
+
+class Strides:
+    """Counts each class's steps by direction, block size and length in pixels."""
+
+    def __init__(self) -> None:
+        self._steps: dict[int, Counter[tuple[int, int, int]]] = {}
+
+    def add(self, transition: Transition) -> None:
+        _, moves = transition.fates()
+        sprite, axis = np.nonzero(moves)
+        classes = transition.before.sprites[sprite, CLASS].tolist()
+        seen = Counter(zip(classes, axis.tolist(), moves[sprite, axis].tolist(), strict=True))
+        for (number, along, pixels), count in seen.items():
+            step = (((LEFT, RIGHT), (UP, DOWN))[along][pixels > 0], transition.before.block, abs(pixels))
+            steps = self._steps.setdefault(number, Counter())
+            # Only teleports give this many lengths, and one is as poor a guess as another.
+            if step not in steps and len(steps) >= _MOST_STEPS:
+                del steps[min(steps, key=steps.__getitem__)]
+            steps[step] += count
+
+    def usual(self, number: int, block: int) -> NDArray[np.int32]:
+        """The commonest step up, left, down and right, in pixels at this block size.
+
+        Steps seen in that direction come first, then those seen at that block size. A class never seen
+        to move steps one cell.
+        """
+        steps = self._steps.get(number, Counter())
+        pixels = np.full(4, block, np.int32)
+        for way in range(4 if steps else 0):
+            _, seen_block, length = max(steps, key=lambda s: (s[0] == way, s[1] == block, steps[s]))
+            pixels[way] = rescale(length, seen_block, block)
+        return pixels
+
+    def dump(self) -> list[list[int]]:
+        return [[number, *step, n] for number, steps in self._steps.items() for step, n in steps.items()]
+
+    @classmethod
+    def restored(cls, data: Iterable[Sequence[int]]) -> "Strides":
+        strides = cls()
+        for number, way, block, pixels, count in data:
+            if not (0 < block < 2**16 and 0 < pixels < 2**20):
+                raise ValueError("A step has an impossible length.")
+            strides._steps.setdefault(int(number), Counter())[int(way), int(block), int(pixels)] = int(count)
+        return strides
+
+
+def rescale(pixels: int, block: int, new_block: int) -> int:
+    """A step at another block size.
+
+    The framework truncates speed x block, so a step only brackets the speed. Game authors write round
+    numbers, so the roundest speed in the bracket is taken.
+    """
+    for parts in _ROUND_FRACTIONS:
+        speed = math.ceil(pixels * parts / block)
+        if speed * block // parts == pixels:
+            return speed * new_block // parts
+    return pixels * new_block // block

@@ -1,0 +1,56 @@
+"""Slow work cut into slices, so that it can be spread over moves."""
+
+import math
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar
+
+from spritewise.frames import Budget
+
+T = TypeVar("T")
+Job = Generator[None, None, T]
+"""Work that yields after each slice of a millisecond or so, and returns its result."""
+
+STEPS_PER_SLICE = 100
+"""What a slice counts for in ``Budget.steps``."""
+_SLICE_SECONDS = 0.001
+
+
+def finish(job: Job[T]) -> T:
+    """Run a job to its end without a pause."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            return end.value
+
+
+def part_of(budget: Budget, share: float, steps_if_unlimited: int) -> Budget:
+    """A share of what is left of ``budget``. The result always has a limit."""
+    if budget.steps is not None:
+        return Budget(steps=math.ceil(budget.steps * share))
+    if math.isinf(budget.deadline):
+        return Budget(steps=math.ceil(steps_if_unlimited * share))
+    return Budget.of_ms(1000 * share * budget.seconds_left())
+
+
+class Backlog:
+    """Holds the job under way. A copy holds none, so a job must change nothing before its last slice."""
+
+    def __init__(self) -> None:
+        self._job: Job[None] | None = None
+
+    def work(self, budget: Budget, next_job: Callable[[], Job[None] | None]) -> None:
+        """Run slices until the budget is spent or ``next_job`` has no more to give."""
+        spent = 0
+        while budget.seconds_left() > _SLICE_SECONDS if budget.steps is None else spent < budget.steps:
+            self._job = self._job or next_job()
+            if self._job is None:
+                return
+            spent += STEPS_PER_SLICE
+            try:
+                next(self._job)
+            except StopIteration:
+                self._job = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Backlog, ()
