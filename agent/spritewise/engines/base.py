@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
 
 
@@ -16,6 +17,13 @@ class Game:
     name: str
     path: Path
     levels: Mapping[int, Path]
+
+    def level_path(self, level: int) -> Path:
+        """The level's file. A number that the game lacks is refused, with the ones it has."""
+        if level not in self.levels:
+            numbers = ", ".join(map(str, sorted(self.levels)))
+            raise SpritewiseError(f"{self.name} has no level {level}. Its levels are {numbers}.")
+        return self.levels[level]
 
 
 @dataclass(frozen=True)

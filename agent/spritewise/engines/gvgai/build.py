@@ -1,0 +1,105 @@
+"""Finds Java, and compiles our bridge into the user's cache against a framework that already exists."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from spritewise.engines.gvgai.install import has_jar, staged
+from spritewise.engines.gvgai.locations import SETUP_HINT, cache_folder, framework_classpath, installed
+from spritewise.engines.gvgai.pins import published
+from spritewise.errors import SpritewiseError
+from spritewise.shipped import shipped_path
+
+JDK_HINT = (
+    "Install a JDK, version 8 or later (`apt install default-jdk`, `brew install openjdk`, or "
+    "https://adoptium.net), and put it on PATH or set JAVA_HOME."
+)
+_LANDMARK = "core/player/AbstractPlayer.class"
+
+
+def find_tool(name: str) -> Path:
+    """``java`` or ``javac``: from JAVA_HOME if it is there, else from PATH."""
+    home = os.environ.get("JAVA_HOME")
+    found = (home and shutil.which(name, path=Path(home, "bin"))) or shutil.which(name)
+    if not found:
+        what = "Java" if name == "java" else f"Java's compiler, {name},"
+        raise SpritewiseError(f"{what} was not found. {JDK_HINT}")
+    return Path(found).absolute()
+
+
+def join_classpath(entries: Iterable[Path]) -> str:
+    return os.pathsep.join(map(str, entries))
+
+
+def py4j_jar() -> Path:
+    from py4j.java_gateway import find_jar_path
+
+    if not (found := find_jar_path()):
+        raise SpritewiseError("Py4J's jar is missing from this Python environment. Reinstall Spritewise.")
+    return Path(found).resolve()
+
+
+def checked_framework() -> list[Path]:
+    """The framework's class path, once it is known to hold GVG-AI."""
+    entries = framework_classpath()
+    if not os.environ.get("GVGAI_JAR"):
+        if not has_jar(published()):
+            raise SpritewiseError(f"{installed('gvgai.jar')} is damaged. {SETUP_HINT}")
+    elif not any(map(_holds_framework, entries)):
+        raise SpritewiseError(
+            f"GVGAI_JAR ({os.environ['GVGAI_JAR']}) does not hold the GVG-AI framework: {_LANDMARK} is not "
+            "in it. Name its jar or its folder of compiled classes, or unset GVGAI_JAR."
+        )
+    return entries
+
+
+def bridge_classpath(framework: Sequence[Path]) -> list[Path]:
+    """The compiled bridge and Py4J. The first call compiles; any number of processes may make it at once."""
+    sources = sorted(shipped_path("java-bridge").rglob("*.java"))
+    return [compile_java(sources, [*framework, py4j_jar()]), py4j_jar()]
+
+
+def compile_java(sources: Sequence[Path], classpath: Sequence[Path]) -> Path:
+    """The cached folder of classes for these sources, compiled now if need be."""
+    javac = find_tool("javac")
+    # The interpreter is part of the key, as the classes carry its path for the competition runner.
+    key = hashlib.sha256(os.fsencode(sys.executable))
+    for path in (javac.resolve(), *classpath):
+        key.update(os.fsencode(f"{path} {path.stat().st_size} {path.stat().st_mtime_ns // 10**9}"))
+    for source in sources:
+        key.update(source.read_bytes())
+    target = cache_folder() / "bridge" / key.hexdigest()[:20]
+    if target.is_dir():
+        return target
+    with staged(target) as folder:
+        quick = ["-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-Xmx256m"]
+        # An empty source path stops javac from compiling any sources that lie on the class path.
+        options = ["-encoding", "UTF-8", "-proc:none", "-sourcepath", "", "-cp", join_classpath(classpath)]
+        command = [str(javac), *quick, *options, "-d", str(folder), *map(str, sources)]
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        except OSError as error:
+            raise SpritewiseError(f"Cannot run {javac}: {error.strerror}. {JDK_HINT}") from error
+        if done.returncode:
+            said = "\n".join((done.stderr + done.stdout).splitlines()[:12])
+            raise SpritewiseError(
+                f"The bridge does not compile against {classpath[0]}. It needs a JDK, version 8 or later, "
+                f"and the 2015 or 2021 framework. {javac} said:\n{said}"
+            )
+        (folder / "spritewise" / "python.txt").write_bytes(os.fsencode(sys.executable))
+    return target
+
+
+def _holds_framework(entry: Path) -> bool:
+    if entry.is_dir():
+        return (entry / _LANDMARK).is_file()
+    try:
+        with zipfile.ZipFile(entry) as jar:
+            return _LANDMARK in jar.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False

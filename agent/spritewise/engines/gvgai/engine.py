@@ -1,0 +1,194 @@
+"""Plays, replays and times games in the real framework."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spritewise.engines.base import Engine, Game, Reply
+from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, find_tool
+from spritewise.engines.gvgai.jvm import Jvm
+from spritewise.engines.gvgai.link import Link, RefusedError
+from spritewise.engines.gvgai.locations import split_classpath, sprites_folder
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Action, Frame, Outcome
+from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
+
+_SEEDS = range(-(2**31), 2**31)
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a replay ended, as the framework prints it. A log that stops early leaves it PLAYING."""
+
+    outcome: Outcome
+    score: float
+    ticks: int
+
+
+class GvgaiEngine(Engine):
+    """One JVM, which plays any number of episodes of any games.
+
+    ``classpath`` adds jars, folders or whole class paths, for outside controllers. If the JVM dies, that
+    call raises SpritewiseError and the next episode gets a new one.
+    """
+
+    name = "gvgai"
+
+    def __init__(self, window: bool = False, classpath: Sequence[str | Path] = ()) -> None:
+        find_tool("java")
+        framework = checked_framework()
+        extra = [entry for text in classpath for entry in split_classpath(str(text), "The class path")]
+        self._classpath = [*framework, *bridge_classpath(framework), *extra]
+        self._window = window
+        self._subject = ""
+        self._playing = False
+        self._jvm = self._launch()
+
+    @property
+    def pid(self) -> int:
+        """The JVM's process id."""
+        return self._jvm.pid
+
+    def start(self, game: Game, level: int, seed: int, move_ms: float | None = None) -> Frame:
+        return self._start(game, level, seed, -1 if move_ms is None or math.isinf(move_ms) else move_ms, None)
+
+    def start_controller(
+        self, game: Game, level: int, seed: int, controller: str, think_ms: float = 40
+    ) -> Frame:
+        """Like ``start``, but the Java class ``controller`` plays: ``step`` ignores the action it is given.
+
+        The controller has ``think_ms`` on the framework's own timer, which counts its thread's CPU time.
+        A reply's ``move_ms`` is read from that timer. An overrun is NIL, and is counted as late.
+        """
+        return self._start(game, level, seed, think_ms, controller)
+
+    def begin_moves(self) -> None:
+        with self._linked() as link:
+            link.begin()
+
+    def step(self, action: Action) -> Reply:
+        if not self._playing:
+            raise SpritewiseError("No episode is under way: start one first.")
+        self._playing = False
+        with self._linked() as link:
+            reply = link.answer(Action(action))
+        self._playing = not reply.frames[-1].over
+        return reply
+
+    def replay(
+        self, game: Game, level: int, log: Path, *, arcade_machine: bool = False, as_is: bool = False
+    ) -> Result:
+        """Play a GVG-AI action log on the stock engine, abandoning any episode under way.
+
+        It does not wait between ticks, unless ``arcade_machine`` asks for ``ArcadeMachine.replayGame``,
+        which takes 39 ms a tick and needs a finished episode. ``as_is`` gives the framework the game's
+        files unchecked and uncleaned.
+        """
+        texts = self._prepare(game, level, as_is)
+        with self._linked() as link:
+            winner, score, ticks = link.call("replay", *texts, _read_log(log), arcade_machine).split()
+        # The one key that is not an Outcome is a disqualification.
+        outcome = Outcome(int(winner)) if int(winner) >= Outcome.PLAYING else Outcome.LOST
+        return Result(outcome, float(score), int(ticks))
+
+    def forward_model_rate(self, game: Game, level: int, seconds: float = 0.25, seed: int = 0) -> float:
+        """Steps per CPU second of the Java forward model, in random rollouts of depth 10, copy included.
+
+        It is the median of three passes of ``seconds``, after one to warm up.
+        """
+        texts = self._prepare(game, level)
+        with self._linked() as link:
+            return float(link.call("timeForwardModel", *texts, _checked(seed), float(seconds)))
+
+    def true_frame(self, last_action: Action) -> Frame:
+        """The newest frame of an untimed episode, read from the game's own sprites, to check the bridge."""
+        with self._linked() as link:
+            truth = json.loads(link.call("truth"))
+        block = truth["block"]
+        return Frame(
+            tick=truth["tick"],
+            block=block,
+            columns=truth["screen"][0] // block,
+            rows=truth["screen"][1] // block,
+            sprites=np.array(sorted(truth["sprites"]), np.int32).reshape(-1, SPRITE_COLUMNS),
+            score=truth["score"],
+            outcome=Outcome(truth["winner"]),
+            actions=tuple(sorted(Action[name.removeprefix("ACTION_")] for name in truth["actions"])),
+            last_action=last_action,
+            facing=tuple(truth["facing"]),
+            resources={kind: count for kind, count in truth["resources"] if count},
+            events=np.array(sorted(truth["events"]), np.int32).reshape(-1, EVENT_COLUMNS),
+        )
+
+    def observation_proxy(self) -> Any:
+        """The newest ``StateObservation`` as a Py4J proxy, for benchmarks. What it hands out is never freed."""
+        with self._linked() as link:
+            return link.call("observation")
+
+    def live_heap_bytes(self) -> int:
+        """The Java heap in use after a full collection."""
+        with self._linked() as link:
+            return int(link.call("liveHeap"))
+
+    def close(self) -> None:
+        self._playing = False
+        self._jvm.close()
+
+    def _launch(self) -> Jvm:
+        images = [str(sprites_folder())] if self._window else []
+        return Jvm(self._classpath, ["spritewise.Runner", *images], self._window)
+
+    def _start(self, game: Game, level: int, seed: int, move_ms: float, controller: str | None) -> Frame:
+        texts = self._prepare(game, level)
+        with self._linked() as link:
+            link.call("play", *texts, _checked(seed), float(move_ms), controller)
+            frame = link.next_episode()
+        assert frame is not None
+        self._playing = True
+        return frame
+
+    def _prepare(self, game: Game, level: int, as_is: bool = False) -> tuple[str, str]:
+        """Make sure of a JVM, and return the texts of the game and the level."""
+        self._playing = False
+        path = game.level_path(level)
+        texts = game.path.read_bytes().decode(), path.read_bytes().decode()
+        self._subject = f"{game.name}, level {level}"
+        if not self._jvm.running:
+            self._jvm = self._launch()
+        return texts
+
+    @contextmanager
+    def _linked(self) -> Iterator[Link]:
+        try:
+            with self._jvm.linked() as link:
+                yield link
+        except RefusedError as error:
+            raise SpritewiseError(f"Cannot play {self._subject}. {error}") from error
+
+
+def _checked(seed: int) -> int:
+    if int(seed) not in _SEEDS:
+        raise SpritewiseError(f"GVG-AI takes seeds from {_SEEDS[0]} to {_SEEDS[-1]}, not {seed}.")
+    return int(seed)
+
+
+def _read_log(path: Path) -> str:
+    """The log in clean form. The framework would exit on a bad seed, and read a bad action as NIL."""
+    try:
+        head, *actions = [line.strip() for line in path.read_text("utf-8-sig").strip().splitlines()]
+        _checked(int(head.split()[0]))
+    except OSError as error:
+        raise SpritewiseError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise SpritewiseError(f"{path} is not an action log: it does not start with a seed.") from error
+    known = {"ACTION_ESCAPE", *(f"ACTION_{action.name}" for action in Action)}
+    for number, action in enumerate(actions, 2):
+        if action not in known:
+            raise SpritewiseError(f"{path}, line {number}: {action!r} is not an action.")
+    return "\n".join([head, *actions]) + "\n"

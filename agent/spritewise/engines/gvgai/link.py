@@ -1,0 +1,111 @@
+"""Python's end of the Py4J link to a ``spritewise.link.Mailbox``, and the unpacking of its frames."""
+
+import binascii
+import logging
+import socket
+import struct
+from typing import Any
+
+import numpy as np
+from py4j.java_gateway import GatewayClient, GatewayParameters, GatewayProperty, JavaObject
+from py4j.protocol import ENTRY_POINT_OBJECT_ID, Py4JNetworkError
+
+from spritewise.engines.base import Reply
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Action, Frame, Outcome
+from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
+
+_HEADER = struct.Struct("<d12i")
+_ACTION_SETS = [tuple(action for action in Action if bits >> action & 1) for bits in range(2 ** len(Action))]
+
+# We report a broken link ourselves. With no handler at all, logging would print Py4J's traceback too.
+logging.getLogger("py4j").addHandler(logging.NullHandler())
+
+
+class LinkLostError(SpritewiseError):
+    """The JVM no longer answers."""
+
+
+class RefusedError(SpritewiseError):
+    """Java could not do what was asked, and said why. The link still works."""
+
+
+def unpack(packed: str) -> Frame:
+    """Read what ``spritewise.link.Packer`` wrote."""
+    # Writable, as numba would compile a kernel again, in mid-move, for read-only arrays.
+    data = bytearray(binascii.a2b_base64(packed))
+    score, tick, block, columns, rows, outcome, bits, last, dx, dy, n, m, _ = _HEADER.unpack_from(data)
+    body = np.frombuffer(data, "<i4", offset=_HEADER.size)
+    events_at = n * SPRITE_COLUMNS
+    resources_at = events_at + m * EVENT_COLUMNS
+    return Frame(
+        tick=tick,
+        block=block,
+        columns=columns,
+        rows=rows,
+        sprites=body[:events_at].reshape(n, SPRITE_COLUMNS),
+        score=score,
+        outcome=Outcome(outcome),
+        actions=_ACTION_SETS[bits],
+        last_action=Action(last),
+        facing=(dx, dy),
+        resources=dict(body[resources_at:].reshape(-1, 2).tolist()),
+        events=body[events_at:resources_at].reshape(m, EVENT_COLUMNS),
+    )
+
+
+class _Client(GatewayClient):
+    """One connection and no retries: Py4J's own client would send a move twice, and log Ctrl-C."""
+
+    def __init__(self, port: int, token: str) -> None:
+        parameters = GatewayParameters("127.0.0.1", port, auth_token=token, enable_memory_management=False)
+        properties = GatewayProperty(auto_field=False, pool=None, enable_memory_management=False)
+        super().__init__(gateway_parameters=parameters, gateway_property=properties)
+        self.converters = None
+        try:
+            self.connection = self._create_connection()
+        except Py4JNetworkError as error:
+            raise LinkLostError("Cannot connect to the JVM.") from error
+        self.connection.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def send_command(self, command: str, retry: bool = False, binary: bool = False) -> str:
+        try:
+            return str(self.connection.send_command(command))
+        except Py4JNetworkError as error:
+            raise LinkLostError("The connection to the JVM was lost.") from error
+        except BaseException:
+            # The reply to an interrupted call must never be read as the reply to the next one.
+            self.connection.close()
+            raise
+
+
+class Link:
+    """Calls a mailbox on the caller's own thread. ``address`` is Java's "PORT TOKEN"."""
+
+    def __init__(self, address: str) -> None:
+        port, token = address.split()
+        self._client = _Client(int(port), token)
+        self._mailbox = JavaObject(ENTRY_POINT_OBJECT_ID, self._client)
+
+    def call(self, method: str, *arguments: object) -> Any:
+        reply = getattr(self._mailbox, method)(*arguments)
+        if isinstance(reply, str) and reply.startswith("!"):
+            raise RefusedError(reply[1:])
+        return reply
+
+    def next_episode(self) -> Frame | None:
+        """Wait for frame 0 of the next episode. None means that there will be no more."""
+        packed = self.call("nextEpisode")
+        return unpack(packed) if packed else None
+
+    def begin(self) -> None:
+        """Start the clock for the first move."""
+        self.call("begin")
+
+    def answer(self, action: Action) -> Reply:
+        """Answer the newest frame. A reply without frames means that the episode ended unseen."""
+        late, nanoseconds, *frames = self.call("answer", int(action)).split(" ")
+        return Reply(tuple(map(unpack, frames)), int(late), int(nanoseconds) / 1e6)
+
+    def close(self) -> None:
+        self._client.connection.close()

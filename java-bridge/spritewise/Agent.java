@@ -1,0 +1,48 @@
+package spritewise;
+
+import core.game.Game;
+import core.game.StateObservation;
+import core.player.AbstractPlayer;
+import java.util.concurrent.TimeUnit;
+import ontology.Types;
+import spritewise.link.Episode;
+import spritewise.link.PythonProcess;
+import tools.ElapsedCpuTimer;
+
+/** The GVG-AI controller whose moves come from Python. It works on the 2015 and the 2021 framework. */
+public class Agent extends AbstractPlayer {
+    private static final long MOVE_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
+    private static final long PREPARE_NANOS = TimeUnit.MILLISECONDS.toNanos(950);
+
+    static {
+        // Runners load the class before they start the constructor's clock, which Python's start would outlast.
+        if (!Runner.isHosting()) {
+            PythonProcess.shared();
+        }
+    }
+
+    final Episode episode;
+    private final Observer observer;
+
+    /** The constructor that GVG-AI's runners call, once for each episode. */
+    public Agent(StateObservation state, ElapsedCpuTimer timer) {
+        this(state, null, PythonProcess.shared().newEpisode(MOVE_NANOS), PREPARE_NANOS);
+    }
+
+    Agent(StateObservation state, Game game, Episode episode, long patienceNanos) {
+        this.episode = episode;
+        observer = new Observer(game);
+        episode.open(observer.first(state), patienceNanos);
+    }
+
+    @Override
+    public Types.ACTIONS act(StateObservation state, ElapsedCpuTimer timer) {
+        long since = System.nanoTime();
+        return Observer.ACTIONS.get(episode.ask(observer.playing(state, getLastAction()), since));
+    }
+
+    /** Takes the terminal frame. It has no Override annotation, as the unpatched 2015 framework lacks it. */
+    public void result(StateObservation state, ElapsedCpuTimer timer) {
+        episode.finish(observer.terminal(state, getLastAction()));
+    }
+}

@@ -1,0 +1,151 @@
+package spritewise;
+
+import core.competition.CompetitionParameters;
+import core.game.Game;
+import core.game.StateObservation;
+import core.player.AbstractPlayer;
+import java.awt.AWTError;
+import java.awt.HeadlessException;
+import java.awt.Window;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import spritewise.link.Episode;
+import spritewise.link.Mailbox;
+import spritewise.link.Server;
+
+/**
+ * Plays episode after episode for the Python process that started this JVM.
+ *
+ * <p>The framework's state is global, so everything runs on one thread, and each request ends the
+ * episode under way.
+ */
+public final class Runner extends Mailbox {
+    private static boolean hosting;
+
+    private final ExecutorService gameThread = Executors.newSingleThreadExecutor();
+    private final boolean window;
+    private Episode episode;
+    private volatile Game game;
+
+    private Runner(boolean window) {
+        this.window = window;
+    }
+
+    /** Takes no argument, or the folder of the images to show in a window. */
+    public static void main(String[] arguments) throws Exception {
+        hosting = true;
+        // Decoding an image for each new sprite is most of a level's loading time, and changes no result.
+        CompetitionParameters.IMG_PATH = (arguments.length > 0 ? arguments[0] : "spritewise-no-images") + "/";
+        Server.serveParent(new Runner(arguments.length > 0));
+    }
+
+    static boolean isHosting() {
+        return hosting;
+    }
+
+    /**
+     * Starts an episode, for {@link #nextEpisode} to show.
+     *
+     * @param moveMs Python's wall time for a move, negative for no limit; or the controller's thinking time
+     * @param controller the class of a Java controller, or null to play Python's answers
+     */
+    public void play(String gameText, String levelText, int seed, double moveMs, String controller) {
+        endEpisode();
+        Episode next = new Episode(controller == null ? Episode.limitOf(moveMs) : Episode.UNTIMED);
+        episode = next;
+        post(next);
+        gameThread.execute(() -> {
+            game = null;
+            try {
+                // We keep the time ourselves.
+                Framework.limitMoves(Integer.MAX_VALUE, Integer.MAX_VALUE);
+                game = Framework.load(gameText, levelText, seed);
+                AbstractPlayer thinker = controller == null ? null
+                        : Hosted.construct(controller, game.getObservation().copy());
+                Hosted player = new Hosted(game, next, thinker, (long) Math.ceil(moveMs));
+                player.result(Framework.run(game, player, seed, window), null);
+            } catch (Hosted.Stopped stopped) {
+                next.end();
+            } catch (Exception | Error thrown) {
+                next.fail(explain(thrown));
+            } finally {
+                // The framework opens a window for each episode, and leaves it open.
+                if (window) {
+                    for (Window open : Window.getWindows()) {
+                        open.dispose();
+                    }
+                }
+            }
+        });
+    }
+
+    /** See {@link Replay#quickly} and {@link Replay#withArcadeMachine}. */
+    public String replay(String gameText, String levelText, String log, boolean arcadeMachine) {
+        return alone(() -> arcadeMachine ? Replay.withArcadeMachine(gameText, levelText, log)
+                : Replay.quickly(gameText, levelText, log));
+    }
+
+    /** See {@link Probe#stepsPerSecond}. */
+    public String timeForwardModel(String gameText, String levelText, int seed, double seconds) {
+        return alone(() -> "" + Probe.stepsPerSecond(Framework.load(gameText, levelText, seed), seed, seconds));
+    }
+
+    /** See {@link Probe#truth}. Valid while an untimed episode waits for its answer, or is over. */
+    public String truth() {
+        return Probe.truth(game);
+    }
+
+    /** The live observation, for timing Py4J's proxies against packed frames. */
+    public StateObservation observation() {
+        return game.getObservation();
+    }
+
+    /** The bytes of heap that survive a collection. */
+    public long liveHeap() {
+        System.gc();
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+
+    private void endEpisode() {
+        if (episode != null) {
+            episode.end();
+        }
+    }
+
+    private String alone(Callable<String> work) {
+        endEpisode();
+        try {
+            return gameThread.submit(() -> {
+                game = null;
+                return work.call();
+            }).get();
+        } catch (ExecutionException failed) {
+            return refusal(explain(failed.getCause()));
+        } catch (InterruptedException interrupted) {
+            return refusal(explain(interrupted));
+        }
+    }
+
+    private String explain(Throwable thrown) {
+        if (thrown instanceof Hosted.Refused) {
+            return thrown.getMessage();
+        }
+        if (thrown instanceof HeadlessException || thrown instanceof AWTError
+                || window && thrown instanceof LinkageError) {
+            return "A window needs a display, and a Java that is not a headless build.";
+        }
+        if (thrown instanceof NullPointerException && game != null && game.getGameTick() > 0
+                && game.getAvatar() == null) {
+            return "The avatar is gone, but no line of the TerminationSet ended the game.";
+        }
+        return "GVG-AI threw " + describe(thrown);
+    }
+
+    /** An exception and where it was thrown, in one line. */
+    static String describe(Throwable thrown) {
+        StackTraceElement[] trace = thrown.getStackTrace();
+        return thrown + (trace.length > 0 ? " at " + trace[0] : "");
+    }
+}
