@@ -1,0 +1,84 @@
+"""Follows a real game under some rules, keeping the values that Frames do not show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spritewise.frames import Frame, Outcome, Transition
+from spritewise.rules.simulator.following import (
+    SOURCE,
+    WORK_COLUMNS,
+    carry_hidden,
+    guided_step,
+    is_wrong,
+)
+from spritewise.rules.simulator.kernel import entry
+from spritewise.rules.simulator.layout import HIDDEN_COLUMNS, NONE, Machine
+from spritewise.rules.simulator.scenes import Rows
+from spritewise.rules.simulator.snapshots import snapshot_size
+from spritewise.rules.simulator.world import World
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How far the rules could produce a transition, given the luckiest draws."""
+
+    wrong: NDArray[np.bool_]
+    """For each sprite of the earlier frame: whether the rules gave it another fate."""
+    missed_births: int
+    false_births: int
+    score_right: bool
+    avatar_right: bool
+    """Its facing and resources."""
+    outcome_right: bool
+
+    @property
+    def possible(self) -> bool:
+        return not (self.wrong.any() or self.missed_births or self.false_births) and (
+            self.score_right and self.avatar_right and self.outcome_right
+        )
+
+
+class Tracker:
+    """Keeps ``hidden`` in step with the newest Frame. It uses the world's machine as it pleases."""
+
+    def __init__(self, world: World, frame: Frame) -> None:
+        self.world = world
+        self.frame = frame
+        self.hidden = world.starting_hidden(frame)
+
+    def load(self) -> World:
+        """Put the world into the tracked state."""
+        self.world.load(self.frame, self.hidden)
+        return self.world
+
+    def follow(self, transition: Transition) -> Verdict:
+        """Move on by one transition, which must start from the newest Frame."""
+        world, before, after = self.load(), self.frame.sprites, transition.after
+        world.check(after)
+        machine = world.machine
+        work = np.empty((max(len(before), len(after.sprites)), WORK_COLUMNS), np.int32)
+        words = np.empty(snapshot_size(machine), np.int64)
+        false_births = guided_step(machine, int(transition.action), before, after.sprites, work, words)
+        wrong = np.empty(len(before), np.bool_)
+        _mark_wrong(machine, after.sprites, work, wrong)
+        carried = np.zeros((len(after.sprites), HIDDEN_COLUMNS), np.int32)
+        carry_hidden(machine, before, after.sprites, work, self.hidden, carried)
+        self.frame, self.hidden = after, carried
+        new = work[len(after.sprites) - machine["n_births"] : len(after.sprites), SOURCE]
+        rewritten = after.outcome is Outcome.WON and after.score == 1 and machine["score"] <= 0
+        return Verdict(
+            wrong=wrong,
+            missed_births=int((new == NONE).sum()),
+            false_births=false_births,
+            score_right=bool(rewritten or machine["score"] == after.score),
+            avatar_right=after.over or world.avatar_values() == (after.facing, dict(after.resources)),
+            outcome_right=bool(machine["outcome"] == after.outcome),
+        )
+
+
+@entry
+def _mark_wrong(m: Machine, after: Rows, work: Rows, wrong: NDArray[np.bool_]) -> None:
+    for r in range(len(wrong)):
+        wrong[r] = is_wrong(m, after, work, r)
