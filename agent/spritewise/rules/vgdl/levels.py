@@ -1,0 +1,121 @@
+"""Level files: one character a cell, one line a row."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from spritewise.errors import SpritewiseError
+from spritewise.rules.model import Level, Rules
+from spritewise.rules.vgdl.source import MAX_LEVEL_SIDE, MAX_LEVEL_SPRITES, Source
+from spritewise.rules.vgdl.vocabulary import suggestion
+
+Legend = Mapping[str, tuple[str, ...]]
+
+
+def read_level(path: Path, rules: Rules) -> Level:
+    """The level in a file. Raises SpritewiseError with the file, the line and the cause."""
+    return _level(Source.read(path), rules)
+
+
+def parse_level(text: str, rules: Rules, name: str = "the level") -> Level:
+    """``read_level`` for a text. Errors call it ``name``."""
+    return _level(Source(name, text), rules)
+
+
+def write_level(level: Level, rules: Rules) -> str:
+    """The level as text. Raises SpritewiseError if no character of the mapping places a cell's classes."""
+    cells = defaultdict(list)
+    for number, column, row in level.sprites:
+        cells[column, row].append(rules.classes[number].name)
+    exact = {names: character for character, names in reversed(rules.mapping)}
+    any_order = {tuple(sorted(names)): character for names, character in exact.items()}
+    # Not a space, which editors trim.
+    empty = next(character for character in blanks() if character not in dict(rules.mapping))
+    grid = [[empty] * level.columns for _ in range(level.rows)]
+    for (column, row), names in cells.items():
+        character = exact.get(tuple(names)) or any_order.get(tuple(sorted(names)))
+        if character is None:
+            raise SpritewiseError(f"No level character places {' and '.join(names)} together.")
+        grid[row][column] = character
+    return "".join("".join(row) + "\n" for row in grid)
+
+
+def blanks() -> list[str]:
+    """The ASCII characters that a level can hold, the likeliest to read as an empty cell first."""
+    return [".", "_", *(chr(code) for code in range(33, 127) if chr(code) not in "._#>="), " "]
+
+
+def checked_rows(source: Source, legend: Legend, behaviours: Mapping[str, str | None]) -> list[str]:
+    """The rows, all of one width, of a level that is within the limits and has exactly one avatar.
+
+    ``behaviours`` gives each class's VGDL behaviour. A character outside the legend is an empty cell.
+    """
+    first_line, rows = _rows(source, legend)
+    avatars, sprites = [], 0
+    for line, row in enumerate(rows, first_line):
+        for column, character in enumerate(row, 1):
+            for name in legend.get(character, ()):
+                if name not in behaviours:
+                    cause = f"'{character}' places '{name}', and the game has no such class."
+                    raise source.error(line, cause + suggestion(name, behaviours))
+                if behaviours[name] is None:
+                    raise source.error(line, f"'{character}' places '{name}', which has no behaviour.")
+                if str(behaviours[name]).endswith("Avatar"):
+                    avatars.append((line, column))
+                sprites += 1
+            if sprites > MAX_LEVEL_SPRITES:
+                raise source.error(
+                    line, f"the level has more than the limit of {MAX_LEVEL_SPRITES:,} sprites."
+                )
+    if not avatars:
+        placing = [
+            key for key, names in legend.items() if any("Avatar" in str(behaviours.get(n)) for n in names)
+        ]
+        advice = (
+            f"Place one with '{placing[0]}'." if placing else "No character of the game's mapping places one."
+        )
+        raise source.error(None, f"the level has no avatar. {advice}")
+    if len(avatars) > 1:
+        (line, column), (second_line, second_column) = avatars[:2]
+        cause = f"two avatars: one in column {second_column}, and one on line {line}, column {column}."
+        raise source.error(second_line, cause)
+    return rows
+
+
+def _rows(source: Source, legend: Legend) -> tuple[int, list[str]]:
+    """The first row's line number, and the rows. The first row sets the width, as in the framework."""
+    lines = source.lines()
+    skipped = len(list(itertools.takewhile(lambda text: not text, lines)))
+    rows = lines[skipped:]
+    for line, row in enumerate(rows, skipped + 1):
+        source.check_readable(line, row)
+    if not source.text.strip():
+        raise source.error(None, "the file is empty.")
+    width, solid = len(rows[0]), rows[0].rstrip()
+    if solid and " " not in solid and all(len(row.rstrip()) <= len(solid) for row in rows):
+        width = len(solid)  # Spaces after an unbroken top row are left by typing, and are no cells.
+    # A last row of spaces that spans the level is a real row in some stock games. An empty line never is.
+    while not rows[-1].strip() and len(rows[-1]) < width:
+        rows.pop()
+    if max(width, len(rows)) > MAX_LEVEL_SIDE:
+        cause = f"the level is {width:,} by {len(rows):,} cells, and the limit is {MAX_LEVEL_SIDE} a side."
+        raise source.error(None, cause)
+    for line, row in enumerate(rows, skipped + 1):
+        if any(legend.get(character) for character in row[width:]):
+            cause = f"this row has {len(row.rstrip())} cells, but the first row sets the width at {width}."
+            raise source.error(line, cause)
+    return skipped + 1, [row[:width].ljust(width) for row in rows]
+
+
+def _level(source: Source, rules: Rules) -> Level:
+    legend, numbers = dict(rules.mapping), rules.numbers()
+    behaviours = {kind.name: kind.behaviour.value if kind.behaviour else None for kind in rules.classes}
+    rows = checked_rows(source, legend, behaviours)
+    sprites = tuple(
+        (numbers[name], column, row)
+        for row, text in enumerate(rows)
+        for column, character in enumerate(text)
+        for name in legend.get(character, ())
+    )
+    return Level(len(rows[0]), len(rows), sprites)
