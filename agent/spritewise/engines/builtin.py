@@ -1,0 +1,71 @@
+"""Plays games on the compiled simulator, with no Java."""
+
+import math
+import time
+
+from spritewise.engines.base import Engine, Game, Reply
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Action, Frame
+from spritewise.rules.simulator import World
+from spritewise.rules.vgdl import read_level, read_rules
+
+
+class BuiltinEngine(Engine):
+    """Gives the Frames that the framework would. Its random numbers are its own, so luck differs.
+
+    The game does not run while an answer is awaited. The ticks that a late answer has cost are
+    played as NIL when it arrives.
+    """
+
+    name = "builtin"
+
+    def __init__(self) -> None:
+        self._world: World | None = None
+        self._playing = False
+        self._limit_ms = math.inf
+        self._shown = 0.0
+
+    def start(self, game: Game, level: int, seed: int, move_ms: float | None = None) -> Frame:
+        self._playing = False
+        level_path = game.level_path(level)
+        rules = read_rules(game.path)
+        board = read_level(level_path, rules)
+        world = self._world = self._world or World(rules)
+        world.set_rules(rules)
+        # A step and a frame now, so that nothing compiles or loads inside a move.
+        world.start(board)
+        world.step(Action.NIL)
+        world.seed(seed)
+        world.start(board)
+        self._limit_ms = math.inf if move_ms is None else move_ms
+        self._playing = True
+        self.begin_moves()
+        return world.frame()
+
+    def begin_moves(self) -> None:
+        self._shown = time.perf_counter()
+
+    def step(self, action: Action) -> Reply:
+        taken_ms = (time.perf_counter() - self._shown) * 1000
+        if self._world is None or not self._playing:
+            raise SpritewiseError("No episode is under way: start one first.")
+        late = taken_ms > self._limit_ms
+        frames = [self._tick(self._world, Action.NIL if late else Action(action))]
+        while self._playing and taken_ms > self._limit_ms * (len(frames) + 1):
+            frames.append(self._tick(self._world, Action.NIL))
+        self._shown = time.perf_counter()
+        return Reply(tuple(frames), len(frames) if late else 0, taken_ms)
+
+    def close(self) -> None:
+        self._world, self._playing = None, False
+
+    def _tick(self, world: World, action: Action) -> Frame:
+        self._playing = False
+        world.step(action)
+        if world.machine["overflowed"]:
+            raise SpritewiseError(
+                "The game has made more sprites than the built-in engine can hold. Play it with --engine gvgai."
+            )
+        frame = world.frame()
+        self._playing = not frame.over
+        return frame
