@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from spritewise.frames import Action, Budget, Frame, Transition
 
+MOST_CLASSES = 4096
+"""A saved model that speaks of a class number this high is taken to be damaged."""
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -71,3 +74,7 @@ class Learner(ABC):
     @abstractmethod
     def explain(self, names: Mapping[int, str]) -> list[str]:
         """The model in plain words, line by line. ``names`` is for display, and may lack any class."""
+
+
+def class_name(number: int, names: Mapping[int, str]) -> str:
+    return names.get(number, f"class {number}")

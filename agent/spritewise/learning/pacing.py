@@ -8,11 +8,10 @@ from spritewise.frames import Budget
 
 T = TypeVar("T")
 Job = Generator[None, None, T]
-"""Work that yields after each slice of a millisecond or so, and returns its result."""
+"""Work that yields after each short slice, and returns its result."""
 
 STEPS_PER_SLICE = 100
 """What a slice counts for in ``Budget.steps``."""
-_SLICE_SECONDS = 0.001
 
 
 def finish(job: Job[T]) -> T:
@@ -36,13 +35,15 @@ def part_of(budget: Budget, share: float, steps_if_unlimited: int) -> Budget:
 class Backlog:
     """Holds the job under way. A copy holds none, so a job must change nothing before its last slice."""
 
-    def __init__(self) -> None:
+    def __init__(self, slice_seconds: float = 0.001) -> None:
+        """No slice is started with less than ``slice_seconds`` left."""
+        self._slice_seconds = slice_seconds
         self._job: Job[None] | None = None
 
     def work(self, budget: Budget, next_job: Callable[[], Job[None] | None]) -> None:
         """Run slices until the budget is spent or ``next_job`` has no more to give."""
         spent = 0
-        while budget.seconds_left() > _SLICE_SECONDS if budget.steps is None else spent < budget.steps:
+        while budget.seconds_left() > self._slice_seconds if budget.steps is None else spent < budget.steps:
             self._job = self._job or next_job()
             if self._job is None:
                 return
@@ -53,4 +54,4 @@ class Backlog:
                 self._job = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Backlog, ()
+        return Backlog, (self._slice_seconds,)

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from spritewise.frames import Action, Frame, Transition
 from spritewise.frames.frame import CLASS, ID, X, Y
+from spritewise.learning.base import class_name
 
 Packed = NDArray[np.uint8]
 """Shape (n, width): one row of bytes for each sprite. Missing bytes on the right count as 0."""
@@ -53,10 +54,6 @@ def only_inputs(rows: Packed) -> Packed:
     inputs = rows & np.uint8(~(1 << _SPAWN_BIT) & 0xFF)
     inputs[:, _FATE] = 0
     return inputs
-
-
-def class_name(number: int, names: Mapping[int, str]) -> str:
-    return names.get(number, f"class {number}")
 
 
 def describe(variable: int, names: Mapping[int, str]) -> str:

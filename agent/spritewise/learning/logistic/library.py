@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
-from spritewise.learning.logistic.attributes import class_name
+from spritewise.learning.base import class_name
 from spritewise.learning.logistic.models import ClassModel, Ensemble
 
 

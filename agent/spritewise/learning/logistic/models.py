@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.learning.base import MOST_CLASSES
 from spritewise.learning.logistic.attributes import BASIC_OUTPUTS, Packed, describe, is_output, spawn_variable
 from spritewise.learning.logistic.regression import DECIMALS, Weights, count_right, mix
 from spritewise.learning.logistic.table import Rows
 from spritewise.learning.pacing import Job
 
-MOST_CLASSES = 4096
-"""A saved model that speaks of a class number this high is taken to be damaged."""
 _SUMS_PER_SLICE = 200_000
 
 

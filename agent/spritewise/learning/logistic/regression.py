@@ -5,6 +5,7 @@ those weights are exactly the knowledge that transfer brings.
 """
 
 import math
+from typing import cast
 
 import numpy as np
 from numba import njit
@@ -19,6 +20,7 @@ Weights = NDArray[np.float32]
 RATE = 0.1
 DECIMALS = 3
 """Trained weights are rounded to this, so that a short saved model predicts exactly as the live one."""
+_LARGEST_EXPONENT = cast(float, np.float32(60))
 _UPDATES_PER_SLICE = 40_000
 
 
@@ -67,7 +69,7 @@ def _add_up(
 
 @njit(cache=True, inline="always")
 def _sigmoid(logit: float) -> float:
-    return 1 / (1 + math.exp(min(-logit, np.float32(60))))
+    return 1 / (1 + math.exp(min(-logit, _LARGEST_EXPONENT)))
 
 
 @njit("void(f4[::1], f4[::1], f4)", cache=True, fastmath=True)

@@ -1,6 +1,5 @@
 """How far each class usually steps. The thesis's models say only which way."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from spritewise.frames import Transition
 from spritewise.frames.frame import CLASS
 from spritewise.learning.logistic.attributes import DOWN, LEFT, RIGHT, UP
+from spritewise.learning.steps import rescale
 
-_ROUND_FRACTIONS = (1, 2, 10, 4, 20, 100)
 _MOST_STEPS = 256
 
 
@@ -58,16 +57,3 @@ class Strides:
                 raise ValueError("A step has an impossible length.")
             strides._steps.setdefault(int(number), Counter())[int(way), int(block), int(pixels)] = int(count)
         return strides
-
-
-def rescale(pixels: int, block: int, new_block: int) -> int:
-    """A step at another block size.
-
-    The framework truncates speed x block, so a step only brackets the speed. Game authors write round
-    numbers, so the roundest speed in the bracket is taken.
-    """
-    for parts in _ROUND_FRACTIONS:
-        speed = math.ceil(pixels * parts / block)
-        if speed * block // parts == pixels:
-            return speed * new_block // parts
-    return pixels * new_block // block

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.learning.logistic.attributes import ALIVE, class_name, describe
+from spritewise.learning.base import class_name
+from spritewise.learning.logistic.attributes import ALIVE, describe
 from spritewise.learning.logistic.endings import Endings
 from spritewise.learning.logistic.models import Ensemble
 from spritewise.learning.logistic.table import Rows
@@ -16,9 +17,8 @@ _SOURCES_SHOWN = 4
 
 def explain_class(number: int, model: Ensemble, rows: Rows, names: Mapping[int, str]) -> list[str]:
     """A heading, the strongest weights of each output that varies, and the sources."""
-    lines = [
-        f"{class_name(number, names)}: right on {model.accuracy(rows):.1%} of {rows.counts.sum():,} observations"
-    ]
+    name = class_name(number, names)
+    lines = [f"{name}: right on {model.accuracy(rows):.1%} of {rows.counts.sum():,} observations"]
     weights = model.members[0].weights
     values = rows.values(model.members[0].outputs)
     for column, output in enumerate(model.members[0].outputs.tolist()):

@@ -1,0 +1,164 @@
+"""The paper's learner, behind the interface that every learner shares."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.frames.frame import CLASS
+from spritewise.learning.base import MOST_CLASSES, Learner, Prediction
+from spritewise.learning.pacing import Backlog, Job, finish
+from spritewise.learning.trees.attributes import ACTION, ATTRIBUTES, DESTROYED, TARGETS, Tracker, rescale_all
+from spritewise.learning.trees.forward import ForwardModel
+from spritewise.learning.trees.outcomes import Outcomes, Ticks
+from spritewise.learning.trees.sample import Sample
+from spritewise.learning.trees.tree import Tree
+from spritewise.learning.trees.wording import explain_class, explain_outcomes
+
+CAPACITY = 1000
+"""Rows kept of each of a class's three kinds."""
+_SKETCH_ROWS = 150
+_SKETCH_GROWTH = 1.2
+# scikit-learn cannot be interrupted, so a tree is begun only if this much time is left for it.
+_SKETCH_SECONDS, _FULL_SECONDS = 0.004, 0.1
+_FULL_STEPS = 2_000
+
+
+class _ClassTrees(NamedTuple):
+    unpruned: list[Tree]
+    pruned: list[Tree]
+    changed: int
+    """The sample's count of changed rows when they were grown."""
+    total: int
+    """The sample's total then, or 0 if they are a sketch."""
+
+
+class TreeLearner(Learner):
+    """Three trees for each class, and the score and termination models.
+
+    A long budget rebuilds the trees on the whole sample, as the paper does between episodes. A short one
+    only sketches, from a few hundred rows, the classes of which little is known yet.
+    """
+
+    def __init__(self, seed: int = 0, pruned: bool = True, capacity: int = CAPACITY) -> None:
+        self.pruned = pruned
+        """Which trees predict. Both kinds are kept, so this can be changed at any time."""
+        self.tracker = Tracker()
+        self._capacity = capacity
+        self._random = np.random.default_rng(seed % 2**64)
+        self._start_from({}, Ticks())
+
+    def _start_from(self, samples: dict[int, Sample], ticks: Ticks) -> None:
+        self._samples, self._ticks = samples, ticks
+        self._trees: dict[int, _ClassTrees] = {}
+        self.outcomes = finish(Outcomes.trained(Ticks()))
+        self._outcomes_trained_on = (0, 0)
+        self._forward: dict[bool, ForwardModel] = {}
+        self._sketches, self._rebuilds = Backlog(_SKETCH_SECONDS), Backlog(_FULL_SECONDS)
+
+    @property
+    def forward(self) -> ForwardModel:
+        if self.pruned not in self._forward:
+            self._forward[self.pruned] = ForwardModel(self._chosen_trees(), self.outcomes)
+        return self._forward[self.pruned]
+
+    def begin(self, frame: Frame) -> None:
+        self.tracker.begin(frame)
+
+    def observe(self, transition: Transition) -> None:
+        if not self.frozen:
+            rows, classes = self.tracker.training_rows(transition), transition.before.sprites[:, CLASS]
+            for number in np.flatnonzero(np.bincount(classes)).tolist():
+                if number not in self._samples:
+                    self._samples[number] = Sample(self._capacity)
+                self._samples[number].add(rows[classes == number], self.tracker.unit, self._random)
+            self._ticks.add(transition)
+        self.tracker.follow(transition)
+
+    def fit(self, budget: Budget) -> None:
+        if budget.seconds_left() > _FULL_SECONDS if budget.steps is None else budget.steps >= _FULL_STEPS:
+            self._sketches = Backlog(_SKETCH_SECONDS)
+            self._rebuilds.work(budget, self._next_rebuild)
+        else:
+            self._sketches.work(budget, self._next_sketch)
+
+    def predict(self, frame: Frame, action: Action) -> Prediction:
+        changes = self.forward.changes(frame.sprites[:, CLASS], self.tracker.attributes(frame, action))
+        moves = rescale_all(changes[:, :DESTROYED], self.tracker.unit or frame.block, frame.block)
+        return Prediction(changes[:, DESTROYED] == 0, moves.copy(), np.zeros((0, 4), np.int32))
+
+    def dump(self) -> dict[str, Any]:
+        """The samples. Growing is repeatable and quick, so ``restore`` grows the trees again."""
+        return {
+            "unit": self.tracker.unit,
+            "pruned": self.pruned,
+            "samples": {str(number): self._samples[number].dump() for number in sorted(self._samples)},
+            "ticks": self._ticks.dump(),
+        }
+
+    def restore(self, data: Mapping[str, Any]) -> None:
+        samples = {
+            int(k): Sample.restored(sample, self._capacity) for k, sample in dict(data["samples"]).items()
+        }
+        if not (
+            all(0 <= number < MOST_CLASSES for number in samples) and bool(samples) <= data["unit"] < 2**16
+        ):
+            raise ValueError("A class number or the block size is out of range.")
+        ticks, self.pruned = Ticks.restored(data["ticks"]), bool(data["pruned"])
+        self.tracker.unit = int(data["unit"])
+        self._start_from(samples, ticks)
+        self.fit(Budget())
+
+    def explain(self, names: Mapping[int, str]) -> list[str]:
+        if not self._trees:
+            return ["Nothing has been learned yet."]
+        kind = "pruned" if self.pruned else "unpruned"
+        lines = [f"Three {kind} trees for each class, as rules. A cell is {self.tracker.unit} px."]
+        for number, trees in sorted(self._chosen_trees().items()):
+            lines += explain_class(number, trees, names)
+        return lines + explain_outcomes(self.outcomes, names)
+
+    def _chosen_trees(self) -> dict[int, list[Tree]]:
+        return {
+            number: trees.pruned if self.pruned else trees.unpruned for number, trees in self._trees.items()
+        }
+
+    def _next_rebuild(self) -> Job[None] | None:
+        if self._outcomes_trained_on[0] != self._ticks.total:
+            return self._train_outcomes()
+        known = {
+            k: self._trees[k].total / s.total if k in self._trees else 0 for k, s in self._samples.items()
+        }
+        number = min(known, key=known.__getitem__, default=None)
+        return None if number is None or known[number] == 1 else self._grow(number, None)
+
+    def _next_sketch(self) -> Job[None] | None:
+        for number, sample in self._samples.items():
+            changed = self._trees[number].changed if number in self._trees else 0
+            if changed < _SKETCH_ROWS and sample.changed > _SKETCH_GROWTH * changed:
+                return self._grow(number, _SKETCH_ROWS)
+        if (
+            self._ticks.novel > _SKETCH_GROWTH * self._outcomes_trained_on[1]
+            and self._ticks.novel < _SKETCH_ROWS
+        ):
+            return self._train_outcomes()
+        return None
+
+    def _grow(self, number: int, most: int | None) -> Job[None]:
+        sample = self._samples[number]
+        (rows, weights), changed, total = sample.weighted(most), sample.changed, sample.total
+        trees = []
+        for target in range(ATTRIBUTES, ATTRIBUTES + TARGETS):
+            yield
+            trees.append(Tree.grown(rows[:, :ATTRIBUTES], rows[:, target], weights, amounts=ACTION))
+        yield
+        self._trees[number] = _ClassTrees(
+            trees, [tree.pruned() for tree in trees], changed, 0 if most else total
+        )
+        self._forward = {}
+
+    def _train_outcomes(self) -> Job[None]:
+        trained_on = (self._ticks.total, self._ticks.novel)
+        self.outcomes = yield from Outcomes.trained(self._ticks)
+        self._outcomes_trained_on, self._forward = trained_on, {}

@@ -1,0 +1,80 @@
+"""A bounded, weighted sample of one class's training rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from spritewise.learning.trees.attributes import ATTRIBUTES, DISTANCE, TARGETS, Ints
+
+_CHANGED, _NEAR, _FAR = range(3)
+_NEAR_CELLS = 2
+_WIDTH = ATTRIBUTES + TARGETS
+
+
+class Sample:
+    """Every row until there are too many, and from then on a uniform draw from each of three kinds.
+
+    The kinds are sprites that changed, still ones near the avatar and still ones far from it. One draw
+    from all of them would soon hold nothing but the last kind.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self._rows = np.zeros((3, capacity, _WIDTH), np.int32)
+        self._seen = np.zeros(3, np.int64)
+
+    @property
+    def total(self) -> int:
+        return int(self._seen.sum())
+
+    @property
+    def changed(self) -> int:
+        return int(self._seen[_CHANGED])
+
+    def add(self, rows: Ints, unit: int, random: np.random.Generator) -> None:
+        if rows.shape[1] != _WIDTH:
+            raise ValueError("A training row holds the attributes and then the targets.")
+        _draw(self._rows, self._seen, rows, random.random(len(rows)), _NEAR_CELLS * unit)
+
+    def weighted(self, most: int | None = None) -> tuple[Ints, NDArray[np.float64]]:
+        """Up to ``most`` rows of each kind, and how many of the rows seen each stands for."""
+        parts = [rows[:: -(-len(rows) // most) if most and len(rows) else 1] for rows in self._kept()]
+        sizes = [len(part) for part in parts]
+        return np.concatenate(parts), np.repeat(self._seen / np.maximum(sizes, 1), sizes)
+
+    def dump(self) -> list[dict[str, Any]]:
+        kinds = zip(self._seen.tolist(), self._kept(), strict=True)
+        return [{"seen": seen, "rows": rows.tolist()} for seen, rows in kinds]
+
+    @classmethod
+    def restored(cls, data: Sequence[Mapping[str, Any]], capacity: int) -> "Sample":
+        sample = cls(capacity)
+        for kind, part in zip(range(3), data, strict=True):
+            rows = np.array(part["rows"], np.float64).reshape(len(part["rows"]), _WIDTH)
+            if not (len(rows) == min(part["seen"], capacity) and part["seen"] < 2**53):
+                raise ValueError("A sample does not hold as many rows as it should.")
+            if not (np.abs(rows) < 2**30).all():
+                raise ValueError("An attribute is out of range.")
+            sample._rows[kind, : len(rows)], sample._seen[kind] = rows, part["seen"]
+        if not sample.total:
+            raise ValueError("A class must have rows.")
+        return sample
+
+    def _kept(self) -> list[Ints]:
+        return [rows[:seen] for rows, seen in zip(self._rows, self._seen, strict=True)]
+
+
+@njit("void(i4[:, :, ::1], i8[::1], i4[:, ::1], f8[::1], i8)", cache=True)
+def _draw(kept: Ints, seen: NDArray[np.int64], rows: Ints, draws: NDArray[np.float64], near: int) -> None:
+    """Reservoir sampling."""
+    for i in range(len(rows)):
+        kind = _NEAR if rows[i, DISTANCE] + rows[i, DISTANCE + 1] <= near else _FAR
+        for target in range(ATTRIBUTES, _WIDTH):
+            kind = _CHANGED if rows[i, target] else kind
+        slot = seen[kind] if seen[kind] < kept.shape[1] else int(draws[i] * (seen[kind] + 1))
+        seen[kind] += 1
+        if slot < kept.shape[1]:
+            for column in range(_WIDTH):
+                kept[kind, slot, column] = rows[i, column]
