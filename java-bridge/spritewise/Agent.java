@@ -43,6 +43,16 @@ public class Agent extends AbstractPlayer {
 
     /** Takes the terminal frame. It has no Override annotation, as the unpatched 2015 framework lacks it. */
     public void result(StateObservation state, ElapsedCpuTimer timer) {
+        Types.WINNER winner = state.getGameWinner();
+        if (winner == Types.WINNER.PLAYER_WINS || winner == Types.WINNER.PLAYER_LOSES) {
+            finish(state);
+        } else {
+            // A disqualification or a closed window says nothing about the game's rules.
+            episode.end();
+        }
+    }
+
+    final void finish(StateObservation state) {
         episode.finish(observer.terminal(state, getLastAction()));
     }
 }

@@ -56,6 +56,9 @@ final class Framework {
             Game game = (Game) call(parser, "parseGame", rules.name());
             if (MODERN) {
                 call(game, "buildLevel", level.name(), seed);
+                if (game.getAvatar() == null) {
+                    throw new Hosted.Refused("The level has no avatar.");
+                }
             } else {
                 call(game, "buildLevel", level.name());
             }

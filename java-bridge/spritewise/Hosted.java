@@ -92,7 +92,7 @@ final class Hosted extends Agent {
         if (controller != null) {
             Framework.tellResult(controller, state.copy());
         }
-        super.result(state, timer);
+        finish(state);
     }
 
     @Override

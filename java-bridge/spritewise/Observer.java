@@ -50,6 +50,10 @@ final class Observer {
     String terminal(StateObservation state, Types.ACTIONS applied) {
         Packer frame = withoutAvatar(state, applied);
         frame.outcome = state.getGameWinner() == Types.WINNER.PLAYER_WINS ? 1 : 0;
+        // As in the printed result. The 2021 framework makes this change only after it has shown the frame.
+        if (frame.outcome == 1 && frame.score <= 0) {
+            frame.score = 1;
+        }
         addEvents(frame, state, frame.tick);
         if (game != null) {
             MovingAvatar avatar = Framework.livingAvatar(game);

@@ -38,6 +38,10 @@ final class Probe {
             Iterator<?> members = game.getSpriteGroup(type);
             while (members != null && members.hasNext()) {
                 Object sprite = members.next();
+                if (Framework.MODERN && (Boolean.parseBoolean((String) read(sprite, "hidden"))
+                        || (Boolean) Framework.call(sprite, "is_disabled"))) {
+                    continue;
+                }
                 int category = 0;
                 while (category < FLAGS.length && !(Boolean) read(sprite, FLAGS[category])) {
                     category++;

@@ -43,11 +43,14 @@ final class Replay extends AbstractPlayer {
     /** Uses the framework's own replayer, which spends 39 ms on each tick and only prints its result. */
     static String withArcadeMachine(String gameText, String levelText, String log) throws Exception {
         Framework.limitMoves(40, 50);
+        // The 2021 replayer wants the expected result after the seed, though it only prints it.
+        String header = log.split("\\s", 2)[0] + (Framework.MODERN ? " 0 0 0" : "");
+        String stockLog = header + log.substring(log.indexOf('\n'));
         PrintStream console = System.out;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         try (Framework.TextFile rules = new Framework.TextFile(gameText);
                 Framework.TextFile level = new Framework.TextFile(levelText);
-                Framework.TextFile actions = new Framework.TextFile(log)) {
+                Framework.TextFile actions = new Framework.TextFile(stockLog)) {
             System.setOut(new PrintStream(printed, true));
             Framework.replayGame(rules.name(), level.name(), actions.name());
         } finally {

@@ -81,6 +81,11 @@ public final class Runner extends Mailbox {
         });
     }
 
+    /** Whether the framework is the 2021 version. */
+    public boolean isModern() {
+        return Framework.MODERN;
+    }
+
     /** See {@link Replay#quickly} and {@link Replay#withArcadeMachine}. */
     public String replay(String gameText, String levelText, String log, boolean arcadeMachine) {
         return alone(() -> arcadeMachine ? Replay.withArcadeMachine(gameText, levelText, log)

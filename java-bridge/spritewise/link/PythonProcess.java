@@ -76,8 +76,13 @@ public final class PythonProcess {
             }
         }
         String address = Server.start(mailbox);
-        Process process = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.INHERIT)
-                .redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.INHERIT)
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        // A timed game has one core, and BLAS threads would only fight the JVM for it.
+        for (String library : new String[] {"OMP", "OPENBLAS", "MKL"}) {
+            builder.environment().putIfAbsent(library + "_NUM_THREADS", "1");
+        }
+        Process process = builder.start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> dismiss(process), "spritewise-exit"));
         Server.daemon("spritewise-watch", () -> watch(process));
         // The token goes through a pipe, as other users can read a command line.

@@ -18,6 +18,8 @@ from spritewise.engines.gvgai.locations import split_classpath, sprites_folder
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Outcome
 from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
+from spritewise.rules.vgdl import stock_texts
+from spritewise.rules.vgdl.source import Source
 
 _SEEDS = range(-(2**31), 2**31)
 
@@ -49,6 +51,8 @@ class GvgaiEngine(Engine):
         self._subject = ""
         self._playing = False
         self._jvm = self._launch()
+        with self._linked() as link:
+            self._modern = bool(link.call("isModern"))
 
     @property
     def pid(self) -> int:
@@ -107,7 +111,10 @@ class GvgaiEngine(Engine):
             return float(link.call("timeForwardModel", *texts, _checked(seed), float(seconds)))
 
     def true_frame(self, last_action: Action) -> Frame:
-        """The newest frame of an untimed episode, read from the game's own sprites, to check the bridge."""
+        """The newest frame, read from the game's own sprites, to check the bridge.
+
+        It is valid in an untimed episode, after ``begin_moves``.
+        """
         with self._linked() as link:
             truth = json.loads(link.call("truth"))
         block = truth["block"]
@@ -127,7 +134,7 @@ class GvgaiEngine(Engine):
         )
 
     def observation_proxy(self) -> Any:
-        """The newest ``StateObservation`` as a Py4J proxy, for benchmarks. What it hands out is never freed."""
+        """The newest ``StateObservation`` as a Py4J proxy, for benchmarks. Java never frees it."""
         with self._linked() as link:
             return link.call("observation")
 
@@ -157,11 +164,13 @@ class GvgaiEngine(Engine):
         """Make sure of a JVM, and return the texts of the game and the level."""
         self._playing = False
         path = game.level_path(level)
-        texts = game.path.read_bytes().decode(), path.read_bytes().decode()
         self._subject = f"{game.name}, level {level}"
         if not self._jvm.running:
             self._jvm = self._launch()
-        return texts
+        if as_is or self._modern:
+            # Our checks know the VGDL of 2015, and the language has grown since.
+            return Source.read(game.path).text, Source.read(path).text
+        return stock_texts(game.path, path)
 
     @contextmanager
     def _linked(self) -> Iterator[Link]:

@@ -1,0 +1,70 @@
+"""``spritewise bench bridge``."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from spritewise.cli.output import Output
+from spritewise.errors import SpritewiseError
+
+
+class Check(StrEnum):
+    LEVELS = "levels"
+    ROUND_TRIP = "round-trip"
+    LATE = "late"
+    SOAK = "soak"
+
+
+def bridge(
+    games: Annotated[
+        str | None, typer.Option(help="Names, paths or sets. By default all, and pacman for the round trip.")
+    ] = None,
+    check: Annotated[list[Check] | None, typer.Option(help="Run only this check. May be repeated.")] = None,
+    agent: Annotated[str, typer.Option(help="The agent whose late moves are counted.")] = "scratch",
+    moves: Annotated[int, typer.Option(min=1, help="Its timed moves in each game.")] = 100,
+    episodes: Annotated[int, typer.Option(min=1, help="Short episodes in the soak.")] = 1000,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds the games and the agents.")] = 0,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+) -> None:
+    """Check the bridge's frames and logs against Java, and measure its speed, lateness and memory."""
+    from spritewise.engines.gvgai import GvgaiEngine
+    from spritewise.episodes.roster import agent_name
+    from spritewise.evaluation.selection import select_games
+    from spritewise.experiments import bridge as bench
+
+    output = Output(json)
+    chosen, agent = select_games(games or "all"), agent_name(agent)
+    faults: list[str] = []
+
+    def show(name: Check, row: dict[str, Any]) -> None:
+        output.record({"check": name, **row})
+        faults.extend(row.pop("faults", ()))
+        if not json:
+            cells = [
+                (key.replace("_", " "), f"{v:.3f}" if isinstance(v, float) else v) for key, v in row.items()
+            ]
+            output.table(name, ["Measure", "Value"], cells)
+
+    for name in check or Check:
+        # A new JVM for each, so that first moves are really first.
+        with GvgaiEngine() as engine:
+            if name is Check.LEVELS:
+                with output.progress("Levels", sum(len(game.levels) for game in chosen)) as advance:
+                    rows = [bench.check_levels(engine, chosen, seed, advance)]
+            elif name is Check.ROUND_TRIP:
+                rows = [bench.round_trip(engine, game, seed) for game in select_games(games or "pacman")]
+            elif name is Check.LATE:
+                with output.progress("Timed games", len(chosen)) as advance:
+                    rows = [bench.late_moves(engine, chosen, seed, agent, moves, advance)]
+            else:
+                with output.progress("Episodes", episodes) as advance:
+                    rows = [bench.soak(engine, chosen, seed, episodes, advance)]
+        for row in rows:
+            show(name, row)
+    if faults:
+        raise SpritewiseError("The bridge failed its check on:\n" + "\n".join(faults))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(bridge)
