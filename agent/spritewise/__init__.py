@@ -1,1 +1,49 @@
-"""Spritewise learns a game by watching its objects, and plays it."""
+"""Spritewise learns a game by watching its objects, and plays it.
+
+with spritewise.Session("zelda") as session:
+    session.train(1000)
+    print(session.play(level=3).won)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spritewise.agents.base import Agent, AgentOptions, Briefing
+    from spritewise.episodes.episode import Episode
+    from spritewise.episodes.session import Session
+    from spritewise.errors import SpritewiseError
+    from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
+    from spritewise.frames.trace import Trace, read_trace, write_trace
+    from spritewise.learning.base import Learner, Prediction
+
+__all__ = [
+    "Action",
+    "Agent",
+    "AgentOptions",
+    "Briefing",
+    "Budget",
+    "Category",
+    "Episode",
+    "Frame",
+    "Learner",
+    "Outcome",
+    "Prediction",
+    "Session",
+    "SpritewiseError",
+    "Trace",
+    "Transition",
+    "read_trace",
+    "write_trace",
+]
+
+# Lightest first: a name is imported when first used, so that `spritewise --help` loads none of them.
+_HOMES = ("errors", "frames", "frames.trace", "learning.base", "agents.base", "episodes.session")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in __all__:
+            modules = (import_module(f"spritewise.{home}") for home in _HOMES)
+            return next(getattr(module, name) for module in modules if hasattr(module, name))
+        raise AttributeError(f"module 'spritewise' has no attribute {name!r}")

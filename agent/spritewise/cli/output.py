@@ -68,6 +68,15 @@ class Output:
         self._results.print(table)
 
     @contextmanager
+    def waiting(self, description: str) -> Iterator[None]:
+        """Show a spinner on a terminal. It has its own thread, so play nothing timed under it."""
+        if self._messages.is_terminal:
+            with self._messages.status(_plain(description)):
+                yield
+        else:
+            yield
+
+    @contextmanager
     def progress(self, description: str, total: float | None) -> Iterator[Callable[..., None]]:
         """Show progress and time left, and give ``advance(n=1)``. A log gets a line now and then.
 

@@ -1,16 +1,17 @@
 """A played episode, and the record that sums it up."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from spritewise.frames import Action, Frame, Outcome, Transition
+from spritewise.frames.trace import Trace
 from spritewise.learning.scoring import Tally
 
 RECORD_VERSION = 1
+CURVE_FRAMES = 50
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,15 @@ class Episode:
     late_moves: int = 0
     move_ms: tuple[float, ...] = ()
     """The wall time of each answer."""
-    accuracy: Tally | None = None
-    """The learner's predictions, each made before it saw the answer. None without a learner."""
+    stretches: tuple[Tally, ...] | None = None
+    """The learner's record over each ``CURVE_FRAMES`` transitions. None without a learner."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """Class names by number, for display."""
+
+    @property
+    def accuracy(self) -> Tally | None:
+        """How well the learner predicted each transition before seeing it. None without a learner."""
+        return None if self.stretches is None else sum(self.stretches, Tally())
 
     @property
     def finished(self) -> bool:
@@ -36,6 +44,11 @@ class Episode:
     @property
     def won(self) -> bool:
         return self.frames[-1].outcome is Outcome.WON
+
+    @property
+    def verdict(self) -> str:
+        """``won``, ``lost``, or ``stopped`` before the game ended."""
+        return "won" if self.won else "lost" if self.finished else "stopped"
 
     @property
     def score(self) -> float:
@@ -52,11 +65,14 @@ class Episode:
         return tuple(frame.last_action for frame in self.frames[1:])
 
     def transitions(self) -> Iterator[Transition]:
-        return (Transition(before, after) for before, after in pairwise(self.frames))
+        return self.trace().transitions()
+
+    def trace(self) -> Trace:
+        return Trace(self.game, self.level, self.seed, self.frames, self.names, self.engine)
 
     def record(self) -> dict[str, Any]:
         """The episode as one line of JSON results."""
-        record = {
+        record: dict[str, Any] = {
             "version": RECORD_VERSION,
             "game": self.game,
             "level": self.level,
@@ -71,8 +87,12 @@ class Episode:
             "late_moves": self.late_moves,
             "move_ms": time_summary(self.move_ms),
         }
-        if self.accuracy is not None:
-            record["accuracy"] = self.accuracy.summary()
+        if self.stretches is not None:
+            accuracy = record["accuracy"] = sum(self.stretches, Tally()).summary()
+            for number, figures in accuracy["classes"].items():
+                figures["name"] = self.names.get(int(number), f"class {number}")
+            scores = (stretch.overall for stretch in self.stretches)
+            accuracy["curve"] = [[s.changed, round((s.changed_accuracy or 0) * s.changed)] for s in scores]
         return record
 
 

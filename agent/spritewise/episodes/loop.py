@@ -7,22 +7,15 @@ from dataclasses import replace
 
 from spritewise.agents.base import Agent, Briefing
 from spritewise.engines.base import Engine, Game
-from spritewise.episodes.episode import Episode
+from spritewise.episodes.episode import CURVE_FRAMES, Episode
 from spritewise.episodes.faults import AgentError, Blame
 from spritewise.episodes.pace import Pace, collect_now_and_then, frozen_heap
-from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Transition
 from spritewise.learning.base import Prediction
 from spritewise.learning.scoring import Tally
 
 _MOST_LAG = 0.002
 """Seconds. A longer delay on the link is a stall of the machine, which says nothing about the next move."""
-
-
-def check_level(game: Game, level: int) -> None:
-    if level not in game.levels:
-        known = ", ".join(map(str, sorted(game.levels))) or "none"
-        raise SpritewiseError(f"{game.name} has no level {level}. Its levels are: {known}.")
 
 
 def play_episode(
@@ -46,7 +39,6 @@ def play_episode(
     its learner predicts each one first. ``on_frame`` is called with each new frame, on the agent's clock.
     An exception in the agent becomes an AgentError.
     """
-    check_level(game, level)
     pace = pace or Pace()
     briefing = replace(briefing or Briefing(), level=level)
     name = name or type(agent).__name__
@@ -93,11 +85,11 @@ def play_episode(
     if learner is None:
         return episode
     # Marking waits until now, when no clock runs.
-    accuracy = Tally()
+    stretches = [Tally() for _ in range(0, len(predictions), CURVE_FRAMES)]
     with blame:
-        for prediction, transition in zip(predictions, episode.transitions(), strict=True):
-            accuracy.add(prediction, transition)
-    return replace(episode, accuracy=accuracy)
+        for index, transition in enumerate(episode.transitions()):
+            stretches[index // CURVE_FRAMES].add(predictions[index], transition)
+    return replace(episode, stretches=tuple(stretches))
 
 
 def _as_action(answer: object, agent: str) -> Action:

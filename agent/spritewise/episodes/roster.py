@@ -10,6 +10,7 @@ from pathlib import Path
 from spritewise.agents.base import Agent, AgentOptions
 from spritewise.engines.base import Game
 from spritewise.episodes.faults import Blame
+from spritewise.episodes.model_file import SavedModel
 from spritewise.episodes.sources import find_sources
 from spritewise.errors import SpritewiseError
 
@@ -39,6 +40,13 @@ def agent_name(typed: str) -> str:
     raise SpritewiseError(
         f"There is no agent called {typed}.{hint} Choose {', '.join(BUILT_IN)}, java:CLASS or module:Class."
     )
+
+
+def built_in_agent_of(model: SavedModel, path: Path) -> str:
+    """The agent that saved ``model``. A file never gets to choose code for Spritewise to import."""
+    if model.agent not in BUILT_IN:
+        raise SpritewiseError(f"The model in {path} is for agent {model.agent}. Name it with --agent.")
+    return model.agent
 
 
 def agent_class(name: str) -> type[Agent]:

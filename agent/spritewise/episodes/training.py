@@ -6,8 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from spritewise.agents.base import Agent, Briefing
+from spritewise.engines.base import Game
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.faults import AgentError, Blame
+from spritewise.errors import SpritewiseError
+
+TRAINING_LEVELS = (0, 1, 2)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,14 @@ class Training:
 
 PlayOne = Callable[[int, Briefing, int | None, float], Episode]
 """Plays one episode, given its level, briefing, most frames and most seconds."""
+
+
+def training_levels(game: Game) -> list[int]:
+    """Those of levels 0 to 2 that the game has."""
+    levels = [level for level in TRAINING_LEVELS if level in game.levels]
+    if not levels:
+        raise SpritewiseError(f"Training uses levels 0, 1 and 2, and {game.name} has none of them.")
+    return levels
 
 
 def train(agent: Agent, play: PlayOne, levels: Sequence[int], training: Training) -> Iterator[Episode]:

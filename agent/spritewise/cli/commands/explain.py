@@ -1,0 +1,47 @@
+"""``spritewise explain``: a saved model in plain words, or as a playable game."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+
+
+def explain(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A model from play --save or evaluate.")],
+    vgdl: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write the learned rules there, as a VGDL game.")
+    ] = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="module:Class", help="Your own agent, if it saved the model.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Say what a saved model has learned."""
+    from spritewise.episodes.learned_game import write_learned_game
+    from spritewise.episodes.model_file import read_model, restore_model
+    from spritewise.episodes.roster import built_in_agent_of, make_agent
+    from spritewise.errors import SpritewiseError
+
+    output = Output(json)
+    model = read_model(file)
+    agent = agent or built_in_agent_of(model, file)
+    learner = make_agent(agent, exclude_sources=["all"]).learner
+    if learner is None:
+        raise SpritewiseError(f"Agent {agent} has no model to explain.")
+    restore_model(learner, model, file)
+    written = write_learned_game(learner, model, vgdl) if vgdl else None
+    lines = learner.explain(model.names)
+    record = {"game": model.game, "agent": model.agent, "lines": lines}
+    output.record(record | ({"vgdl": str(written)} if written else {}))
+    if not json:
+        for line in lines:
+            output.line(line)
+    if written:
+        output.say(f"Wrote the learned game to {written}.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)

@@ -1,0 +1,140 @@
+"""``spritewise play``: play and learn."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+
+if TYPE_CHECKING:
+    from spritewise.episodes.episode import Episode
+    from spritewise.episodes.keeper import Keeper
+    from spritewise.episodes.session import Session
+    from spritewise.episodes.training import Training
+
+# With no game named: a short lesson, then a level never seen. The clock keeps both within a minute.
+DEMO_GAME = "vault"
+DEMO_LEVEL = 3
+DEMO_TRAINING_FRAMES = 300
+DEMO_EPISODE_FRAMES = 100
+DEMO_SECONDS = 12.0
+
+_FILES = "Files"
+
+
+def _file(metavar: str, text: str) -> object:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel=_FILES)
+
+
+def play(
+    game: Annotated[
+        str | None, typer.Argument(metavar="[GAME]", help="A name, or the path of a VGDL file.")
+    ] = None,
+    level: Annotated[int | None, typer.Option(help="The level to play.", show_default="the first")] = None,
+    episodes: Annotated[int, typer.Option(min=1, help="How many episodes to play.")] = 1,
+    train_frames: Annotated[
+        int | None, typer.Option(min=0, help="First train for this many frames, on levels 0 to 2.")
+    ] = None,
+    engine: options.EngineName = "auto",
+    seed: options.Seed = 0,
+    window: Annotated[bool, typer.Option("--window", help="Show the framework's own window.")] = False,
+    json: options.Json = False,
+    agent: options.AgentName = None,
+    sources: options.Sources = None,
+    exclude_sources: options.ExcludeSources = None,
+    classpath: options.Classpath = None,
+    move_ms: options.MoveMs = 40.0,
+    move_steps: options.MoveSteps = None,
+    load: Annotated[Path | None, _file("FILE", "Go on from a saved model.")] = None,
+    save: Annotated[Path | None, _file("FILE", "Save the model after each episode.")] = None,
+    actions: Annotated[Path | None, _file("DIR", "Write a GVG-AI action log of each episode.")] = None,
+    record: Annotated[Path | None, _file("DIR", "Write a trace of each episode's frames.")] = None,
+    gif: Annotated[Path | None, _file("FILE", "Draw the last episode, after some training.")] = None,
+) -> None:
+    """Play a game, learning it on the way. With no GAME, train briefly on a built-in one, then play it."""
+    from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
+    from spritewise.engines.catalog import find_game
+    from spritewise.episodes.keeper import Keeper
+    from spritewise.episodes.model_file import read_model
+    from spritewise.episodes.roster import DEFAULT_AGENT, built_in_agent_of
+    from spritewise.episodes.session import Session
+    from spritewise.episodes.training import Training
+
+    output = Output(json)
+    demo = game is None
+    found = find_game(DEMO_GAME if game is None else game)
+    if level is None:
+        level = DEMO_LEVEL if demo else min(found.levels)
+    found.level_path(level)
+    agent = agent or (built_in_agent_of(read_model(load), load) if load else DEFAULT_AGENT)
+    keeper = Keeper(actions, record, save, gif)
+    seconds = DEMO_SECONDS if demo and move_steps is None else None
+    training = Training(frames=train_frames) if train_frames else None
+    if demo and train_frames is None:
+        training = Training(DEMO_TRAINING_FRAMES, seconds, episode_frames=DEMO_EPISODE_FRAMES)
+
+    with output.waiting("Getting ready (the first run compiles, and takes longer)"):
+        session = Session(
+            found,
+            agent,
+            engine=engine,
+            seed=seed,
+            move_ms=move_ms,
+            move_steps=move_steps,
+            sources=sources,
+            exclude_sources=options.listed(exclude_sources),
+            classpath=classpath or (),
+            window=window,
+        )
+    with session:
+        if load:
+            session.load(load)
+        if save:
+            _ = session.learner  # Refuses an agent with no model now, and not after it has played.
+        output.say(
+            f"Playing {found.name} on {ENGINE_WORDS[session.engine.name]} at {pace_words(session.pace)}. "
+            f"Agent: {agent_words(session.agent_name)}."
+        )
+        if training and session.learns:
+            _train(session, training, keeper, output)
+        _play(session, level, episodes, seconds or math.inf, keeper, output)
+
+
+def _train(session: "Session", training: "Training", keeper: "Keeper", output: Output) -> None:
+    from spritewise.cli.scoreboard import episode_words
+
+    def finished(episode: "Episode") -> None:
+        output.say(f"Training: {episode_words(episode)}")
+        keeper.keep_training(episode)
+        keeper.keep_model(session)
+
+    with output.progress("Training frames", training.frames) as advance:
+        session.train(training, on_episode=finished, on_frame=lambda _: advance())
+
+
+def _play(
+    session: "Session", level: int, count: int, seconds: float, keeper: "Keeper", output: Output
+) -> None:
+    from spritewise.cli.scoreboard import Scoreboard, episode_words
+
+    board = Scoreboard()
+    try:
+        for number in range(1, count + 1):
+            with output.progress(f"Episode {number} of {count}, ticks", None) as advance:
+                episode = session.play(level, max_seconds=seconds, on_frame=lambda _: advance())
+            record = keeper.keep(episode)
+            keeper.keep_model(session)
+            board.add(episode)
+            output.record(record)
+            output.line(f"Episode {number}: {episode_words(episode)}")
+    finally:
+        if board.episodes:
+            board.show(output)
+            keeper.draw(session)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(play)

@@ -1,0 +1,68 @@
+"""What ``play`` tells the user about its episodes."""
+
+from array import array
+from collections.abc import Mapping
+
+from spritewise.cli.output import Output
+from spritewise.episodes.episode import Episode, time_summary
+from spritewise.episodes.pace import Pace
+from spritewise.evaluation.figures import percent
+from spritewise.learning.scoring import Score, Tally
+
+ENGINE_WORDS = {"gvgai": "the real GVG-AI framework (gvgai)", "builtin": "the built-in engine (builtin)"}
+
+
+def agent_words(agent: str) -> str:
+    return "oracle, which is given the true rules" if agent == "oracle" else agent
+
+
+def pace_words(pace: Pace) -> str:
+    return f"{pace.move_ms:g} ms a move" if pace.move_steps is None else f"{pace.move_steps:,} steps a move"
+
+
+def episode_words(episode: Episode) -> str:
+    words = f"level {episode.level}, {episode.verdict}, score {episode.score:g}, {episode.ticks:,} ticks"
+    accuracy = episode.accuracy
+    if accuracy is not None and accuracy.overall.changed:
+        words += f", {percent(accuracy.overall.changed_accuracy)} of changes predicted"
+    return words
+
+
+class Scoreboard:
+    """Totals over episodes, without keeping their frames."""
+
+    def __init__(self) -> None:
+        self.episodes = 0
+        self._wins = self._late = 0
+        self._move_ms = array("d")
+        self._accuracy = Tally()
+        self._names: Mapping[int, str] = {}
+
+    def add(self, episode: Episode) -> None:
+        self.episodes += 1
+        self._wins += episode.won
+        self._late += episode.late_moves
+        self._move_ms.extend(episode.move_ms)
+        self._accuracy += episode.accuracy or Tally()
+        self._names = episode.names
+
+    def show(self, output: Output) -> None:
+        if self._accuracy.overall.objects:
+            classes = self._accuracy.by_class.items()
+            rows = [_row(self._names.get(number, f"class {number}"), score) for number, score in classes]
+            output.table(
+                "Next-frame predictions with every target right",
+                ["Class", "Changes", "Changed objects", "All objects", '"Nothing changes"'],
+                [*rows, _row("all classes", self._accuracy.overall)],
+            )
+            output.line("")
+        times = time_summary(self._move_ms)
+        output.line(
+            f"Won {self._wins} of {self.episodes}. Move time: median {times['p50']:.2f} ms, "
+            f"p99 {times['p99']:.2f} ms, most {times['max']:.2f} ms. Late moves: {self._late:,}."
+        )
+
+
+def _row(name: str, score: Score) -> list[str]:
+    shares = (score.changed_accuracy, score.all_accuracy, score.static_accuracy)
+    return [name, f"{score.changed:,}", *map(percent, shares)]

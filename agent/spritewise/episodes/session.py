@@ -1,0 +1,202 @@
+"""One agent, one game and one engine, for any number of episodes."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.agents.random_agent import RandomAgent
+from spritewise.engines.base import Engine, Game
+from spritewise.engines.catalog import find_game
+from spritewise.engines.gvgai import GvgaiEngine
+from spritewise.episodes.engine_choice import AUTO, ControlledEngine, engine_name, open_engine
+from spritewise.episodes.episode import Episode
+from spritewise.episodes.faults import Blame
+from spritewise.episodes.loop import play_episode
+from spritewise.episodes.model_file import SavedModel, read_model, restore_model, write_model
+from spritewise.episodes.pace import MOVE_MS, Pace
+from spritewise.episodes.roster import DEFAULT_AGENT, JAVA_PREFIX, ORACLE, agent_name, make_agent
+from spritewise.episodes.seeds import SEED_LIMIT, check_seed, derive_seed
+from spritewise.episodes.training import Training, train, training_levels
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Frame
+from spritewise.learning.base import Learner
+
+OnFrame = Callable[[Frame], object]
+
+
+class Session:
+    """What ``spritewise play`` does. Use it as a context manager: it may own a JVM.
+
+    ``agent`` is a name or an Agent, and keeps what it learns from one episode to the next. ``engine`` is
+    a name, or an Engine that stays the caller's to close. The other arguments are the command's options.
+    """
+
+    def __init__(
+        self,
+        game: str | Path | Game,
+        agent: str | Agent = DEFAULT_AGENT,
+        *,
+        engine: str | Engine = AUTO,
+        seed: int = 0,
+        move_ms: float = MOVE_MS,
+        move_steps: int | None = None,
+        sources: str | Path | None = None,
+        exclude_sources: Iterable[str] = (),
+        classpath: Sequence[str | Path] = (),
+        window: bool = False,
+    ) -> None:
+        self.game = game if isinstance(game, Game) else find_game(game)
+        self.pace = Pace(move_ms, move_steps)
+        self.agent_name = agent_name(agent) if isinstance(agent, str) else _import_name(agent)
+        self._seed = check_seed(seed)
+        self._played = self._trained = 0
+        in_java = self.agent_name.startswith(JAVA_PREFIX)
+        check_controller_pace(self.agent_name, self.pace)
+        with ExitStack() as owned:
+            if isinstance(engine, str):
+                chosen = engine_name(engine, self.agent_name if in_java else "A window" if window else None)
+                engine = owned.enter_context(open_engine(chosen, window, classpath))
+            if in_java:
+                if not isinstance(engine, GvgaiEngine):
+                    raise SpritewiseError(f"{self.agent_name} needs the real framework.")
+                engine = ControlledEngine(engine, self.agent_name.removeprefix(JAVA_PREFIX), move_ms)
+                agent = RandomAgent(AgentOptions())
+            elif isinstance(agent, str):
+                folder = None if sources is None else Path(sources)
+                agent = make_agent(agent, self.game, seed, folder, exclude_sources)
+            self.engine: Engine = engine
+            self.agent: Agent = agent
+            self._owned = owned.pop_all()
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The game's class names by number. They are for display: the agent never sees them."""
+        from spritewise.rules.vgdl import class_names
+
+        return class_names(self.game.path)
+
+    @property
+    def learns(self) -> bool:
+        """Whether training can help: the agent has a learner or an ``observe``, and is not the oracle."""
+        observes = type(self.agent).observe is not Agent.observe
+        return self.agent_name != ORACLE and (self.agent.learner is not None or observes)
+
+    @property
+    def learner(self) -> Learner:
+        if self.agent.learner is None:
+            raise SpritewiseError(f"Agent {self.agent_name} has no model to save, load or explain.")
+        return self.agent.learner
+
+    def play(
+        self,
+        level: int | None = None,
+        *,
+        seed: int | None = None,
+        max_frames: int | None = None,
+        max_seconds: float = math.inf,
+        on_frame: OnFrame | None = None,
+    ) -> Episode:
+        """Play one episode, by default of the first level. Seeds count up from the session's."""
+        seed = (self._seed + self._played) % SEED_LIMIT if seed is None else check_seed(seed)
+        self._played += 1
+        level = min(self.game.levels) if level is None else level
+        return self._play(level, seed, Briefing(), max_frames, max_seconds, on_frame)
+
+    def train(
+        self,
+        training: int | Training,
+        levels: Sequence[int] | None = None,
+        *,
+        on_episode: Callable[[Episode], object] | None = None,
+        on_frame: OnFrame | None = None,
+    ) -> int:
+        """Train for a number of frames, by default on levels 0 to 2, and return how many were played.
+
+        The agent may give up an episode, and chooses the next level.
+        """
+
+        def play_one(level: int, briefing: Briefing, frames: int | None, seconds: float) -> Episode:
+            self._trained += 1
+            seed = derive_seed(self._seed, "train", self._trained)
+            return self._play(level, seed, briefing, frames, seconds, on_frame)
+
+        limits = training if isinstance(training, Training) else Training(frames=training)
+        frames = 0
+        for episode in train(self.agent, play_one, levels or training_levels(self.game), limits):
+            frames += len(episode.frames) - 1
+            if on_episode is not None:
+                on_episode(episode)
+        return frames
+
+    def explain(self) -> list[str]:
+        """What has been learned, in plain words."""
+        return self.learner.explain(self.names)
+
+    def save(self, path: str | Path) -> None:
+        with Blame(self.agent_name):
+            model = SavedModel(self.agent_name, self.game.name, self.names, self.learner.dump())
+            write_model(Path(path), model)
+
+    def load(self, path: str | Path) -> None:
+        """Go on from a saved model. One from another kind of learner, or another game, is refused."""
+        model = read_model(Path(path))
+        if any(self.names.get(number, name) != name for number, name in model.names.items()):
+            raise SpritewiseError(
+                f"The model in {path} was learned on {model.game}, whose classes are not those of "
+                f"{self.game.path}. To transfer between games, use --sources."
+            )
+        try:
+            restore_model(self.learner, model, Path(path))
+        except SpritewiseError as error:
+            if model.agent == self.agent_name or self.agent.learner is None:
+                raise
+            raise SpritewiseError(
+                f"The model in {path} is for agent {model.agent}, and {self.agent_name} cannot use it."
+            ) from error
+
+    def close(self) -> None:
+        self._owned.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _play(
+        self,
+        level: int,
+        seed: int,
+        briefing: Briefing,
+        frames: int | None,
+        seconds: float,
+        on_frame: OnFrame | None,
+    ) -> Episode:
+        episode = play_episode(
+            self.engine,
+            self.agent,
+            self.game,
+            level,
+            seed,
+            pace=self.pace,
+            briefing=briefing,
+            max_frames=frames,
+            max_seconds=seconds,
+            name=self.agent_name,
+            on_frame=on_frame,
+        )
+        return replace(episode, names=self.names)
+
+
+def check_controller_pace(agent: str, pace: Pace) -> None:
+    if agent.startswith(JAVA_PREFIX) and pace.move_steps is not None:
+        raise SpritewiseError("A Java controller searches by the clock: use --move-ms, not --move-steps.")
+
+
+def _import_name(agent: Agent) -> str:
+    return f"{type(agent).__module__}:{type(agent).__qualname__}"
