@@ -61,15 +61,16 @@ class Session:
             if isinstance(engine, str):
                 chosen = engine_name(engine, self.agent_name if in_java else "A window" if window else None)
                 engine = owned.enter_context(open_engine(chosen, window, classpath))
+            self.engine: Engine = engine
+            self._driven = engine
             if in_java:
                 if not isinstance(engine, GvgaiEngine):
                     raise SpritewiseError(f"{self.agent_name} needs the real framework.")
-                engine = ControlledEngine(engine, self.agent_name.removeprefix(JAVA_PREFIX), move_ms)
+                self._driven = ControlledEngine(engine, self.agent_name.removeprefix(JAVA_PREFIX), move_ms)
                 agent = RandomAgent(AgentOptions())
             elif isinstance(agent, str):
                 folder = None if sources is None else Path(sources)
                 agent = make_agent(agent, self.game, seed, folder, exclude_sources)
-            self.engine: Engine = engine
             self.agent: Agent = agent
             self._owned = owned.pop_all()
 
@@ -178,7 +179,7 @@ class Session:
         on_frame: OnFrame | None,
     ) -> Episode:
         episode = play_episode(
-            self.engine,
+            self._driven,
             self.agent,
             self.game,
             level,

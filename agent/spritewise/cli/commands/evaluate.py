@@ -1,0 +1,165 @@
+"""``spritewise evaluate``: a headless batch."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+from spritewise.errors import SpritewiseError
+
+if TYPE_CHECKING:
+    from spritewise.evaluation.job import Failed, Finished
+    from spritewise.evaluation.run import Run
+
+_PROTOCOL, _CLUSTER = "Protocol", "Cluster"
+
+
+def evaluate(
+    games: Annotated[
+        list[str],
+        typer.Option(
+            metavar="A,B", help="Names, paths, or all, set1 to set6, tuning, test, deterministic, own."
+        ),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where results go. The same command resumes there.")
+    ] = Path("results"),
+    engine: options.EngineName = "auto",
+    seed: options.Seed = 0,
+    json: options.Json = False,
+    agent: options.AgentName = None,
+    sources: options.Sources = None,
+    exclude_sources: options.ExcludeSources = None,
+    classpath: options.Classpath = None,
+    protocol: Annotated[str, typer.Option(metavar="standard|track", rich_help_panel=_PROTOCOL)] = "standard",
+    train_frames: Annotated[
+        int | None, typer.Option(min=0, help="Overrides the protocol's training.", rich_help_panel=_PROTOCOL)
+    ] = None,
+    repeats: Annotated[
+        int | None,
+        typer.Option(min=0, help="Test episodes on each of levels 3 and 4.", rich_help_panel=_PROTOCOL),
+    ] = None,
+    confirm_wins: Annotated[
+        bool, typer.Option(help="On the real framework, replay each win's log.", rich_help_panel=_PROTOCOL)
+    ] = True,
+    move_ms: options.MoveMs = 40.0,
+    move_steps: options.MoveSteps = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, help="Games at once.", show_default="one a core", rich_help_panel=_CLUSTER),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.", rich_help_panel=_CLUSTER),
+    ] = None,
+    hang_seconds: Annotated[
+        float, typer.Option(min=1, help="Fail a job with no new frame for so long.", rich_help_panel=_CLUSTER)
+    ] = 180.0,
+) -> None:
+    """Train and test an agent on many games, and write the episodes, models and a report."""
+    from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
+    from spritewise.episodes.engine_choice import GVGAI, engine_name
+    from spritewise.episodes.roster import DEFAULT_AGENT, JAVA_PREFIX, agent_name
+    from spritewise.evaluation import batch
+    from spritewise.evaluation.cluster import CORES
+    from spritewise.evaluation.selection import select_games
+    from spritewise.evaluation.settings import Settings
+
+    output = Output(json)
+    chosen = select_games(",".join(games))
+    agent = agent_name(agent or DEFAULT_AGENT)
+    engine = engine_name(engine, agent if agent.startswith(JAVA_PREFIX) else None)
+    settings = Settings(
+        agent=agent,
+        engine=engine,
+        protocol=protocol.lower(),
+        train_frames=train_frames,
+        repeats=repeats,
+        seed=seed,
+        move_ms=move_ms,
+        move_steps=move_steps,
+        confirm_wins=confirm_wins and engine == GVGAI,
+        sources=None if sources is None else str(sources),
+        exclude_sources=options.listed(exclude_sources),
+        classpath=classpath or (),
+    )
+    if scheduler and workers:
+        raise SpritewiseError("--workers is for a local cluster. With --scheduler, start workers there.")
+    if workers and workers > CORES and move_steps is None:
+        output.say(f"Using {CORES} workers, not {workers}: a timed game needs a core to itself.")
+        workers = CORES
+
+    opening = (
+        f"Evaluating on {ENGINE_WORDS[engine]} at {pace_words(settings.pace)}. Agent: {agent_words(agent)}."
+    )
+    with _Commentary(output, opening, len(chosen)) as commentary:
+        run = batch.evaluate(
+            chosen,
+            settings,
+            out,
+            workers=workers or CORES,
+            scheduler=scheduler,
+            hang_seconds=hang_seconds,
+            on_start=commentary.start,
+            on_result=commentary.result,
+            on_progress=commentary.progress,
+        )
+    _conclude(run, output)
+
+
+class _Commentary(ExitStack):
+    """Tells the user how the batch is going."""
+
+    def __init__(self, output: Output, opening: str, games: int) -> None:
+        super().__init__()
+        self._output, self._opening, self._games, self._shown = output, opening, games, 0.0
+
+    def start(self, so_far: "Run") -> None:
+        self._output.say(self._opening)
+        if so_far.games:
+            self._output.say(f"Resuming: {len(so_far.games)} of {self._games} games are done.")
+        for record in so_far.episodes:
+            self._output.record(record)
+        self._advance = self.enter_context(self._output.progress("Games", self._games - len(so_far.games)))
+
+    def result(self, result: "Finished | Failed") -> None:
+        from spritewise.evaluation.job import Failed
+
+        if isinstance(result, Failed):
+            self._output.say(f"{result.game}: failed twice. {result.reason}")
+            return
+        tests = [record for record in result.records if record["phase"] == "test"]
+        words = f"won {sum(test['won'] for test in tests)} of {len(tests)}" if tests else "no test episodes"
+        self._output.say(f"{result.game}: {words}")
+        for record in result.records:
+            self._output.record(record)
+
+    def progress(self, done: float) -> None:
+        self._advance(done - self._shown)
+        self._shown = done
+
+
+def _conclude(run: "Run", output: Output) -> None:
+    from spritewise.evaluation import layout, tables
+
+    groups = tables.group_summaries(run)
+    summaries = [*tables.game_summaries(run).items(), *groups.items()]
+    if summaries:
+        rows = [[name, *tables.cells(summary)] for name, summary in summaries]
+        output.table(f"Test results of {run.settings['agent']}", ["Game", *tables.HEADERS], rows)
+        output.line(f"\n{tables.KEY}")
+    output.say(f"The report is {run.folder / layout.REPORT}")
+    if run.failures:
+        raise SpritewiseError(
+            f"These games failed, and are left out of the results: {', '.join(f['game'] for f in run.failures)}. "
+            f"See {run.folder / layout.FAILURES}. The same command tries them again."
+        )
+    if any(summary.unconfirmed for summary in groups.values()):
+        raise SpritewiseError('Some wins did not replay as wins. Their episodes have "confirmed": false.')
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(evaluate)

@@ -1,0 +1,38 @@
+"""``spritewise report``: one page that compares runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+
+
+def report(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders written by evaluate.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    json: options.Json = False,
+) -> None:
+    """Compare evaluations, finished or not, on one self-contained page."""
+    from spritewise.episodes.destinations import prepare_file
+    from spritewise.evaluation import tables
+    from spritewise.evaluation.report.page import write_report
+    from spritewise.evaluation.run import read_run
+
+    output = Output(json)
+    runs = [read_run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    prepare_file(out)
+    write_report(runs, out)
+    rows = []
+    for label, group, run, summary in tables.comparison(runs):
+        about = {"run": str(run.folder), "agent": run.settings["agent"], "group": group}
+        output.record(about | summary.record())
+        rows.append([label, group, summary.games, *tables.cells(summary)])
+    output.table("Test results", ["Run", "Group", "Games", *tables.HEADERS], rows)
+    output.line(f"\n{tables.KEY}")
+    output.say(f"The report is {out}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)

@@ -1,0 +1,1 @@
+"""Draws frames and episodes from either engine."""

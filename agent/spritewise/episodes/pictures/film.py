@@ -1,0 +1,77 @@
+"""Draws episodes as an animated GIF."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from spritewise.engines.base import Game
+from spritewise.episodes.episode import Episode
+from spritewise.episodes.pictures.painter import BACKGROUND, Painter
+from spritewise.frames import Frame
+
+_BAR = 30
+_NARROWEST = 340
+_TEXT, _DIM = (232, 235, 242), (150, 158, 178)
+_VERDICT_COLOURS = {"won": (110, 220, 140), "lost": (245, 120, 115), "stopped": _DIM}
+_PALETTE_SAMPLES = 8
+
+
+@dataclass(frozen=True)
+class _Shot:
+    frame: Frame
+    title: str
+    verdict: str | None
+    milliseconds: int
+
+
+def film(game: Game, episode: Episode, training: Sequence[Episode] = ()) -> bytes:
+    """``episode`` after its ``training``, which is sped up. A long episode skips frames evenly."""
+    shots = [shot for lesson in training for shot in _shots(lesson, "Learning", 50, 50, 400)]
+    shots += _shots(episode, "Playing", 400, 120 if len(episode.frames) < 150 else 50, 2000)
+    return _encode(Painter(game), shots)
+
+
+def thumbnail(game: Game, episode: Episode) -> bytes:
+    """A small, short film, for a report."""
+    return _encode(Painter(game, 400, 260), list(_shots(episode, "Test", 60, 120, 1500)))
+
+
+def _shots(episode: Episode, activity: str, most: int, milliseconds: int, pause: int) -> Iterator[_Shot]:
+    count = len(episode.frames)
+    title = f"{activity}: level {episode.level}"
+    for index in np.linspace(0, count - 1, min(count, most)).round().astype(int)[:-1]:
+        yield _Shot(episode.frames[index], title, None, milliseconds)
+    yield _Shot(episode.frames[-1], title, episode.verdict, pause)
+
+
+def _encode(painter: Painter, shots: Sequence[_Shot]) -> bytes:
+    widths, heights = zip(*(painter.size(shot.frame) for shot in shots), strict=True)
+    size = max(*widths, _NARROWEST), max(heights) + _BAR
+    font = ImageFont.load_default(14)
+
+    def draw(shot: _Shot) -> Image.Image:
+        canvas, board = Image.new("RGB", size, BACKGROUND), painter.draw(shot.frame)
+        canvas.paste(board, ((size[0] - board.width) // 2, (size[1] + _BAR - board.height) // 2))
+        pen, middle = ImageDraw.Draw(canvas), _BAR // 2
+        pen.text((8, middle), shot.title, _TEXT, font, "lm")
+        if shot.verdict:
+            after = 18 + pen.textlength(shot.title, font)
+            pen.text((after, middle), shot.verdict.upper(), _VERDICT_COLOURS[shot.verdict], font, "lm")
+        pen.text(
+            (size[0] - 8, middle), f"score {shot.frame.score:g}   tick {shot.frame.tick}", _DIM, font, "rm"
+        )
+        return canvas
+
+    # With one palette throughout, nothing flickers, and only what changed is stored.
+    samples = [*shots[:: -(-len(shots) // _PALETTE_SAMPLES)], *(shot for shot in shots if shot.verdict)]
+    sheet = Image.fromarray(np.concatenate([np.asarray(draw(shot)) for shot in samples]))
+    palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (draw(shot).quantize(palette=palette, dither=Image.Dither.NONE) for shot in shots)
+    content = io.BytesIO()
+    durations = [shot.milliseconds for shot in shots]
+    duration = durations if rest else durations[0]
+    first.save(content, "GIF", save_all=True, append_images=rest, duration=duration, loop=0)
+    return content.getvalue()

@@ -1,0 +1,77 @@
+"""Everything that decides an evaluation's results."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from spritewise.engines.base import Game
+from spritewise.engines.gvgai.locations import split_classpath
+from spritewise.episodes.pace import MOVE_MS, Pace
+from spritewise.episodes.sources import find_sources
+from spritewise.errors import SpritewiseError
+from spritewise.evaluation.protocols import Protocol, find_protocol
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The fields are the options of ``spritewise evaluate``, as JSON data. ``engine`` is never ``auto``."""
+
+    agent: str
+    engine: str
+    protocol: str = "standard"
+    train_frames: int | None = None
+    repeats: int | None = None
+    seed: int = 0
+    move_ms: float = MOVE_MS
+    move_steps: int | None = None
+    confirm_wins: bool = True
+    sources: str | None = None
+    exclude_sources: Sequence[str] = ()
+    classpath: Sequence[str] = ()
+
+    @property
+    def plan(self) -> Protocol:
+        return find_protocol(self.protocol, self.train_frames, self.repeats)
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self.move_ms, self.move_steps)
+
+    def source_files(self) -> tuple[Path, ...]:
+        """The source models, before each game and its twins are left out."""
+        folder = None if self.sources is None else Path(self.sources)
+        return find_sources(self.agent, None, folder, self.exclude_sources)
+
+    def classpath_entries(self) -> list[Path]:
+        return [entry for text in self.classpath for entry in split_classpath(text, "The class path")]
+
+    def identity(self, games: Sequence[Game]) -> dict[str, Any]:
+        """What two runs must share to be one run. Files count by their content, not by their place."""
+        plan = self.plan
+        return asdict(self) | {
+            "train_frames": plan.training.frames,
+            "repeats": plan.repeats,
+            "sources": _digest(self.source_files()),
+            "exclude_sources": sorted({name.lower() for name in self.exclude_sources}),
+            "classpath": _digest(file for entry in self.classpath_entries() for file in files_under(entry)),
+            "games": {game.name: _digest([game.path, *game.levels.values()]) for game in games},
+        }
+
+
+def files_under(path: Path) -> list[Path]:
+    """A jar itself, or the class files of a folder."""
+    return sorted(path.rglob("*.class")) if path.is_dir() else [path]
+
+
+def content_of(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SpritewiseError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _digest(paths: Iterable[Path]) -> str | None:
+    parts = [hashlib.sha256(content_of(path)).digest() for path in paths]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else None
