@@ -13,6 +13,9 @@ import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import ontology.avatar.MovingAvatar;
 import tools.ElapsedCpuTimer;
 import tools.Vector2d;
@@ -49,7 +52,7 @@ final class Framework {
 
     /** Parses a game afresh, as a reused one carries state over, and builds the level. */
     static Game load(String gameText, String levelText, int seed) throws Exception {
-        call(call(find(VGDL + "VGDLFactory"), "GetInstance"), "init");
+        call(factory(), "init");
         call(registry(), "init");
         try (TextFile rules = new TextFile(gameText); TextFile level = new TextFile(levelText)) {
             Object parser = find(VGDL + "VGDLParser").getConstructor().newInstance();
@@ -64,6 +67,16 @@ final class Framework {
             }
             return game;
         }
+    }
+
+    /** The names of the framework's Sprites, Effects or Terminations, each in quotes. */
+    static List<String> words(String kind) throws ReflectiveOperationException {
+        call(factory(), "init");
+        List<String> words = new ArrayList<>();
+        for (Object word : ((Map<?, ?>) factory().getClass().getField("registered" + kind).get(null)).keySet()) {
+            words.add("\"" + word + "\"");
+        }
+        return words;
     }
 
     static int classCount() {
@@ -173,6 +186,10 @@ final class Framework {
             }
         }
         return null;
+    }
+
+    private static Object factory() {
+        return call(find(VGDL + "VGDLFactory"), "GetInstance");
     }
 
     private static Object registry() {

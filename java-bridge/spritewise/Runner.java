@@ -81,9 +81,11 @@ public final class Runner extends Mailbox {
         });
     }
 
-    /** Whether the framework is the 2021 version. */
-    public boolean isModern() {
-        return Framework.MODERN;
+    /** The framework's version and the words of its VGDL, as JSON. */
+    public String dialect() {
+        return alone(() -> "{\"modern\":" + Framework.MODERN + ",\"words\":{\"behaviour\":"
+                + Framework.words("Sprites") + ",\"effect\":" + Framework.words("Effects")
+                + ",\"termination\":" + Framework.words("Terminations") + "}}");
     }
 
     /** See {@link Replay#quickly} and {@link Replay#withArcadeMachine}. */

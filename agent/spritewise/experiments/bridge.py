@@ -20,7 +20,7 @@ from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import Pace
 from spritewise.episodes.roster import make_agent
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Category, Frame
+from spritewise.frames import Category, Frame
 from spritewise.frames.frame import CATEGORY
 
 Row = dict[str, Any]
@@ -86,12 +86,14 @@ def check_levels(
     return {**counts, "faults": faults}
 
 
-def round_trip(engine: GvgaiEngine, game: Game, seed: int, moves: int = 3000, proxy_frames: int = 20) -> Row:
+def round_trip(engine: GvgaiEngine, game: Game, seed: int, moves: int, proxy_frames: int = 20) -> Row:
     """Time a random move on Java's clock, from before packing to the answer's arrival.
 
-    The peer reads just the sprites of the same frames through Py4J's proxies.
+    The first ``moves``, while Java is still compiling, are reported apart. The peer reads just the sprites
+    of the same frames through Py4J's proxies.
     """
     level = max(game.levels)
+    cold = _play_moves(engine, "random", game, [level], seed, moves, _UNTIMED)
     episodes = _play_moves(engine, "random", game, [level], seed, moves, _UNTIMED)
     packed = [ms for episode in episodes for ms in episode.move_ms]
     frames = [frame for frame in episodes[0].frames[:proxy_frames] if not frame.over]
@@ -100,7 +102,7 @@ def round_trip(engine: GvgaiEngine, game: Game, seed: int, moves: int = 3000, pr
     engine.begin_moves()
     for frame in frames:
         if frame.tick:
-            engine.step(Action(frame.last_action))
+            engine.step(frame.last_action)
         since = time.perf_counter()
         sprites = _read_through_proxies(engine.observation_proxy())
         proxied.append((time.perf_counter() - since) * 1000)
@@ -111,6 +113,7 @@ def round_trip(engine: GvgaiEngine, game: Game, seed: int, moves: int = 3000, pr
         "level": level,
         "sprites": len(frames[0].sprites),
         "moves": len(packed),
+        "cold_median_ms": float(np.median([ms for episode in cold for ms in episode.move_ms])),
         "median_ms": float(np.median(packed)),
         "p99_ms": float(np.percentile(packed, 99)),
         "proxy_median_ms": float(np.median(proxied)),

@@ -12,11 +12,10 @@ import java.util.List;
  * Collects one frame and packs it for {@code spritewise.engines.gvgai.link.unpack}.
  *
  * <p>The layout is little-endian: the score as a double, twelve header integers, then the rows of
- * sprites, events and resources. It travels as Base64 text, which Py4J decodes five times faster than
- * a byte array.
+ * sprites, events and resources. Py4J's cost is by the byte, so the rows are 16-bit whenever they fit.
+ * It travels as Base64 text, which Py4J decodes five times faster than a byte array.
  */
 public final class Packer {
-    private static final int HEADER = 12;
     private static final int SPRITE = 5;
     private static final int EVENT = 7;
     private static final Comparator<int[]> EVENT_ORDER = Comparator
@@ -78,19 +77,41 @@ public final class Packer {
 
     public String pack() {
         int[] order = distinctSpritesById();
-        int length = HEADER + order.length * SPRITE + events.size() * EVENT + resources.size() * 2;
-        int[] body = Arrays.copyOf(new int[] {tick, block, columns, rows, outcome, actionBits, lastAction,
-            facingX, facingY, order.length, events.size(), resources.size()}, length);
-        int at = HEADER;
+        int[] body = new int[order.length * SPRITE + events.size() * EVENT + resources.size() * 2];
+        int at = 0;
         for (int index : order) {
             System.arraycopy(sprites, index * SPRITE, body, at, SPRITE);
             at += SPRITE;
         }
         events.sort(EVENT_ORDER);
         append(resources, body, append(events, body, at));
-        ByteBuffer bytes = ByteBuffer.allocate(Double.BYTES + length * Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.putDouble(score).asIntBuffer().put(body);
+        short[] narrow = narrowed(body);
+        int width = narrow == null ? Integer.BYTES : Short.BYTES;
+        int[] header = {tick, block, columns, rows, outcome, actionBits, lastAction, facingX, facingY,
+            order.length, events.size(), width};
+        ByteBuffer bytes = ByteBuffer.allocate(Double.BYTES + header.length * Integer.BYTES + body.length * width);
+        bytes.order(ByteOrder.LITTLE_ENDIAN).putDouble(score);
+        for (int value : header) {
+            bytes.putInt(value);
+        }
+        if (narrow == null) {
+            bytes.asIntBuffer().put(body);
+        } else {
+            bytes.asShortBuffer().put(narrow);
+        }
         return Base64.getEncoder().encodeToString(bytes.array());
+    }
+
+    /** The same values in 16 bits, or null if one does not fit. */
+    private static short[] narrowed(int[] values) {
+        short[] narrow = new short[values.length];
+        for (int i = 0; i < values.length; i++) {
+            narrow[i] = (short) values[i];
+            if (narrow[i] != values[i]) {
+                return null;
+            }
+        }
+        return narrow;
     }
 
     private static int append(List<int[]> table, int[] body, int start) {

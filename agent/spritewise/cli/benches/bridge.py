@@ -23,6 +23,7 @@ def bridge(
     check: Annotated[list[Check] | None, typer.Option(help="Run only this check. May be repeated.")] = None,
     agent: Annotated[str, typer.Option(help="The agent whose late moves are counted.")] = "scratch",
     moves: Annotated[int, typer.Option(min=1, help="Its timed moves in each game.")] = 100,
+    trips: Annotated[int, typer.Option(min=1, help="Round trips to time, after as many to warm up.")] = 3000,
     episodes: Annotated[int, typer.Option(min=1, help="Short episodes in the soak.")] = 1000,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds the games and the agents.")] = 0,
     json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
@@ -53,7 +54,9 @@ def bridge(
                 with output.progress("Levels", sum(len(game.levels) for game in chosen)) as advance:
                     rows = [bench.check_levels(engine, chosen, seed, advance)]
             elif name is Check.ROUND_TRIP:
-                rows = [bench.round_trip(engine, game, seed) for game in select_games(games or "pacman")]
+                rows = [
+                    bench.round_trip(engine, game, seed, trips) for game in select_games(games or "pacman")
+                ]
             elif name is Check.LATE:
                 with output.progress("Timed games", len(chosen)) as advance:
                     rows = [bench.late_moves(engine, chosen, seed, agent, moves, advance)]

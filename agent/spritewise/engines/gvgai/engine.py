@@ -12,16 +12,13 @@ import numpy as np
 
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, find_tool
+from spritewise.engines.gvgai.files import Dialect, checked_seed, read_log
 from spritewise.engines.gvgai.jvm import Jvm
 from spritewise.engines.gvgai.link import Link, RefusedError
 from spritewise.engines.gvgai.locations import split_classpath, sprites_folder
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Outcome
 from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
-from spritewise.rules.vgdl import stock_texts
-from spritewise.rules.vgdl.source import Source
-
-_SEEDS = range(-(2**31), 2**31)
 
 
 @dataclass(frozen=True)
@@ -48,11 +45,11 @@ class GvgaiEngine(Engine):
         extra = [entry for text in classpath for entry in split_classpath(str(text), "The class path")]
         self._classpath = [*framework, *bridge_classpath(framework), *extra]
         self._window = window
-        self._subject = ""
+        self._subject = "any game"
         self._playing = False
         self._jvm = self._launch()
         with self._linked() as link:
-            self._modern = bool(link.call("isModern"))
+            self._dialect = Dialect(**json.loads(link.call("dialect")))
 
     @property
     def pid(self) -> int:
@@ -96,7 +93,7 @@ class GvgaiEngine(Engine):
         """
         texts = self._prepare(game, level, as_is)
         with self._linked() as link:
-            winner, score, ticks = link.call("replay", *texts, _read_log(log), arcade_machine).split()
+            winner, score, ticks = link.call("replay", *texts, read_log(log), arcade_machine).split()
         # The one key that is not an Outcome is a disqualification.
         outcome = Outcome(int(winner)) if int(winner) >= Outcome.PLAYING else Outcome.LOST
         return Result(outcome, float(score), int(ticks))
@@ -108,7 +105,7 @@ class GvgaiEngine(Engine):
         """
         texts = self._prepare(game, level)
         with self._linked() as link:
-            return float(link.call("timeForwardModel", *texts, _checked(seed), float(seconds)))
+            return float(link.call("timeForwardModel", *texts, checked_seed(seed), float(seconds)))
 
     def true_frame(self, last_action: Action) -> Frame:
         """The newest frame, read from the game's own sprites, to check the bridge.
@@ -154,7 +151,7 @@ class GvgaiEngine(Engine):
     def _start(self, game: Game, level: int, seed: int, move_ms: float, controller: str | None) -> Frame:
         texts = self._prepare(game, level)
         with self._linked() as link:
-            link.call("play", *texts, _checked(seed), float(move_ms), controller)
+            link.call("play", *texts, checked_seed(seed), float(move_ms), controller)
             frame = link.next_episode()
         assert frame is not None
         self._playing = True
@@ -167,10 +164,7 @@ class GvgaiEngine(Engine):
         self._subject = f"{game.name}, level {level}"
         if not self._jvm.running:
             self._jvm = self._launch()
-        if as_is or self._modern:
-            # Our checks know the VGDL of 2015, and the language has grown since.
-            return Source.read(game.path).text, Source.read(path).text
-        return stock_texts(game.path, path)
+        return self._dialect.texts(game.path, path, as_is)
 
     @contextmanager
     def _linked(self) -> Iterator[Link]:
@@ -179,25 +173,3 @@ class GvgaiEngine(Engine):
                 yield link
         except RefusedError as error:
             raise SpritewiseError(f"Cannot play {self._subject}. {error}") from error
-
-
-def _checked(seed: int) -> int:
-    if int(seed) not in _SEEDS:
-        raise SpritewiseError(f"GVG-AI takes seeds from {_SEEDS[0]} to {_SEEDS[-1]}, not {seed}.")
-    return int(seed)
-
-
-def _read_log(path: Path) -> str:
-    """The log in clean form. The framework would exit on a bad seed, and read a bad action as NIL."""
-    try:
-        head, *actions = [line.strip() for line in path.read_text("utf-8-sig").strip().splitlines()]
-        _checked(int(head.split()[0]))
-    except OSError as error:
-        raise SpritewiseError(f"Cannot read {path}: {error.strerror}.") from error
-    except ValueError as error:
-        raise SpritewiseError(f"{path} is not an action log: it does not start with a seed.") from error
-    known = {"ACTION_ESCAPE", *(f"ACTION_{action.name}" for action in Action)}
-    for number, action in enumerate(actions, 2):
-        if action not in known:
-            raise SpritewiseError(f"{path}, line {number}: {action!r} is not an action.")
-    return "\n".join([head, *actions]) + "\n"

@@ -27,7 +27,7 @@ class Jvm:
         java = find_tool("java")
         display = () if window else ("-Djava.awt.headless=true",)
         try:
-            # In a session of its own, so that Ctrl-C reaches only Python and is not taken for a crash.
+            # In a group of its own, so that Ctrl-C reaches only Python and is not taken for a crash.
             self._process = subprocess.Popen(
                 [str(java), *_OPTIONS, *display, "-cp", join_classpath(classpath), *main],
                 stdin=subprocess.PIPE,
@@ -36,7 +36,7 @@ class Jvm:
                 text=True,
                 encoding="utf-8",
                 errors="replace",
-                start_new_session=True,
+                process_group=0,
             )
         except OSError as error:
             raise SpritewiseError(f"Cannot run {java}: {error.strerror}. {JDK_HINT}") from error

@@ -32,10 +32,10 @@ class RefusedError(SpritewiseError):
 
 def unpack(packed: str) -> Frame:
     """Read what ``spritewise.link.Packer`` wrote."""
-    # Writable, as numba would compile a kernel again, in mid-move, for read-only arrays.
-    data = bytearray(binascii.a2b_base64(packed))
-    score, tick, block, columns, rows, outcome, bits, last, dx, dy, n, m, _ = _HEADER.unpack_from(data)
-    body = np.frombuffer(data, "<i4", offset=_HEADER.size)
+    data = binascii.a2b_base64(packed)
+    score, tick, block, columns, rows, outcome, bits, last, dx, dy, n, m, width = _HEADER.unpack_from(data)
+    # Always a writable copy, as numba would compile a kernel again, in mid-move, for a read-only array.
+    body = np.frombuffer(data, f"<i{width}", offset=_HEADER.size).astype(np.int32)
     events_at = n * SPRITE_COLUMNS
     resources_at = events_at + m * EVENT_COLUMNS
     return Frame(
