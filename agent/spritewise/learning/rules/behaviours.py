@@ -1,0 +1,165 @@
+"""Takes notes on every frame, and turns them into each class's behaviour and role."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Category, Frame
+from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
+from spritewise.learning.rules.controls import avatar_class, note_controls, note_form
+from spritewise.learning.rules.lifecycle import child_of, last_age, note_lifecycle, with_spawning
+from spritewise.learning.rules.moments import Change, Rows, within
+from spritewise.learning.rules.motion import moves_by_itself, note_motion, set_off, with_motion
+from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.rules.model import EDGE, Behaviour, SpriteClass
+from spritewise.rules.simulator.layout import MAX_CLASSES, NONE
+
+MOST_CLASSES = MAX_CLASSES - 2
+"""The simulator's limit, less the group of the avatar's forms and the marker that an agent's goals use."""
+UNCAPPED = 1_000_000
+"""A resource's limit, until a gain has been seen to fail."""
+
+_FEW = 4
+_STILL = {
+    Category.RESOURCE: Behaviour.RESOURCE,
+    Category.PORTAL: Behaviour.DOOR,
+    Category.NPC: Behaviour.BOMBER,
+    Category.STATIC: Behaviour.IMMOVABLE,
+    Category.FROM_AVATAR: Behaviour.MISSILE,
+    Category.MOVABLE: Behaviour.PASSIVE,
+}
+
+
+def note_classes(notes: Notes, frame: Frame, sprites: Rows, only_new: bool) -> bool:
+    """Note the classes of ``sprites``, and of the frame's resources and events. Gives whether any is new."""
+    sighted = {(kind, category) for kind, category in sprites[:, [CLASS, CATEGORY]].tolist()}
+    implied = {(kind, int(Category.RESOURCE)) for kind in frame.resources}
+    implied |= {(kind, int(Category.FROM_AVATAR)) for fired, kind in frame.events[:, :2].tolist() if fired}
+    if max(sighted | implied, default=(0,))[0] >= MOST_CLASSES:
+        raise SpritewiseError(f"The rule learner takes games of at most {MOST_CLASSES} classes.")
+    novel = False
+    for kind, category in sorted(sighted) + sorted(implied):
+        unknown = not notes.of("category", kind)
+        novel |= unknown
+        if unknown or (not only_new and (kind, category) in sighted):
+            notes.add("category", kind, category)
+    for kind, amount in frame.resources.items():
+        unknown = not notes.of("most held", kind)
+        novel |= unknown
+        if unknown or not only_new:
+            notes.reach("most held", kind, amount)
+    return novel
+
+
+def note_start(notes: Notes, frame: Frame) -> None:
+    note_form(notes, frame)
+    sprites = frame.sprites
+    last = np.array([frame.columns - 1, frame.rows - 1]) * frame.block
+    on_rim = ((sprites[:, X:] == 0) | (sprites[:, X:] == last)).any(axis=1)
+    for kind, count in enumerate(np.bincount(sprites[:, CLASS]).tolist()):
+        if count:
+            notes.reach("most", kind, count)
+            notes.reach("placed", kind, count)
+            rim = int((on_rim & (sprites[:, CLASS] == kind)).sum())
+            notes.reach("rim", kind, rim / (2 * (frame.columns + frame.rows)))
+    # The avatar starts on the floor, never in a wall.
+    if (avatar := frame.avatar) is not None:
+        for kind in sprites[(sprites[:, X] == avatar[X]) & (sprites[:, Y] == avatar[Y]), CLASS].tolist():
+            notes.add("met", int(avatar[CLASS]), kind)
+            notes.add("underfoot", kind)
+
+
+def note_change(notes: Notes, change: Change) -> set[tuple[int, int]]:
+    """Take all notes on one tick. Gives the pairs of classes that were seen to meet for the first time."""
+    note_motion(notes, change)
+    note_lifecycle(notes, change)
+    note_controls(notes, change)
+    rows = change.after.rows
+    arrivals = np.concatenate([change.later[change.moved], np.arange(change.survivors, len(rows))])
+    meeting = within(rows[arrivals], rows, change.block)
+    meeting[np.arange(len(arrivals)), arrivals] = False
+    first, second = np.nonzero(meeting)
+    pairs = set(zip(rows[arrivals[first], CLASS].tolist(), rows[second, CLASS].tolist(), strict=True))
+    events = change.transition.after.events[:, FROM_AVATAR : PASSIVE_CLASS + 1].tolist()
+    pairs |= {(active, passive) for _, active, passive in events}
+    novel = {pair for pair in pairs if not have_met(notes, *pair)}
+    for a, b in sorted(pairs):
+        notes.add("met", a, b)
+    return novel
+
+
+def have_met(notes: Notes, a: int, b: int) -> int:
+    """In how many ticks two classes were seen to overlap, or caused an event."""
+    return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
+
+
+def infer_classes(notes: Notes, odds: Callable[[str], float]) -> tuple[SpriteClass, ...]:
+    """Every class up to the highest number seen, and then PLAYER. Unseen classes have no behaviour."""
+    kinds = notes.kinds("category")
+    children = {kind: child for kind in kinds if (child := child_of(notes, kind)) is not None}
+    known = {kind: _infer(notes, kind, children, odds) for kind in kinds}
+    classes = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
+    return (*classes, SpriteClass(PLAYER))
+
+
+def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Callable[[str], float]) -> SpriteClass:
+    category = Category((notes.commonest("category", kind) or (Category.STATIC,))[0])
+    if category is Category.AVATAR:
+        return replace(avatar_class(notes, kind), parent=PLAYER)
+    makers = [maker for maker, child in children.items() if child == kind]
+    fired = category is Category.FROM_AVATAR
+    sprite = SpriteClass(
+        label(kind),
+        _STILL[category],
+        singleton=True if (makers or fired) and notes.total("most", kind) <= 1 else None,
+        limit=UNCAPPED if category is Category.RESOURCE else None,
+        portal=True if category is Category.PORTAL else None,
+    )
+    if moves_by_itself(notes, kind):
+        sprite = with_motion(notes, kind, sprite, odds)
+        sources = [*makers, NONE - 1]  # The last stands for the level itself.
+        scatters = any(len(set_off(notes, kind, source)) > 1 for source in sources)
+        if sprite.behaviour is Behaviour.MISSILE and sprite.orientation is None and scatters and not fired:
+            sprite = replace(sprite, behaviour=Behaviour.RANDOM_MISSILE)
+    elif (age := last_age(notes, kind)) is not None:
+        updated_at_birth = fired or any(maker > kind for maker in makers)
+        return replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
+    elif fired and notes.total("outlives", kind):
+        sprite = replace(sprite, behaviour=Behaviour.PASSIVE)
+    return with_spawning(notes, kind, sprite, children[kind]) if kind in children else sprite
+
+
+def roles(notes: Notes, classes: tuple[SpriteClass, ...]) -> dict[str, str]:
+    """The part that each seen class plays, in words that mean the same in every game."""
+    kinds = notes.kinds("category")
+    solid = [
+        kind
+        for kind in kinds
+        if classes[kind].behaviour is Behaviour.IMMOVABLE and not notes.of("underfoot", kind)
+    ]
+    wall = max(solid, key=lambda kind: notes.total("rim", kind), default=None)
+    found = {PLAYER: "player", EDGE: "edge"}
+    for kind in kinds:
+        is_wall = kind == wall and notes.total("rim", kind) > 0.25
+        found[label(kind)] = "wall" if is_wall else _role(notes, kind, classes[kind])
+    return found
+
+
+def _role(notes: Notes, kind: int, sprite: SpriteClass) -> str:
+    category = notes.commonest("category", kind)
+    if sprite.parent == PLAYER:
+        return "player"
+    if category == (Category.FROM_AVATAR,):
+        return "shot" if sprite.behaviour is Behaviour.MISSILE else "blade"
+    if category == (Category.NPC,):
+        return "bomber" if sprite.prob else "creature"
+    if sprite.speed:
+        return "missile"
+    if sprite.behaviour is Behaviour.IMMOVABLE:
+        if notes.of("underfoot", kind):
+            return "floor"
+        return "item" if notes.total("most", kind) <= _FEW else "terrain"
+    names = {Behaviour.DOOR: "door", Behaviour.RESOURCE: "pickup", Behaviour.PASSIVE: "block"}
+    return names.get(sprite.behaviour or Behaviour.PASSIVE, "spawner" if sprite.prob else "flicker")

@@ -1,0 +1,126 @@
+"""The transitions that theories are judged on: those that surprised, and a sample of the others."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from spritewise.frames import Category
+from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
+from spritewise.learning.rules.moments import (
+    AGE,
+    BELIEF,
+    BLOCK,
+    COLUMNS,
+    FACES,
+    HEIGHT,
+    HELD,
+    SINCE,
+    WIDTH,
+    Moment,
+    within,
+)
+from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, RIGHT, USE
+
+MOST_CASES = 300
+_MOST_ALIKE = 4
+_SCENERY = 40
+"""Of a class with more sprites than this, only those near something active are kept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A transition, after as many earlier ones as it takes to show why a sprite faced as it did."""
+
+    moments: tuple[Moment, ...]
+    topic: str
+    """Cases with the same topic are alike, and only a few of them are kept."""
+    close: tuple[int, ...]
+    """For each class, the mask of those that it could have touched."""
+
+    @classmethod
+    def of(cls, moments: Sequence[Moment], topic: str) -> "Case":
+        """Leave out the scenery that nothing came near, which makes a replay quicker."""
+        rows = np.concatenate([moment.rows for moment in moments])
+        ids, sightings = np.unique(rows[:, ID], return_counts=True)
+        lively = np.isin(rows[:, ID], ids[sightings < len(moments)]) | (rows[:, SINCE] >= 0)
+        lively |= np.isin(rows[:, CATEGORY], (Category.AVATAR, Category.NPC, Category.FROM_AVATAR))
+        active = np.unique(rows[lively][:, [ID, CLASS, CATEGORY, X, Y]], axis=0)
+        rows = rows[np.unique(rows[:, ID], return_index=True)[1]]
+        near = within(active, rows, 2 * int(moments[0].facts[BLOCK]) + 1)
+        census = np.bincount(rows[:, CLASS], minlength=MAX_CLASSES)
+        kept = rows[
+            near.any(axis=0) | (census[rows[:, CLASS]] <= _SCENERY) | np.isin(rows[:, ID], active), ID
+        ]
+        touch = np.zeros((MAX_CLASSES, MAX_CLASSES), np.bool_)
+        first, second = np.nonzero(near)
+        touch[active[first, CLASS], rows[second, CLASS]] = True
+        # A pushed sprite reaches one cell further, and one that lives for less than a tick shows nowhere.
+        around = touch[active[active[:, CATEGORY] == Category.AVATAR, CLASS]].any(axis=0)
+        touch |= np.outer(around, around)
+        touch[census == 0] = True
+        close = ((touch | touch.T) << np.arange(MAX_CLASSES)).sum(axis=1).tolist()
+        cropped = (Moment(moment.rows[np.isin(moment.rows[:, ID], kept)], moment.facts) for moment in moments)
+        return cls(tuple(cropped), topic, tuple(close))
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def dump(self) -> dict[str, Any]:
+        return {"topic": self.topic, "moments": [dump_moment(moment) for moment in self.moments]}
+
+
+def dump_moment(moment: Moment) -> dict[str, Any]:
+    return {"rows": moment.rows.ravel().tolist(), "facts": np.trim_zeros(moment.facts, "b").tolist()}
+
+
+def read_moment(data: Mapping[str, Any], classes: int) -> Moment:
+    """The moment of a ``dump_moment``, checked, since compiled code trusts what it is given."""
+    try:
+        rows = np.array(data["rows"], np.int32).reshape(-1, COLUMNS)
+        facts = np.zeros(HELD + MAX_CLASSES, np.int32)
+        facts[: len(data["facts"])] = data["facts"]
+    except OverflowError as error:
+        raise ValueError("A stored frame holds a number that is too large.") from error
+    sound = (
+        len(rows) <= MAX_SPRITES
+        and (np.diff(rows[:, ID]) > 0).all()
+        and (rows[:, [ID, CLASS, AGE, BELIEF]] >= 0).all()
+        and (rows[:, CLASS] < classes).all()
+        and (rows[:, BELIEF] <= RIGHT).all()
+        and (facts[BLOCK : HEIGHT + 1] > 0).all()
+        and int(facts[WIDTH]) * int(facts[HEIGHT]) <= MAX_CELLS
+        and 0 <= facts[HEIGHT + 1] <= USE
+        and 0 <= facts[FACES] <= RIGHT
+    )
+    if not sound:
+        raise ValueError("A stored frame is not one that a game could show.")
+    return Moment(rows, facts)
+
+
+def read_case(data: Mapping[str, Any], classes: int) -> Case:
+    moments = [read_moment(moment, classes) for moment in data["moments"]]
+    if len(moments) < 2:
+        raise ValueError("A stored case needs two frames.")
+    return Case.of(moments, str(data["topic"]))
+
+
+class CaseBook:
+    """A bounded set of cases, oldest first, each with the cost of its errors under the current theory."""
+
+    def __init__(self) -> None:
+        self.costs: dict[Case, int] = {}
+
+    def add(self, case: Case, cost: int) -> None:
+        """Keep a case. To make room, one that nothing explains goes before one that supports a rule."""
+        alike = [other for other in self.costs if other.topic == case.topic]
+        if len(alike) < _MOST_ALIKE and len(self.costs) >= MOST_CASES:
+            commonest = Counter(other.topic for other in self.costs).most_common(1)[0][0]
+            failing = [other for other, old in self.costs.items() if old]
+            crowd = [other for other in self.costs if other.topic == commonest]
+            del self.costs[(failing if len(failing) > MOST_CASES // 8 else crowd)[0]]
+        elif len(alike) >= _MOST_ALIKE:
+            del self.costs[next((other for other in alike if self.costs[other]), alike[0])]
+        self.costs[case] = cost

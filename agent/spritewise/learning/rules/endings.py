@@ -1,0 +1,174 @@
+"""How a game is won and lost: the conditions that held at its endings and at no other time."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+
+from spritewise.frames import Frame, Outcome, Transition
+from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.rules.model import Ending, Termination
+
+_MOST_STATES = 3000
+_MOST_FINALS = 200
+_AT_MOST, _EXACTLY, _TIMEOUT = Termination
+
+
+def members(mask: int) -> list[int]:
+    return [kind for kind in range(mask.bit_length()) if mask >> kind & 1]
+
+
+def _census(frame: Frame) -> tuple[int, int]:
+    """The masks of the classes that have any sprite, and of those that have exactly one."""
+    counts = np.bincount(frame.sprites[:, CLASS]).tolist()
+    return (
+        sum(1 << kind for kind, count in enumerate(counts) if count),
+        sum(1 << kind for kind, count in enumerate(counts) if count == 1),
+    )
+
+
+@dataclass(frozen=True)
+class _Final:
+    won: bool
+    tick: int
+    earlier: int
+    present: int
+    single: int
+    avatar_lives: bool
+
+
+def _holds(ending: Ending, tick: int, present: int, single: int) -> bool:
+    """The counters that are learned ask for none of their classes, or for one of each."""
+    if ending.kind is _TIMEOUT:
+        return tick >= ending.limit
+    mask = sum(1 << number(name) for name in ending.classes)
+    return not present & mask if ending.kind is _AT_MOST else single & mask == mask
+
+
+class Endings:
+    """Remembers which censuses a game went on from, and those at which it ended."""
+
+    def __init__(self, data: Mapping[str, Any] | None = None) -> None:
+        """Start from nothing, or from a ``dump``."""
+        data = data or {"states": [], "finals": [], "latest": -1}
+        self._states = {(int(present), int(single)): None for present, single in data["states"]}
+        self._finals = {_Final(*map(int, final[:6])): int(final[6]) for final in data["finals"]}  # type: ignore[arg-type]
+        self._latest = int(data["latest"])
+        self._learned: list[Ending] = []
+
+    def dump(self) -> dict[str, Any]:
+        finals = [[*map(int, astuple(final)), count] for final, count in self._finals.items()]
+        return {"states": [list(state) for state in self._states], "finals": finals, "latest": self._latest}
+
+    def note(self, transition: Transition) -> bool:
+        """Gives whether the learned endings need to be worked out again."""
+        after, tick = transition.after, transition.before.tick
+        state = _census(after)
+        if after.over:
+            # Only round ticks are taken for timeouts, so the others need not be told apart.
+            tick = tick if tick % 10 == 0 else 1
+            final = _Final(
+                after.outcome is Outcome.WON,
+                tick,
+                _census(transition.before)[0],
+                *state,
+                after.avatar is not None,
+            )
+            if tick < LAST_TICK or final.won:
+                self._finals[final] = self._finals.get(final, 0) + 1
+            if len(self._finals) > _MOST_FINALS:
+                del self._finals[min(self._finals, key=lambda old: (old.won, old.avatar_lives))]
+            return True
+        self._latest = max(self._latest, tick)
+        refuted = any(_holds(ending, tick, *state) for ending in self._learned)
+        if refuted or len(self._states) < _MOST_STATES:
+            self._states[state] = None
+        return refuted
+
+    def went_on_without(self, mask: int) -> bool:
+        """Whether a game has gone on with no sprite of these classes."""
+        return any(not present & mask for present, _ in self._states)
+
+    def evidence(self, ending: Ending) -> int:
+        """How many endings this one accounts for."""
+        if ending.classes == (PLAYER,):
+            return sum(n for final, n in self._finals.items() if not final.won and not final.avatar_lives)
+        return sum(n for final, n in self._finals.items() if self._explains(ending, final))
+
+    def unexplained(self) -> int:
+        return sum(n for final, n in self._open(self._learned).items())
+
+    def infer(self, roles: Mapping[str, str], win_chance: Callable[[str], float]) -> tuple[Ending, ...]:
+        """Cover the endings seen with as few conditions as will do, the likelier first."""
+        options: dict[Ending, float] = {}
+        for final in self._open([]):
+            for ending, doubt in self._candidates(final, roles, win_chance):
+                if ending not in options and self._is_consistent(ending):
+                    options[ending] = doubt
+        chosen: list[Ending] = []
+        while finals := self._open(chosen):
+            worth = {
+                e: sum(self._explains(e, final) for final in finals) - d / 10 for e, d in options.items()
+            }
+            best = max(worth, key=worth.__getitem__, default=None)
+            if best is None or worth[best] <= 0:
+                break
+            chosen.append(best)
+        self._learned = sorted(chosen, key=lambda ending: not ending.win)
+        death = Ending(_AT_MOST, (PLAYER,))
+        wins_dead = any(final.won and not final.avatar_lives for final in self._finals)
+        return (*self._learned, death) if wins_dead else (death, *self._learned)
+
+    def _open(self, endings: list[Ending]) -> dict[_Final, int]:
+        """The endings seen that neither the avatar's death nor one of ``endings`` accounts for."""
+        return {
+            final: count
+            for final, count in self._finals.items()
+            if (final.won or final.avatar_lives) and not any(self._explains(e, final) for e in endings)
+        }
+
+    def _explains(self, ending: Ending, final: _Final) -> bool:
+        return ending.win == final.won and _holds(ending, final.tick, final.present, final.single)
+
+    def _is_consistent(self, ending: Ending) -> bool:
+        if ending.kind is _TIMEOUT:
+            return ending.limit > self._latest
+        # Wins are tested before the other losses, so only a win can be refuted by the opposite ending.
+        losses = [final for final in self._finals if ending.win and not final.won and final.avatar_lives]
+        states = [*self._states, *((final.present, final.single) for final in losses)]
+        mask = sum(1 << number(name) for name in ending.classes)
+        if ending.kind is _AT_MOST:
+            return all(present & mask for present, _ in states)
+        return all(single & mask != mask for _, single in states)
+
+    def _candidates(
+        self, final: _Final, roles: Mapping[str, str], win_chance: Callable[[str], float]
+    ) -> Iterator[tuple[Ending, float]]:
+        """Conditions that came true in a final tick, each with a doubt between 0 and 9."""
+        role = {number(name): part for name, part in roles.items() if name[1:].isdigit()}
+        forms = sum(1 << kind for kind in role if role[kind] == "player")
+        if final.tick > 1:
+            yield Ending(_TIMEOUT, limit=final.tick, win=bool(final.won)), 0.5 if final.tick % 100 == 0 else 6
+        absent = [kind for kind in role if not (final.present | forms) >> kind & 1]
+        for kind in members(final.earlier & ~final.present & ~forms):
+            if group := self._complete([kind], absent, role):
+                doubt = min(2 - win_chance(role[kind]) + 0.7 * (len(group) - 1), 7)
+                yield Ending(_AT_MOST, tuple(map(label, sorted(group))), win=bool(final.won)), doubt
+        for kind in members(final.single & ~final.earlier):
+            yield Ending(_EXACTLY, (label(kind),), 1, bool(final.won)), 2.1
+            for form in members(final.single & forms & ~(1 << kind)):
+                yield Ending(_EXACTLY, (label(kind), label(form)), 2, bool(final.won)), 4
+
+    def _complete(self, group: list[int], absent: list[int], role: Mapping[int, str]) -> list[int] | None:
+        """Add classes until no game has gone on without all of them, preferring those of the same role."""
+        states = {present for present, _ in self._states if not present >> group[0] & 1}
+        while states:
+            cover = {kind: sum(present >> kind & 1 for present in states) for kind in absent}
+            best = max(cover, key=lambda k: cover[k] * (1 + (role[k] in (role[group[0]], "spawner"))))
+            if not cover[best]:
+                return None
+            group = [*group, best]
+            states = {present for present in states if not present >> best & 1}
+        return group

@@ -1,0 +1,61 @@
+"""The most likely next frame under some rules."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spritewise.frames import Action, Frame
+from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X
+from spritewise.learning.base import Prediction
+from spritewise.rules.simulator.kernel import entry
+from spritewise.rules.simulator.layout import Machine
+from spritewise.rules.simulator.scenes import Rows, read_scene
+from spritewise.rules.simulator.snapshots import restore, save, snapshot_size
+from spritewise.rules.simulator.sprites import is_present
+from spritewise.rules.simulator.stepping import step
+
+_SAMPLES = 24
+_GONE = -(2**62)
+_HALF = 2**15
+
+
+def most_likely(machine: Machine, frame: Frame, action: Action) -> Prediction:
+    """Each sprite's commonest fate over a fixed set of draws. The machine must have just loaded ``frame``."""
+    sprites = frame.sprites
+    words = np.empty(snapshot_size(machine), np.int64)
+    save(machine, words, 0)
+    fates = np.empty((_SAMPLES, len(sprites)), np.int64)
+    machine["random"], machine["draws"], unborn = frame.tick, 0, int(machine["next_id"])
+    births, fewest = sprites[:0], np.inf
+    for sample in range(_SAMPLES):
+        restore(machine, words, 0)
+        step(machine, int(action) if action in frame.actions else 0)
+        if (count := _read_fates(machine, sprites, unborn, fates[sample])) < fewest:
+            rows = np.empty((machine["used"], SPRITE_COLUMNS), np.int32)
+            rows = rows[: read_scene(machine, rows)]
+            births, fewest = rows[rows[:, ID] >= unborn], count
+        if not machine["draws"]:
+            break
+    fate = fates[0]
+    if sample:
+        unsure = np.flatnonzero((fates != fate).any(axis=0))
+        drawn = fates[:, unsure]
+        fate[unsure] = drawn[(drawn[:, None] == drawn).sum(axis=1).argmax(axis=0), np.arange(len(unsure))]
+    alive = fate != _GONE
+    moves = (np.stack(np.divmod(fate, 2 * _HALF), axis=1) - _HALF) * alive[:, None]
+    return Prediction(alive, moves.astype(np.int32), births[:, CLASS:])
+
+
+@entry
+def _read_fates(m: Machine, sprites: Rows, unborn: int, fates: NDArray[np.int64]) -> int:
+    """Encode each sprite's move, or its death, as one number. Gives the number of births."""
+    for r in range(len(sprites)):
+        fates[r] = _GONE
+    births = 0
+    for i in range(m.used):
+        s = m.sprites[i]
+        if s.id >= unborn:
+            births += 1
+        elif i >= m.resting or is_present(m, i):
+            r = s.row if i < m.resting else np.searchsorted(sprites[:, ID], s.id)
+            fates[r] = (s.x - sprites[r, X] + _HALF) * 2 * _HALF + s.y - sprites[r, X + 1] + _HALF
+    return births

@@ -1,0 +1,71 @@
+"""Learned rules together with their evidence, and what they teach about other games."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.endings import Endings
+from spritewise.learning.rules.moments import Moment
+from spritewise.learning.rules.motion import steering
+from spritewise.learning.rules.notes import PLAYER, Notes, label, number
+from spritewise.learning.rules.priors import effects_of
+from spritewise.learning.rules.study import Study
+from spritewise.learning.rules.theory import Clause
+from spritewise.rules.model import EDGE, Rules, Termination
+
+
+class Knowledge:
+    def __init__(
+        self,
+        rules: Rules,
+        notes: Notes,
+        roles: Mapping[str, str],
+        endings: Endings,
+        study: Study,
+        levels: Mapping[int, Moment],
+    ) -> None:
+        self.rules, self.notes, self.roles, self.endings, self.levels = rules, notes, roles, endings, levels
+        theory, replayer, cases = study.theory, study.replayer, list(study.book.costs)
+        replayer.install(theory)
+        costs = [replayer.errors(case.moments) for case in cases]
+        self.cases = len(cases)
+        self.unexplained = [case for case, cost in zip(cases, costs, strict=True) if cost]
+        """The kept transitions that the rules cannot produce."""
+        self.support: dict[Clause, int] = {}
+        """For each clause, in running order, how many kept transitions are explained worse without it."""
+        for each in theory.clauses:
+            replayer.install(theory.without(each))
+            self.support[each] = sum(
+                replayer.errors(case.moments) > cost for case, cost in zip(cases, costs, strict=True)
+            )
+
+    def kinds(self, name: str) -> list[int]:
+        return self.notes.kinds("actions") if name == PLAYER else [] if name == EDGE else [number(name)]
+
+    def meetings(self, first: str, second: str) -> int:
+        """In how many ticks the two were seen to meet. A blocked overlap is seen only if it made an event."""
+        return sum(have_met(self.notes, a, b) for a in self.kinds(first) for b in self.kinds(second))
+
+    def lessons(self) -> dict[str, Any]:
+        """What ``Priors`` counts. It speaks of roles only, and of no rule that was merely assumed."""
+        roles = self.roles
+        forms = {label(kind) for kind in self.kinds(PLAYER)}
+        effects: dict[tuple[str, ...], list[str]] = {}
+        for each, support in self.support.items():
+            if support:
+                pair = tuple(PLAYER if name in forms else name for name in each.pair)
+                effects.setdefault(pair, [effect.value for effect in effects_of(each)])
+        names = [name for name in roles if name not in forms and name != EDGE]
+        for first, second in ((a, b) for a in names for b in names):
+            if (second, first) in effects or self.meetings(first, second):
+                effects.setdefault((first, second), [])
+        wins = [e for e in self.rules.endings if e.win and e.kind is Termination.SPRITE_COUNTER]
+        movers = [sprite for sprite in self.rules.classes if roles.get(sprite.name) in ("creature", "bomber")]
+        return {
+            "roles": sorted(set(roles.values())),
+            "steering": sorted(steering(sprite) for sprite in movers if sprite.speed),
+            "contacts": sorted(
+                [roles[first], roles[second], found] for (first, second), found in effects.items()
+            ),
+            "won by removing": sorted({roles[name] for ending in wins for name in ending.classes}),
+        }

@@ -1,0 +1,103 @@
+"""A Frame with each sprite's history beside it, and the digest of one tick's changes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spritewise.frames import Category, Frame, Transition
+from spritewise.frames.frame import CATEGORY, CLASS, SPRITE_COLUMNS, X, Y
+from spritewise.rules.simulator.layout import DOWN, LEFT, MAX_CLASSES, NONE, NOWHERE, RIGHT, UP
+
+# Columns of Moment.rows, after a Frame's own. Only the last two depend on any theory.
+AGE = 5  # frames since it was first seen
+SINCE = 6  # frames since it last moved, or NONE
+HEADING = 7  # the direction of that move
+MAKER = 8  # the class that spawned it, or NONE
+MADE = 9  # how many sprites it has spawned
+BELIEF = 10  # its facing, as far as it has been tracked
+UNSURE = 11  # whether its next step may go any way
+COLUMNS = 12
+
+# Entries of Moment.facts. The avatar's resources follow from HELD, by class.
+TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
+
+_HEADINGS = np.array([[NOWHERE, LEFT, NOWHERE], [UP, NOWHERE, DOWN], [NOWHERE, RIGHT, NOWHERE]], np.int32)
+
+Rows = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """It is filled in while it is the newest, and never changes afterwards."""
+
+    rows: Rows
+    """Shape (n, COLUMNS), sorted by id."""
+    facts: Rows
+    """Shape (HELD + MAX_CLASSES,). WIDTH and HEIGHT are in cells; ACTION is the one that led here."""
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Moment":
+        """A moment in which every sprite is new."""
+        rows = np.zeros((len(frame.sprites), COLUMNS), np.int32)
+        rows[:, :SPRITE_COLUMNS] = frame.sprites
+        rows[:, SINCE] = rows[:, MAKER] = NONE
+        facts = np.zeros(HELD + MAX_CLASSES, np.int32)
+        size = (frame.block, frame.columns, frame.rows)
+        facts[:HELD] = (frame.tick, *size, frame.last_action, round(frame.score), 0, frame.outcome)
+        facts[FACES] = direction_of(*frame.facing)
+        for kind, amount in frame.resources.items():
+            facts[HELD + kind] = amount
+        return cls(rows, facts)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+def direction_of(dx: int, dy: int) -> int:
+    """The facing along a displacement; NOWHERE if it is nil or slanted."""
+    return int(_HEADINGS[(dx > 0) - (dx < 0) + 1, (dy > 0) - (dy < 0) + 1])
+
+
+def within(first: Rows, second: Rows, reach: int) -> NDArray[np.bool_]:
+    """Shape (len(first), len(second)): whether two rows are less than ``reach`` apart on both axes."""
+    near: NDArray[np.bool_] = abs(first[:, X, None] - second[:, X]) < reach
+    near &= abs(first[:, Y, None] - second[:, Y]) < reach
+    return near
+
+
+class Change:
+    """What one transition changed. Building it also builds the next moment."""
+
+    def __init__(self, before: Moment, transition: Transition) -> None:
+        self.transition = transition
+        self.before, self.after = before, Moment.of(transition.after)
+        self.block = transition.before.block
+        self.alive, self.moves = transition.fates()
+        # Ids only count up, so the survivors come first, in their old order.
+        self.later = np.cumsum(self.alive) - 1
+        self.survivors = int(self.later[-1]) + 1 if len(self.later) else 0
+        self.moved = np.flatnonzero(self.moves[:, 0] | self.moves[:, 1])
+        self.died = before.rows[~self.alive]
+        self.born = self.after.rows[self.survivors :]
+        self.headings = _HEADINGS[tuple(np.sign(self.moves[self.moved]).T + 1)]
+        self.census = np.bincount(before.rows[:, CLASS], minlength=MAX_CLASSES)
+        self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
+        self._carry_history()
+
+    def _carry_history(self) -> None:
+        rows = self.after.rows
+        kept = rows[: self.survivors]
+        kept[:, AGE:] = self.before.rows[self.alive, AGE:]
+        kept[:, AGE] += 1
+        kept[:, SINCE] += kept[:, SINCE] != NONE
+        movers = self.later[self.moved]
+        rows[movers, SINCE] = rows[movers, UNSURE] = 0
+        rows[movers, HEADING] = rows[movers, BELIEF] = self.headings
+        self.born[self.born[:, CATEGORY] == Category.FROM_AVATAR, BELIEF] = self.before.facts[FACES]
+
+
+def _avatar(moment: Moment) -> Rows | None:
+    rows = np.flatnonzero(moment.rows[:, CATEGORY] == Category.AVATAR)
+    return moment.rows[rows[-1]] if len(rows) else None

@@ -1,0 +1,169 @@
+"""How a class moves by itself: its speed, its cooldown and what steers it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from spritewise.frames import Category
+from spritewise.frames.frame import CATEGORY, CLASS, X
+from spritewise.learning.rules.moments import AGE, HEADING, MAKER, SINCE, TICK, Change, Rows, within
+from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.rules.model import Behaviour, Direction, SpriteClass
+from spritewise.rules.simulator.layout import DX, DY, NONE
+
+_LONGEST_GAP = 120
+_MOST_TARGETS = 40  # Nothing chases a class as numerous as the walls.
+_WELL_SAMPLED = 200
+_ANY_FORM = -1
+_CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE = range(4)
+_SLIPS = {_CHASE: 0.02, _FLEE: 0.02, _ROUGH_CHASE: 0.25, _ROUGH_FLEE: 0.25}
+"""For each manner of aiming, the share of steps taken at random."""
+_ROUND_SPEEDS = [
+    round(n * unit, 3) for unit in (1, 0.5, 0.1, 0.05, 0.01) for n in range(1, int(2 / unit) + 1)
+]
+
+
+def note_motion(notes: Notes, change: Change) -> None:
+    """Tally the steps that sprites took by themselves in this tick."""
+    before, moves = change.before.rows[change.moved], change.moves[change.moved]
+    if not len(before):
+        return
+    after = change.after.rows[change.later[change.moved]]
+    shoves = (moves[:, None] == moves).all(axis=2) & (before[:, CLASS, None] != before[:, CLASS])
+    shoved = (shoves & within(before, after, change.block)).any(axis=1)
+    pushed = set(before[shoved & (before[:, CATEGORY] != Category.NPC), CLASS].tolist())
+    for kind in pushed:
+        notes.add("pushed", kind)
+    tick, sampled = int(change.before.facts[TICK]), dict[int, int]()
+    lengths = abs(moves).sum(axis=1).tolist()
+    for row, length, heading in zip(before.tolist(), lengths, change.headings.tolist(), strict=True):
+        kind = row[CLASS]
+        if row[CATEGORY] == Category.AVATAR or kind in pushed or not heading or length > 2 * change.block:
+            continue
+        sampled[kind] = sampled.get(kind, 0) + 1
+        notes.add("step", kind, change.block, length)
+        notes.add("heading", kind, heading)
+        if row[SINCE] == NONE:
+            notes.add("sets off", kind, row[MAKER] if row[AGE] != tick else NONE - 1, heading)
+        # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
+        if row[SINCE] != NONE:
+            notes.add("gap", kind, min(row[SINCE] + 1, _LONGEST_GAP))
+        elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
+            notes.add("gap", kind, min(tick + 1, _LONGEST_GAP))
+        wanted = notes.total("aimed", kind) < _WELL_SAMPLED or tick % 7 == 0
+        if row[CATEGORY] == Category.NPC and sampled[kind] <= 3 and wanted:
+            _note_aim(notes, change, row, heading)
+
+
+def _note_aim(notes: Notes, change: Change, row: list[int], heading: int) -> None:
+    """Add to the log-likelihood of each way of steering, relative to a random walk."""
+    kind = row[CLASS]
+    notes.add("aimed", kind)
+    if row[HEADING]:
+        notes.add("straight", kind, amount=math.log(3.8 if heading == row[HEADING] else 0.07))
+    for target, places in _targets(change):
+        if target == kind:
+            continue
+        offsets = [(x - row[X], y - row[X + 1]) for x, y in places]
+        nearest = min(abs(dx) + abs(dy) for dx, dy in offsets)
+        offsets = [(dx, dy) for dx, dy in offsets if abs(dx) + abs(dy) == nearest]
+        nearer = [{d for d in range(1, 5) if DX[d] * dx + DY[d] * dy > 0} for dx, dy in offsets]
+        towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
+        for manner, slips in _SLIPS.items():
+            if allowed := (away if manner % 2 else towards):
+                odds = slips + (1 - slips) * 4 * (heading in allowed) / len(allowed)
+                notes.add("aim", kind, target, manner, amount=math.log(odds))
+
+
+def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
+    if change.avatar is None or change.next_avatar is None:
+        return
+    # The avatar moves first, so the others aim at where it has got to.
+    form, place = int(change.avatar[CLASS]), [change.next_avatar[X : X + 2].tolist()]
+    yield from ((_ANY_FORM, place), (form, place))
+    rows: Rows = change.before.rows
+    for kind in np.flatnonzero((change.census > 0) & (change.census <= _MOST_TARGETS)).tolist():
+        if kind != form:
+            yield kind, rows[rows[:, CLASS] == kind, X : X + 2].tolist()
+
+
+def speed_of(notes: Notes, kind: int) -> float | None:
+    """The roundest speed that truncates to the usual step at every block size seen."""
+    usual: dict[int, int] = {}
+    for (block, length), _ in sorted(notes.of("step", kind).items(), key=lambda item: item[1]):
+        usual.pop(block, None)
+        usual[block] = length
+    while usual:
+        for speed in _ROUND_SPEEDS:
+            if all(int(speed * block) == length for block, length in usual.items()):
+                return float(speed)
+        block = next(iter(usual))
+        length = usual.pop(block)
+        if not usual:
+            return (length + 0.5) / block
+    return None
+
+
+def _cooldown(notes: Notes, kind: int) -> int:
+    """The longest period that nearly all gaps between steps are multiples of."""
+    gaps = {gap: count for (gap,), count in notes.of("gap", kind).items() if gap < _LONGEST_GAP}
+    for period in sorted(gaps, reverse=True):
+        if sum(count for gap, count in gaps.items() if gap % period == 0) >= 0.9 * sum(gaps.values()):
+            return period
+    return math.gcd(*gaps) or 1
+
+
+def sole_direction(counts: dict[int, float]) -> Direction | None:
+    """The direction that accounts for nearly all of ``counts``."""
+    best = max(counts, key=counts.__getitem__, default=None)
+    return Direction(best) if best and counts[best] > 0.9 * sum(counts.values()) else None
+
+
+def set_off(notes: Notes, kind: int, maker: int | None = None) -> dict[int, float]:
+    """The directions of first steps: of all sprites of the class, or of those from one maker."""
+    counts: dict[int, float] = {}
+    for (source, heading), count in notes.of("sets off", kind).items():
+        if maker in (None, source):
+            counts[heading] = counts.get(heading, 0) + count
+    return counts
+
+
+def moves_by_itself(notes: Notes, kind: int) -> bool:
+    return notes.total("step", kind) > 0.5 * notes.total("pushed", kind)
+
+
+def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Callable[[str], float]) -> SpriteClass:
+    """Give a self-propelled class its best-fitting motion. ``odds`` is the log prior of a ``steering``."""
+    sprite = replace(sprite, speed=speed_of(notes, kind), cooldown=_cooldown(notes, kind))
+    straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(notes, kind)))
+    if notes.commonest("category", kind) != (Category.NPC,):
+        return straight
+    fits = {
+        replace(sprite, behaviour=Behaviour.RANDOM_NPC): 0.0,
+        replace(straight, behaviour=Behaviour.BOMBER): notes.total("straight", kind)
+        + 4 * bool(notes.of("makes", kind)),
+    }
+    aims, forms = notes.of("aim", kind), notes.kinds("actions")
+    for (target, manner), fit in aims.items():
+        name = PLAYER if target == _ANY_FORM else label(target)
+        fit -= 0 if target == _ANY_FORM else 1 if target in forms else 2
+        if manner in (_CHASE, _FLEE):
+            behaviour = Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING
+            fits[replace(sprite, behaviour=behaviour, stype=name)] = fit
+        elif manner == _ROUGH_CHASE:
+            fled = {form: aims.get((form, _ROUGH_FLEE), 0) for form in forms if form != target}
+            threat = max(fled, key=fled.__getitem__, default=None) if target in forms else None
+            rough = replace(
+                sprite, behaviour=Behaviour.RANDOM_ALT_CHASER, stype1=name, epsilon=_SLIPS[manner]
+            )
+            if threat is not None and fled[threat] > 0:
+                rough, fit = replace(rough, stype2=label(threat)), fit + fled[threat]
+            fits[rough] = fit
+    return max(fits, key=lambda option: fits[option] + odds(steering(option)))
+
+
+def steering(sprite: SpriteClass) -> str:
+    """What steers a class, in words that mean the same in every game."""
+    return sprite.behaviour.value if sprite.behaviour else ""

@@ -1,0 +1,58 @@
+"""Running tallies of what each class has been seen to do, and the names that classes go by."""
+
+from collections.abc import Iterable
+from typing import Any
+
+Key = tuple[int, ...]
+
+PLAYER = "player"
+"""The class that groups all the avatar's forms."""
+
+
+def label(kind: int) -> str:
+    """A class's name in learned rules. Frames show only its number."""
+    return f"c{kind}"
+
+
+def number(name: str) -> int:
+    return int(name[1:])
+
+
+class Notes:
+    """Sums by topic, class and key. Every key has few possible values, so the notes stay small."""
+
+    def __init__(self, entries: Iterable[Any] = ()) -> None:
+        """Start from nothing, or from a ``dump``."""
+        self._sums: dict[tuple[str, int], dict[Key, float]] = {}
+        for topic, kind, key, amount in entries:
+            self.add(str(topic), int(kind), *map(int, key), amount=float(amount))
+
+    def add(self, topic: str, kind: int, *key: int, amount: float = 1) -> None:
+        sums = self._sums.setdefault((topic, kind), {})
+        sums[key] = sums.get(key, 0) + amount
+
+    def reach(self, topic: str, kind: int, level: float) -> None:
+        """Keep the highest level seen, as the topic's ``total``."""
+        sums = self._sums.setdefault((topic, kind), {(): level})
+        sums[()] = max(sums[()], level)
+
+    def of(self, topic: str, kind: int) -> dict[Key, float]:
+        return self._sums.get((topic, kind), {})
+
+    def total(self, topic: str, kind: int) -> float:
+        return sum(self.of(topic, kind).values())
+
+    def commonest(self, topic: str, kind: int) -> Key | None:
+        sums = self.of(topic, kind)
+        return max(sums, key=sums.__getitem__) if sums else None
+
+    def kinds(self, topic: str) -> list[int]:
+        """The classes that have any note on ``topic``."""
+        return sorted(kind for noted, kind in self._sums if noted == topic)
+
+    def dump(self) -> list[Any]:
+        return [
+            [topic, kind, list(key), amount]
+            for (topic, kind), sums in self._sums.items()
+            for key, amount in sums.items()
+        ]

@@ -1,0 +1,265 @@
+"""The edits of a theory that might explain a diagnosis. Simulation decides between them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
+
+from spritewise.learning.rules.diagnosis import Clue, Diagnosis, Symptom
+from spritewise.learning.rules.notes import PLAYER, Notes, label, number
+from spritewise.learning.rules.theory import Clause, Theory, clause
+from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
+
+_E = Effect
+_CONDITIONAL = (_E.KILL_IF_HAS_LESS, _E.KILL_IF_HAS_MORE, _E.KILL_IF_OTHER_HAS_MORE, _E.SPAWN_IF_HAS_MORE)
+_STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
+_CHAIN = 8  # Each copy of a push rule moves one more sprite of a row.
+
+
+class Proposer:
+    """Iterating gives theories that differ from ``theory`` by one idea each."""
+
+    def __init__(
+        self, theory: Theory, found: Diagnosis, classes: Sequence[SpriteClass], notes: Notes
+    ) -> None:
+        self._theory, self._found, self._classes, self._notes = theory, found, classes, notes
+        self._forms = [sprite.name for sprite in classes if sprite.parent == PLAYER]
+        self._kinds = {kind for clue in found.clues for kind in (clue.kind, *clue.near)}
+        if found.score_gap:
+            self._kinds |= set(found.by_deaths)
+        # A blocked push freezes everything, so the avatar may be the cause of a far-off stop.
+        if (
+            not found.clues
+            or found.shortfall
+            or found.score_gap
+            or found.clues[0].symptom is Symptom.MISPLACED
+        ):
+            self._kinds |= set(found.by_avatar)
+        self._kinds |= {number(c.stype) for c in theory.contacts() if c.stype and self._is_here(c)}
+        self._here = [each for each in theory.clauses if self._is_here(each.contacts[0])]
+
+    def __iter__(self) -> Iterator[Theory]:
+        found = self._found
+        for each in self._here:
+            yield from self._revisions(each)
+        for clue in found.clues:
+            if clue.symptom is Symptom.DIED:
+                yield from self._deaths(clue)
+            elif clue.symptom is Symptom.BORN:
+                yield from self._births(clue)
+            else:
+                yield from self._movements(clue)
+        for resource, gap in found.shortfall.items():
+            yield from self._changes(resource, gap)
+        if found.facing_wrong:
+            for first, second in self._pairs([found.form], found.by_avatar):
+                yield from self._gazes(first, second)
+                yield from self._adding(Contact(first, second, _E.REVERSE_DIRECTION))
+
+    def _is_here(self, contact: Contact) -> bool:
+        names = {EDGE, *(name for kind in self._kinds for name in self._names(kind))}
+        return contact.first in names and contact.second in names
+
+    def _names(self, kind: int) -> list[str]:
+        if label(kind) not in self._forms:
+            return [label(kind)]
+        return [PLAYER, label(kind)] if len(self._forms) > 1 else [PLAYER]
+
+    def _is_player(self, name: str) -> bool:
+        return name == PLAYER or name in self._forms
+
+    def _pairs(
+        self, firsts: Iterable[int], seconds: Iterable[int], edge: bool = False
+    ) -> list[tuple[str, str]]:
+        others = [*dict.fromkeys(name for kind in seconds for name in self._names(kind)), *[EDGE] * edge]
+        return [
+            (first, second)
+            for first in dict.fromkeys(name for kind in firsts for name in self._names(kind))
+            for second in others
+            if not (self._is_player(first) and self._is_player(second))
+        ]
+
+    def _adding(self, *contacts: Contact, theory: Theory | None = None) -> Iterator[Theory]:
+        """Every way that matters of giving a pair these rules."""
+        theory = theory or self._theory
+        new = clause(*contacts)
+        if old := theory.find(new.pair):
+            if new is not old:
+                yield theory.edited(old, contacts)
+            if not set(contacts) <= set(old.contacts):
+                yield theory.edited(old, (*old.contacts, *contacts))
+                yield theory.edited(old, (*contacts, *old.contacts))
+            return
+        usual = theory.adding(new)
+        yield usual
+        rivals = [at for at, each in enumerate(theory.clauses) if each in self._here and each.stage]
+        if rivals and new.stage:
+            place = usual.clauses.index(new)
+            if place > rivals[0]:
+                yield theory.adding(new, rivals[0])
+            if place <= rivals[-1]:
+                yield theory.adding(new, rivals[-1] + 1)
+
+    def _conditional_kills(self, first: str, second: str, fatal: bool) -> Iterator[Contact]:
+        """Kills that depend on a resource, and that the avatar's stock did (or did not) set off."""
+        for kind, held in self._found.held.items():
+            kill = Contact(first, second, _E.KILL_SPRITE, resource=label(kind))
+            most = int(self._notes.total("most held", kind))
+            enough = {1, held} if fatal else {held + 1, most, most - 1}
+            enough = {limit for limit in enough if limit > 0 and (held >= limit) == fatal}
+            if self._is_player(first):
+                for limit in {held} if fatal else {0, held - 1} if held else ():
+                    yield replace(kill, effect=_E.KILL_IF_HAS_LESS, limit=limit)
+                yield from (replace(kill, effect=_E.KILL_IF_HAS_MORE, limit=limit) for limit in enough)
+            elif self._is_player(second):
+                yield from (replace(kill, effect=_E.KILL_IF_OTHER_HAS_MORE, limit=limit) for limit in enough)
+
+    def _deaths(self, clue: Clue) -> Iterator[Theory]:
+        for first, second in self._pairs([clue.kind], clue.near, clue.at_edge):
+            kill = Contact(first, second, _E.KILL_SPRITE)
+            yield from self._adding(kill)
+            if second == EDGE:
+                continue
+            if self._is_player(first) and self._moves(second):
+                yield from self._adding(replace(kill, effect=_E.KILL_IF_FROM_ABOVE))
+            for conditional in self._conditional_kills(first, second, fatal=True):
+                yield from self._adding(conditional)
+            for kind in clue.births:
+                yield from self._transformations(
+                    replace(kill, effect=_E.TRANSFORM_TO, stype=label(kind)), clue
+                )
+
+    def _transformations(self, transform: Contact, clue: Clue) -> Iterator[Theory]:
+        first, second, new = transform.first, transform.second, transform.stype or ""
+        if self._is_player(first) != self._is_player(new) and not self._is_player(first):
+            return
+        yield from self._adding(transform)
+        if self._moves(first):  # What it turns into may then be put back where it came from.
+            theory = next(self._adding(transform), self._theory)
+            party = PLAYER if self._is_player(new) else new
+            for effect in () if theory.find((party, second)) else (_E.STEP_BACK, _E.UNDO_ALL):
+                yield theory.adding(clause(Contact(party, second, effect)), len(theory.clauses))
+        elif any(other.symptom is Symptom.DIED and label(other.kind) == new for other in self._found.clues):
+            single = replace(transform, effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(clue.kind))
+            yield from self._adding(replace(single, take_orientation=True))
+
+    def _births(self, clue: Clue) -> Iterator[Theory]:
+        new = label(clue.kind)
+        if self._is_player(new) or any(clue.kind in c.births for c in self._found.clues if c.row >= 0):
+            # Something died on the spot, so a transformation is tried first. A clone leaves no such doubt.
+            for first, second in self._pairs([clue.kind] if clue.kind in clue.near else [], clue.near):
+                yield from self._adding(Contact(first, second, _E.CLONE_SPRITE))
+            return
+        for first, second in self._pairs(clue.near, clue.near):
+            spawn = Contact(first, second, _E.SPAWN_IF_HAS_MORE, stype=new)
+            if not (self._moves(first) or self._moves(second)):
+                continue
+            yield from self._adding(Contact(first, second, _E.CLONE_SPRITE) if first == new else spawn)
+            for kind, held in self._found.held.items() if self._is_player(first) else ():
+                if held:
+                    yield from self._adding(replace(spawn, resource=label(kind), limit=held))
+            if not self._is_player(first) and not self._is_player(second) and self._moves(first):
+                rate = self._notes.total("births", clue.kind) / max(
+                    self._notes.total("exposure", number(first)), 1
+                )
+                if 0 < rate < 0.5:
+                    yield from self._adding(replace(spawn, prob=float(f"{rate:.1g}")))
+
+    def _moves(self, name: str) -> bool:
+        if name == EDGE or self._is_player(name):
+            return name != EDGE
+        sprite = self._classes[number(name)]
+        return bool(sprite.speed) or sprite.behaviour in (Behaviour.PASSIVE, Behaviour.MISSILE)
+
+    def _movements(self, clue: Clue) -> Iterator[Theory]:
+        straight = self._classes[clue.kind].behaviour in _STRAIGHT
+        for first, second in self._pairs([clue.kind], clue.near, clue.at_edge):
+            back = Contact(first, second, _E.STEP_BACK)
+            effects = [_E.STEP_BACK, _E.UNDO_ALL]
+            if clue.symptom is Symptom.UNBORN:
+                effects.append(_E.KILL_SPRITE)
+            elif second == EDGE:
+                effects += [_E.WRAP_AROUND, *[_E.TURN_AROUND] * straight]
+            elif self._moves(second):
+                effects += [_E.BOUNCE_FORWARD, _E.PULL_WITH_IT]
+            for effect in effects:
+                yield from self._adding(replace(back, effect=effect))
+            if first == second and not self._classes[clue.kind].speed:
+                yield from self._adding(*[replace(back, effect=_E.BOUNCE_FORWARD)] * _CHAIN)
+            if clue.symptom is not Symptom.MISPLACED:
+                continue
+            for effect in (_E.REVERSE_DIRECTION, _E.FLIP_DIRECTION) if straight else ():
+                yield from self._adding(replace(back, effect=effect))
+                yield from self._adding(replace(back, effect=effect), back)
+            if straight:
+                yield from self._gazes(first, second)
+            for exit_kind in () if second == EDGE or self._moves(second) else clue.landed_on:
+                portal = self._theory.tweaked(second, "stype", label(exit_kind))
+                yield portal
+                yield from self._adding(replace(back, effect=_E.TELEPORT_TO_EXIT), theory=portal)
+
+    def _gazes(self, first: str, second: str) -> Iterator[Theory]:
+        if second == EDGE:
+            return
+        gaze = Contact(first, second, _E.ATTRACT_GAZE)
+        yield from self._adding(gaze)
+        if not self._is_player(second) and not self._classes[number(second)].speed:
+            for direction in Direction:
+                pointing = self._theory.tweaked(second, "orientation", direction)
+                yield next(self._adding(gaze, theory=pointing), pointing)
+
+    def _changes(self, kind: int, gap: int) -> Iterator[Theory]:
+        resource, most = label(kind), int(self._notes.total("most held", kind))
+        for cap in (most, most + 1, None):
+            yield self._theory.tweaked(resource, "limit", cap)
+        for first, second in self._pairs([self._found.form], self._found.by_avatar):
+            yield from self._adding(Contact(first, second, _E.CHANGE_RESOURCE, resource=resource, value=gap))
+
+    def _revisions(self, old: Clause) -> Iterator[Theory]:
+        """Drop, move, narrow or alter the rules of a pair that was on the scene."""
+        theory, rest = self._theory, self._theory.without(old)
+        yield rest
+        if self._found.clues or self._found.shortfall:
+            for at, each in enumerate(rest.clauses if old.stage else ()):
+                if each in self._here and each.stage and set(each.pair) & {*old.pair, PLAYER}:
+                    yield rest.adding(old, at if theory.clauses.index(old) > at else at + 1)
+            yield from self._narrowings(old)
+            if len(old.contacts) in (2, 3):
+                yield from (theory.edited(old, order) for order in permutations(old.contacts))
+        for at, contact in enumerate(old.contacts[:4]):
+            for variant in ((), *((changed,) for changed in self._variants(contact))):
+                yield theory.edited(old, (*old.contacts[:at], *variant, *old.contacts[at + 1 :]))
+
+    def _narrowings(self, old: Clause) -> Iterator[Theory]:
+        """A rule of the player's may hold for one form only, or for all but the present one."""
+        if PLAYER not in old.pair or len(self._forms) < 2:
+            return
+        others = [form for form in self._forms if form != label(self._found.form)]
+        side = "first" if old.pair[0] == PLAYER else "second"
+        for forms in (*([form] for form in others), *[others] * (len(others) > 1)):
+            theory, at = self._theory.without(old), self._theory.clauses.index(old)
+            for form in forms:
+                new = clause(*(replace(contact, **{side: form}) for contact in old.contacts))  # type: ignore[arg-type]
+                theory = theory if theory.find(new.pair) else theory.adding(new, at)
+            yield theory
+
+    def _variants(self, contact: Contact) -> Iterator[Contact]:
+        found, effect = self._found, contact.effect
+        if found.score_gap and contact.second != EDGE:
+            shares = {found.score_gap // times for times in (1, 2, 3) if found.score_gap % times == 0}
+            yield from (
+                replace(contact, score=contact.score + share) for share in sorted(shares, key=abs)[::-1]
+            )
+        if effect in (_E.STEP_BACK, _E.UNDO_ALL):
+            yield replace(contact, effect=_E.UNDO_ALL if effect is _E.STEP_BACK else _E.STEP_BACK)
+        if effect is _E.CHANGE_RESOURCE and (gap := found.shortfall.get(number(contact.resource or ""))):
+            yield replace(contact, value=contact.value + gap)
+        if effect is _E.KILL_SPRITE and found.clues:
+            yield replace(contact, effect=_E.KILL_IF_FROM_ABOVE)
+            for conditional in self._conditional_kills(contact.first, contact.second, fatal=False):
+                yield replace(conditional, score=contact.score)
+        if effect in _CONDITIONAL and found.clues:
+            if effect is not _E.SPAWN_IF_HAS_MORE:
+                yield Contact(contact.first, contact.second, _E.KILL_SPRITE, contact.score)
+            for kind, held in found.held.items() if contact.prob == 1 else ():
+                for limit in range(max(held - 1, 0), held + 2):
+                    yield replace(contact, resource=label(kind), limit=limit)

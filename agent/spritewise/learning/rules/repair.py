@@ -1,0 +1,171 @@
+"""Searches for the theory that explains the cases at the least cost. Every search can pause."""
+
+import heapq
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+
+from spritewise.learning.rules.cases import Case
+from spritewise.learning.rules.diagnosis import diagnose
+from spritewise.learning.rules.notes import PLAYER, Notes, number
+from spritewise.learning.rules.priors import Priors, effects_of
+from spritewise.learning.rules.proposals import Proposer
+from spritewise.learning.rules.replay import Replayer
+from spritewise.learning.rules.theory import Clause, Theory, clause
+from spritewise.rules.model import EDGE, Contact, Effect
+
+_EXPANSIONS = 9
+_FINALISTS = 7
+_TWEAK_COST = 0.7
+_HOPE = 0.7
+"""The share of the harm that an edit does to other cases which further edits are expected to undo."""
+_REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)
+
+
+@dataclass(frozen=True)
+class Scored:
+    theory: Theory
+    costs: dict[Case, int]
+    total: float
+
+
+class Mender:
+    """Judges and edits theories for one set of behaviours.
+
+    Its generators yield between replays, so that the caller can stop at any time and go on later.
+    """
+
+    def __init__(self, replayer: Replayer, notes: Notes, roles: dict[str, str], priors: Priors) -> None:
+        self._replayer, self._notes, self._roles, self._priors = replayer, notes, roles, priors
+        self._forms = [sprite.name for sprite in replayer.classes if sprite.parent == PLAYER]
+        self._prices: dict[Clause, float] = {}
+
+    def errors(self, theory: Theory, case: Case) -> int:
+        self._replayer.install(theory)
+        return self._replayer.errors(case.moments)
+
+    def scored(self, theory: Theory, costs: dict[Case, int]) -> Scored:
+        return Scored(theory, costs, sum(costs.values()) + self._price(theory))
+
+    def rescore(self, theory: Theory, known: Scored, every: bool = False) -> Generator[None, None, Scored]:
+        """Score a theory, replaying only the cases in which it could differ from a ``known`` one."""
+        changed = set(theory.clauses) ^ set(known.theory.clauses)
+        every |= not changed or theory.tweaks != known.theory.tweaks
+        reaches = [
+            (first, -1 if each.pair[1] == EDGE else sum(1 << kind for kind in self._kinds(each.pair[1])))
+            for each in changed
+            for first in self._kinds(each.pair[0])
+        ]
+        costs = dict(known.costs)
+        for case in costs:
+            if every or any(case.close[first] & seconds for first, seconds in reaches):
+                costs[case] = self.errors(theory, case)
+                yield
+        return self.scored(theory, costs)
+
+    def mend(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
+        """Explain one more case. An edit may break others, if further edits then mend those."""
+        best, tried = root, {(root.theory.clauses, root.theory.tweaks)}
+        frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(0, 0, root, frozenset())]
+        for _ in range(_EXPANSIONS):
+            if not frontier:
+                break
+            promise, order, node, hopeless = heapq.heappop(frontier)
+            harm = {other: cost - root.costs[other] for other, cost in node.costs.items()}
+            harm[case] = 1000 * node.costs[case]
+            target = max(
+                (other for other in harm if other not in hopeless), key=harm.__getitem__, default=None
+            )
+            if target is None or harm[target] <= 0:
+                if node is best:
+                    break
+                continue
+            finalists = yield from self._finalists(node, target, tried)
+            if not finalists:
+                heapq.heappush(frontier, (promise, order, node, hopeless | {target}))
+            for theory in finalists:
+                tried.add((theory.clauses, theory.tweaks))
+                child = yield from self.rescore(theory, node)
+                broken = sum(max(cost - root.costs[other], 0) for other, cost in child.costs.items())
+                promise = child.total - _HOPE * (broken + child.costs[case])
+                heapq.heappush(frontier, (promise, len(tried), child, hopeless))
+                if child.total < best.total - 1e-6:
+                    best = child
+        return best
+
+    def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
+        """The edits that do most for one case."""
+        before = self.errors(node.theory, case)
+        found = diagnose(self._replayer, *case.moments[-2:])
+        yield
+        better: list[tuple[float, int, Theory]] = []
+        seen = set(tried)
+        for theory in Proposer(node.theory, found, self._replayer.classes, self._notes):
+            if (key := (theory.clauses, theory.tweaks)) not in seen:
+                seen.add(key)
+                if (errors := self.errors(theory, case)) < before:
+                    better.append((errors + self._price(theory), len(better), theory))
+                yield
+        # One placing of each idea comes before any second placing.
+        firsts: dict[object, Theory] = {}
+        ranked = [theory for *_, theory in sorted(better)]
+        for theory in ranked:
+            firsts.setdefault((frozenset(theory.clauses), theory.tweaks), theory)
+        chosen = list(firsts.values())[: _FINALISTS + 5 * (len(case.moments) > 2)]
+        return chosen + [theory for theory in ranked if theory not in chosen][:2]
+
+    def simplify(self, current: Scored) -> Generator[None, None, Scored]:
+        """Drop the rules that no case needs any more, and join those that several forms share."""
+        for each in current.theory.clauses:
+            for theory in self._simpler(current.theory, each) if each in current.theory.clauses else ():
+                if self._price(theory) < self._price(current.theory):
+                    trial = yield from self.rescore(theory, current)
+                    if trial.total < current.total:
+                        current = trial
+                        break
+        for name, field, _ in current.theory.tweaks:
+            trial = yield from self.rescore(current.theory.tweaked(name, field, None), current)
+            current = trial if trial.total < current.total else current
+        return current
+
+    def _simpler(self, theory: Theory, old: Clause) -> Iterator[Theory]:
+        yield theory.without(old)
+        for at in range(len(old.contacts) if 1 < len(old.contacts) < 5 else 0):
+            yield theory.edited(old, old.contacts[:at] + old.contacts[at + 1 :])
+        general = self._for_all_forms(old)
+        alike = [each for each in theory.clauses if each is not old and self._for_all_forms(each) is general]
+        if general is not old and not theory.find(general.pair):
+            for each in alike:
+                theory = theory.without(each)
+            yield theory.edited(old, general.contacts)
+
+    def _for_all_forms(self, each: Clause) -> Clause:
+        first, second = (PLAYER if name in self._forms else name for name in each.pair)
+        return clause(*(replace(contact, first=first, second=second) for contact in each.contacts))
+
+    def _kinds(self, name: str) -> list[int]:
+        return [number(form) for form in self._forms] if name == PLAYER else [number(name)]
+
+    def _price(self, theory: Theory) -> float:
+        prices = self._prices
+        clauses = sum([prices.get(each) or self._clause_price(each) for each in theory.clauses])
+        return clauses + _TWEAK_COST * len(theory.tweaks)
+
+    def _clause_price(self, each: Clause) -> float:
+        first, second = (self._roles.get(name, "") for name in each.pair)
+        price = self._priors.cost(first, second, effects_of(each)) + sum(map(_detail_price, each.contacts))
+        # A change of form is usually from one form in particular. Other rules hold for all of them.
+        changes_form = each.contacts[0].stype in self._forms
+        if any(name in self._forms for name in each.pair):
+            price = max(price, 0.2) + (-0.1 if changes_form else 0.4)
+        self._prices[each] = price
+        return price
+
+
+def _detail_price(contact: Contact) -> float:
+    price = 0.01 + 3 * (contact.prob < 1)
+    if contact.score:
+        usual = contact.effect in _REMOVALS and (contact.score < 0 or contact.first != PLAYER)
+        price += 0.1 if usual else 0.4
+    if contact.resource and contact.effect is not Effect.CHANGE_RESOURCE:
+        price += 0.05 * (contact.limit > 1) + 0.3 * (contact.effect is Effect.KILL_IF_HAS_MORE)
+    return price

@@ -1,0 +1,207 @@
+"""The slow side of learning: works through surprises, a small piece at a time."""
+
+from collections import Counter, deque
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from spritewise.frames.frame import ID
+from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.cases import Case, CaseBook
+from spritewise.learning.rules.diagnosis import Diagnosis, Symptom, diagnose
+from spritewise.learning.rules.moments import AGE, SINCE, Moment
+from spritewise.learning.rules.notes import PLAYER, Notes, label, number
+from spritewise.learning.rules.priors import Priors
+from spritewise.learning.rules.repair import Mender, Scored
+from spritewise.learning.rules.replay import Replayer
+from spritewise.learning.rules.theory import Theory, clause
+from spritewise.rules.model import EDGE, Contact, SpriteClass
+from spritewise.rules.simulator.layout import NONE
+
+LONGEST_TRAIL = 14
+Trail = tuple[Moment, ...]
+"""The latest moments of an episode, oldest first."""
+
+_REMEMBERED_ROWS = 600_000
+_MOST_WAITING = 200
+_MENDS_BETWEEN_TIDYING = 6
+
+Work = Generator[None, None, None]
+
+
+class Study:
+    """Owns the theory of contacts and the cases behind it."""
+
+    def __init__(self, notes: Notes, priors: Priors) -> None:
+        self.theory = Theory()
+        self.book = CaseBook()
+        self.replayer = Replayer()
+        self.offered: set[tuple[str, ...]] = set()
+        """The pairs, with their roles then, for which the priors have had their say."""
+        self._notes, self._priors = notes, priors
+        self._roles: dict[str, str] = {}
+        self._lenient = 0
+        self._surprises: deque[Trail] = deque(maxlen=_MOST_WAITING)
+        self._samples: deque[tuple[Trail, str]] = deque(maxlen=_MOST_WAITING)
+        self._past: deque[Trail] = deque()
+        self._past_rows = self._unreviewed = self._untidy = 0
+        self._reviewed: Theory | None = None
+        self._open: list[Case] = []
+        self._failures: Counter[str] = Counter()
+        self._stale = False
+        self._work: Work | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_work": None}
+
+    @property
+    def urgent(self) -> bool:
+        """Whether a surprise is still waiting for an explanation."""
+        return bool(self._surprises or self._open or self._stale)
+
+    def set_classes(self, classes: tuple[SpriteClass, ...], roles: dict[str, str], lenient: int) -> None:
+        """Take new behaviours. Work under way was for the old ones, and starts again."""
+        resources = [label(kind) for kind in self._notes.kinds("most held")]
+        self.replayer.set_classes(classes, resources, lenient)
+        self._roles, self._lenient, self._stale, self._work = roles, lenient, True, None
+        self._assume({name: role for name, role in roles.items() if role != "player" or name == PLAYER})
+        for name, field, cap in self.theory.tweaks:
+            if field == "limit" and cap < (most := int(self._notes.total("most held", number(name)))):
+                self.theory = self.theory.tweaked(name, field, most)
+
+    def _assume(self, roles: dict[str, str]) -> None:
+        """Let pairs that have not met do what their roles usually do."""
+        theory, forms = self.theory, self._notes.kinds("actions")
+        for each in theory.assumed.intersection(theory.clauses):
+            if (*each.pair, *(roles[name] for name in each.pair)) not in self.offered:
+                theory = theory.without(each)
+        for first, second in ((a, b) for a in roles for b in roles if a != EDGE):
+            if (key := (first, second, roles[first], roles[second])) in self.offered:
+                continue
+            self.offered.add(key)
+            effects = self._priors.expected(*key[2:])
+            if not effects or theory.find((first, second)):
+                continue
+            parties = [
+                forms if name == PLAYER else [] if name == EDGE else [number(name)] for name in key[:2]
+            ]
+            if not any(have_met(self._notes, a, b) for a in parties[0] for b in parties[1]):
+                new = clause(*(Contact(first, second, effect) for effect in effects))
+                theory = replace(theory.adding(new), assumed=theory.assumed | {new})
+        self.theory = theory
+
+    def remember(self, trail: Trail, surprising: bool, topic: str | None) -> None:
+        """Take the newest transition. With a ``topic`` it is kept as a sample even if it was expected."""
+        if surprising:
+            self._surprises.append(trail)
+        if topic:
+            self._samples.append((trail[-2:], topic))
+        self._past.append(trail[-2:])
+        self._past_rows += len(trail[-1].rows)
+        while self._past_rows > _REMEMBERED_ROWS:
+            self._past_rows -= len(self._past.popleft()[-1].rows)
+
+    def work(self, thorough: bool) -> Iterator[None]:
+        """Yields after each small piece, until nothing is left. ``thorough`` also reviews past frames."""
+        while self._work or self._choose_work(thorough):
+            assert self._work is not None
+            for _ in self._work:
+                yield
+            self._work = None
+
+    def _choose_work(self, thorough: bool) -> bool:
+        if self._stale:
+            self._work = self._rescore()
+        elif self._samples:
+            self._work = self._sample()
+        elif self._open:
+            self._work = self._mend()
+        elif self._surprises:
+            self._work = self._examine(self._surprises.pop())
+        elif self._untidy >= (1 if thorough else _MENDS_BETWEEN_TIDYING):
+            self._work = self._tidy()
+        elif thorough and (self._unreviewed or self._reviewed is not self.theory):
+            self._work = self._review()
+        return self._work is not None
+
+    def _mender(self) -> tuple[Mender, Scored]:
+        mender = Mender(self.replayer, self._notes, self._roles, self._priors)
+        return mender, mender.scored(self.theory, self.book.costs)
+
+    def _rescore(self) -> Work:
+        mender, old = self._mender()
+        new = yield from mender.rescore(self.theory, old, every=True)
+        self._open += [case for case, cost in new.costs.items() if cost > old.costs[case]][-3:]
+        self.book.costs, self._stale = new.costs, False
+        self._untidy += 1
+
+    def _sample(self) -> Work:
+        trail, topic = self._samples.popleft()
+        case = Case.of(trail, topic)
+        self.replayer.install(self.theory)
+        self.book.add(case, self.replayer.errors(case.moments))
+        yield
+
+    def _examine(self, trail: Trail) -> Work:
+        """Make a case of a transition that still surprises. What often defeats the search is tried less."""
+        self.replayer.install(self.theory)
+        if self.replayer.errors(trail[-2:], strict=len(trail) > 2):
+            moments = trail[-2 - self._lead_in(trail, diagnose(self.replayer, *trail[-2:])) :]
+            if cost := self.replayer.errors(moments):
+                topic = diagnose(self.replayer, *trail[-2:]).topic
+                subject = topic.partition(" by ")[0]
+                if _is_due(self._failures[topic]) and _is_due(self._failures[subject] // 6):
+                    self._open.append(Case.of(moments, topic))
+                    self.book.add(self._open[-1], cost)
+                else:
+                    self._failures.update([topic, subject])
+        yield
+
+    def _lead_in(self, trail: Trail, found: Diagnosis) -> int:
+        """How many earlier transitions show why a sprite that went the wrong way was facing so."""
+        for clue in found.clues:
+            if clue.symptom is Symptom.MISPLACED and self._lenient >> clue.kind & 1:
+                row = trail[-2].rows[clue.row]
+                ticks = 1 + int(row[AGE] if row[SINCE] == NONE else row[SINCE])
+                if ticks <= len(trail) - 2 and np.isin(row[ID], trail[-1].rows[:, ID]):
+                    return ticks
+        return 0
+
+    def _mend(self) -> Work:
+        case = self._open[-1]
+        if self.book.costs.get(case):
+            mender, root = self._mender()
+            best = yield from mender.mend(root, case)
+            if best is not root:
+                best = yield from mender.rescore(best.theory, best, every=True)
+            if best.total < root.total:
+                self.theory, self.book.costs = best.theory, best.costs
+                self._untidy += 1
+            if self.book.costs[case]:
+                if len(self._failures) > 5000:
+                    self._failures.clear()
+                self._failures.update([case.topic, case.topic.partition(" by ")[0]])
+        self._open.pop()
+
+    def _tidy(self) -> Work:
+        mender, root = self._mender()
+        best = yield from mender.simplify(root)
+        if best is not root:
+            best = yield from mender.rescore(best.theory, best, every=True)
+            self.theory, self.book.costs = best.theory, best.costs
+        self._untidy = 0
+
+    def _review(self) -> Work:
+        """Hold the theory against one more past transition, which may be a counter-example by now."""
+        if not self._unreviewed:
+            self._unreviewed, self._reviewed = len(self._past), self.theory
+        self._unreviewed = min(self._unreviewed, len(self._past))
+        if self._unreviewed:
+            self._unreviewed -= 1
+            yield from self._examine(self._past[self._unreviewed])
+
+
+def _is_due(failures: int) -> bool:
+    """True for 0, 1, 2, 4, 8 and so on."""
+    return failures & (failures - 1) == 0

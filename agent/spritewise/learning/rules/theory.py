@@ -1,0 +1,112 @@
+"""A guess at a game's contacts, as a value that is cheap to edit."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from typing import Any, Self
+
+from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
+
+Pair = tuple[str, str]
+Tweak = tuple[str, str, Any]
+"""A class, one of its fields, and a value that only contacts can reveal: an exit, a cap or a facing."""
+
+_PUSHES = (Effect.BOUNCE_FORWARD, Effect.PULL_WITH_IT)
+_BLOCKS = (Effect.STEP_BACK, Effect.UNDO_ALL)
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    """All the rules of one ordered pair, which the framework runs together. Make it with ``clause``."""
+
+    pair: Pair
+    contacts: tuple[Contact, ...]
+    stage: int
+    """Where such rules usually stand: edges, pushes, blocks, then everything else."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+@lru_cache(maxsize=20_000)
+def clause(*contacts: Contact) -> Clause:
+    """Equal contacts give the same object, so that clauses compare and hash by identity."""
+    lead = contacts[0]
+    stage = 0 if lead.second == EDGE else 1 if lead.effect in _PUSHES else 2 if lead.effect in _BLOCKS else 3
+    return Clause((lead.first, lead.second), contacts, stage)
+
+
+@dataclass(frozen=True)
+class Theory:
+    clauses: tuple[Clause, ...] = ()
+    """In running order, edges first, one at most for a pair."""
+    tweaks: tuple[Tweak, ...] = ()
+    assumed: frozenset[Clause] = frozenset()
+    """The clauses that came from other games and have not been edited since."""
+
+    def find(self, pair: Pair) -> Clause | None:
+        return next((old for old in self.clauses if old.pair == pair), None)
+
+    def without(self, old: Clause) -> "Theory":
+        return Theory(tuple(other for other in self.clauses if other is not old), self.tweaks, self.assumed)
+
+    def edited(self, old: Clause, contacts: Iterable[Contact]) -> "Theory":
+        """Give a pair other rules, in the same place."""
+        if not (contacts := tuple(contacts)):
+            return self.without(old)
+        at = self.clauses.index(old)
+        return Theory(
+            (*self.clauses[:at], clause(*contacts), *self.clauses[at + 1 :]), self.tweaks, self.assumed
+        )
+
+    def adding(self, new: Clause, at: int | None = None) -> "Theory":
+        """Insert a clause for a pair that has none: before position ``at``, or at its usual place."""
+        clauses = self.clauses
+        if at is None or not new.stage:
+            at = len(clauses)
+            while at and clauses[at - 1].stage > new.stage:
+                at -= 1
+        while new.stage and at < len(clauses) and not clauses[at].stage:
+            at += 1
+        return Theory((*clauses[:at], new, *clauses[at:]), self.tweaks, self.assumed)
+
+    def tweaked(self, name: str, field: str, value: Any) -> "Theory":
+        kept = [tweak for tweak in self.tweaks if tweak[:2] != (name, field)]
+        return Theory(
+            self.clauses, tuple(kept if value is None else [*kept, (name, field, value)]), self.assumed
+        )
+
+    def contacts(self) -> tuple[Contact, ...]:
+        return tuple(contact for each in self.clauses for contact in each.contacts)
+
+    def dump(self) -> dict[str, Any]:
+        return {
+            "clauses": [
+                [{**asdict(c), "effect": c.effect.value} for c in each.contacts] for each in self.clauses
+            ],
+            "assumed": [at for at, each in enumerate(self.clauses) if each in self.assumed],
+            "tweaks": [[name, field, getattr(value, "value", value)] for name, field, value in self.tweaks],
+        }
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any]) -> "Theory":
+        """The theory of a ``dump``."""
+        clauses = tuple(
+            clause(*(Contact(**{**fields, "effect": Effect(fields["effect"])}) for fields in each))
+            for each in data["clauses"]
+        )
+        readers = {"stype": str, "limit": int, "orientation": Direction}
+        tweaks = tuple((name, field, readers[field](value)) for name, field, value in data["tweaks"])
+        return cls(clauses, tweaks, frozenset(clauses[at] for at in data["assumed"]))
+
+
+def with_tweaks(classes: tuple[SpriteClass, ...], tweaks: tuple[Tweak, ...]) -> tuple[SpriteClass, ...]:
+    """The classes with the tweaks applied. A class that acts on its own keeps its own values."""
+    named = {sprite.name: sprite for sprite in classes}
+    for name, field, value in tweaks:
+        sprite = named[name]
+        if field == "stype" and sprite.behaviour in (Behaviour.DOOR, Behaviour.IMMOVABLE):
+            named[name] = replace(sprite, behaviour=Behaviour.PORTAL, stype=value)
+        elif field != "stype" and not sprite.speed:
+            named[name] = replace(sprite, **{field: value})
+    return tuple(named.values())
