@@ -1,0 +1,35 @@
+"""The planner alone, handed the game's true rules. It learns nothing."""
+
+from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.planning import Planner
+from spritewise.rules.model import Level, Rules
+from spritewise.rules.simulator import Tracker, World
+
+
+class OracleAgent(Agent):
+    """Shows how well an agent could play if it learned the rules perfectly.
+
+    It still sees only Frames, so it tracks hidden values such as facings and cooldowns itself.
+    """
+
+    def __init__(self, options: AgentOptions, rules: Rules) -> None:
+        self._planner = Planner(options.seed)
+        self._planner.set_rules(rules)
+        self._world = World(rules, options.seed)
+        # Following one transition now keeps the tracker's compilation out of the first move.
+        self._world.start(Level(1, 1, ()))
+        empty = self._world.frame()
+        self._tracker = Tracker(self._world, empty)
+        self._tracker.follow(Transition(empty, empty))
+
+    def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
+        self._tracker = Tracker(self._world, frame)
+        self._planner.reset()
+        self._planner.prepare(frame, self._tracker.hidden, budget)
+
+    def observe(self, transition: Transition) -> None:
+        self._tracker.follow(transition)
+
+    def act(self, frame: Frame, budget: Budget) -> Action:
+        return self._planner.choose(frame, self._tracker.hidden, budget)

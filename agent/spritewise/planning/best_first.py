@@ -1,0 +1,172 @@
+"""Best-first search with duplicate detection, which takes its next state from three queues in turn.
+
+One queue trusts the estimate. One prefers novel states and then the estimate, which gets past the
+estimate's dead ends. One prefers novel states and then short paths, for when the estimate misleads.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from spritewise.planning.estimate import estimate
+from spritewise.planning.futures import choices, has_time, prime, state_key
+from spritewise.planning.guide import Guide
+from spritewise.planning.novelty import STALE, STATE_SLOTS, Memory, is_new_state, novelty
+from spritewise.rules.simulator.chance import mix
+from spritewise.rules.simulator.kernel import entry, kernel
+from spritewise.rules.simulator.layout import NONE, PLAYING, USE, WON, Machine
+from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size
+from spritewise.rules.simulator.stepping import step
+
+Tree = Any
+"""A record of dtype TREE."""
+
+GROWING, FOUND, EXHAUSTED, FULL = range(4)
+
+_MAX_NODES = STATE_SLOTS * 3 // 4
+_MAX_WORDS = 16 << 20
+_MAX_DEPTH = 2048
+_QUEUES = 3
+_SAVE_EVERY = 4
+_NODE_BITS = 22
+
+NODE = np.dtype(
+    [("parent", "i4"), ("saved", "i4"), ("depth", "i2"), ("action", "i1"), ("expanded", "i1")], align=True
+)
+"""``saved`` is where its snapshot starts. Most have none, and are reached by replay from one that has."""
+
+TREE = np.dtype(
+    [
+        *((name, "i8") for name in ("n_nodes", "n_words", "turn", "max_depth", "shuffle")),
+        *((name, "i8") for name in ("found", "best", "richest", "top_score")),
+        ("best_estimate", "f8"),
+        ("enough", "f8"),  # an estimate below this ends the search as a win does
+        ("sizes", "i8", (_QUEUES,)),
+        ("trail", "i1", (_MAX_DEPTH,)),
+        ("nodes", NODE, (_MAX_NODES,)),
+        ("queues", "i8", (_QUEUES, _MAX_NODES)),
+        ("words", "i8", (_MAX_WORDS + LARGEST_SNAPSHOT,)),
+    ],
+    align=True,
+)
+
+
+@kernel
+def _enqueue(t: Tree, q: int, priority: int, node: int) -> None:
+    item, at = priority << _NODE_BITS | node, t.sizes[q]
+    t.sizes[q] += 1
+    while at and t.queues[q, at - 1 >> 1] > item:
+        t.queues[q, at] = t.queues[q, at - 1 >> 1]
+        at = at - 1 >> 1
+    t.queues[q, at] = item
+
+
+@kernel
+def _dequeue(t: Tree, q: int) -> int:
+    first, size = t.queues[q, 0], t.sizes[q] - 1
+    item, at = t.queues[q, size], 0
+    t.sizes[q] = size
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        child += child + 1 < size and t.queues[q, child + 1] < t.queues[q, child]
+        if t.queues[q, child] >= item:
+            break
+        t.queues[q, at], at = t.queues[q, child], child
+    t.queues[q, at] = item
+    return first & (1 << _NODE_BITS) - 1
+
+
+@kernel
+def _add(t: Tree, parent: int, action: int) -> int:
+    node = t.nodes[t.n_nodes]
+    node.parent, node.action, node.saved, node.expanded = parent, action, NONE, 0
+    node.depth = t.nodes[parent].depth + 1
+    t.n_nodes += 1
+    return t.n_nodes - 1
+
+
+@entry
+def plant(m: Machine, g: Guide, t: Tree, memory: Memory) -> None:
+    """Start a search from the machine's state. The memory must be in a new generation."""
+    root = t.nodes[0]
+    root.parent, root.saved, root.depth, root.expanded = NONE, 0, 0, 0
+    t.n_nodes, t.n_words = 1, save(m, t.words, 0)
+    t.best, t.best_estimate, t.richest, t.top_score, t.found = 0, np.inf, 0, m.score, NONE
+    t.sizes[0], t.sizes[1], t.sizes[2], t.queues[0, 0], t.turn = 1, 0, 0, 0, 0
+    is_new_state(memory, state_key(m, g))
+
+
+@kernel
+def _file(t: Tree, child: int, cost: float, level: int) -> None:
+    depth = t.nodes[child].depth
+    noise = mix(child + t.shuffle) & 255 if t.shuffle else 0
+    priority = int(16 * cost) + noise
+    _enqueue(t, 0, priority + depth, child)
+    if level != STALE:
+        _enqueue(t, 1, (level << 32) + priority + depth, child)
+        _enqueue(t, 2, (level << 32) + depth + (noise >> 4), child)
+
+
+@entry
+def grow(m: Machine, g: Guide, t: Tree, memory: Memory) -> int:
+    """Search while there is time, on a machine that has loaded the same frame as for ``plant``."""
+    while has_time(g):
+        if not t.sizes[0]:
+            return EXHAUSTED
+        if t.n_nodes + USE >= _MAX_NODES:
+            return FULL
+        t.turn += 1
+        at = _dequeue(t, t.turn % _QUEUES if t.sizes[t.turn % _QUEUES] else 0)
+        node = t.nodes[at]
+        if node.expanded or node.depth >= min(t.max_depth, _MAX_DEPTH):
+            continue
+        node.expanded = 1
+        ancestor, behind = at, 0
+        while t.nodes[ancestor].saved == NONE:
+            t.trail[behind] = t.nodes[ancestor].action
+            ancestor, behind = t.nodes[ancestor].parent, behind + 1
+        restore(m, t.words, np.int64(t.nodes[ancestor].saved))
+        for k in range(behind):
+            prime(m, g)
+            step(m, np.int64(t.trail[behind - 1 - k]))
+        here = t.n_words
+        if behind >= _SAVE_EVERY and here + snapshot_size(m) > _MAX_WORDS:
+            return FULL
+        end = save(m, t.words, here)
+        if behind >= _SAVE_EVERY:
+            node.saved, t.n_words = here, end
+        actions, least = choices(m, g), np.inf
+        for action in range(USE + 1):
+            if not actions >> action & 1:
+                continue
+            if action:
+                restore(m, t.words, here)
+            prime(m, g)
+            step(m, action)
+            if m.outcome == WON:
+                t.found = _add(t, at, action)
+                return FOUND
+            if m.outcome != PLAYING or not is_new_state(memory, state_key(m, g)):
+                continue
+            child, cost = _add(t, at, action), estimate(m, g)
+            g.work += 20
+            _file(t, child, cost, novelty(m, g, memory))
+            if m.score > t.top_score:
+                t.richest, t.top_score = child, m.score
+            # A state with only one way on may be a slide into a loss.
+            if least < np.inf and max(least, cost) < t.best_estimate:
+                t.best, t.best_estimate = at, max(least, cost)
+            least = min(least, cost)
+        if t.best_estimate < t.enough:
+            t.found = t.best
+            return FOUND
+    return GROWING
+
+
+def path_to(t: Tree, node: int) -> list[int]:
+    """The actions from the root to a node."""
+    parents, actions, path = t["nodes"]["parent"], t["nodes"]["action"], []
+    while node:
+        path.append(int(actions[node]))
+        node = parents[node]
+    return path[::-1]

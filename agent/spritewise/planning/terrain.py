@@ -1,0 +1,151 @@
+"""Path distances over what blocks or kills, for the avatar and for the things that it pushes.
+
+A *barrier* is an obstacle that the rules offer some way to remove or cross. Paths may lead through
+barriers, at a price that makes their number count before the length.
+"""
+
+from spritewise.planning.guide import MAX_SURVEYS, SURVEY_CELLS, Guide
+from spritewise.rules.simulator.chance import mix
+from spritewise.rules.simulator.grid import column_at, row_at
+from spritewise.rules.simulator.kernel import entry, kernel
+from spritewise.rules.simulator.layout import DX, DY, MAX_CELLS, NONE, RIGHT, UP, Machine
+from spritewise.rules.simulator.sprites import held, is_present
+
+BARRIER = 1 << 12
+UNREACHED = 1 << 30
+_DIGGING = 2
+
+
+@kernel
+def cell_of(m: Machine, i: int) -> int:
+    """The cell that holds a sprite's centre."""
+    s, half = m.sprites[i], m.block >> 1
+    return row_at(m, s.y + half) * m.columns + column_at(m, s.x + half)
+
+
+@kernel
+def _mark(kind: int, cell: int) -> int:
+    return mix(cell << 6 | kind)
+
+
+@entry
+def note_resting(m: Machine, g: Guide) -> None:
+    """Call after the machine has loaded a frame."""
+    for kind in range(m.n_classes):
+        g.resting_sums[kind] = 0
+    for i in range(m.resting):
+        g.homes[i] = cell_of(m, i)
+        g.resting_sums[m.sprites[i].kind] += _mark(m.sprites[i].kind, g.homes[i])
+
+
+@kernel
+def look_around(m: Machine, g: Guide) -> None:
+    """Note which classes exist, which of them the avatar cannot enter now, and the terrain's signature."""
+    form = m.sprites[m.avatar].kind
+    present, signature = 0, m.columns << 16 | m.rows
+    for kind in range(m.n_classes):
+        present |= (m.census[kind] > 0) << kind
+        if g.terrain >> kind & 1:
+            signature += g.resting_sums[kind]
+            first, end = m.class_start[kind], m.class_start[kind + 1]
+            for i in range(first, end if m.resting_census[kind] < end - first else first):
+                if not is_present(m, i):
+                    signature -= _mark(kind, g.homes[i])
+    for i in range(m.resting, m.used):
+        if g.terrain >> m.sprites[i].kind & 1:
+            signature += _mark(m.sprites[i].kind, cell_of(m, i))
+    blocks, lethal = g.blocks[form], g.kills[form]
+    for k in range(g.n_tolls):
+        toll = g.tolls[k]
+        if toll.forms >> form & 1:
+            paid = toll.least <= held(m, m.avatar, toll.resource) <= toll.most
+            if toll.fatal and not paid:
+                lethal |= toll.classes
+            elif paid and not toll.fatal:
+                blocks &= ~toll.classes
+    g.present, g.signature, g.lethal, g.shut = present, signature, lethal, blocks | lethal & ~g.restless
+
+
+@kernel
+def _paint(m: Machine, g: Guide) -> None:
+    g.painted = g.signature
+    for cell in range(m.columns * m.rows):
+        g.ground[cell] = 0
+    for i in range(m.used):
+        kind = m.sprites[i].kind
+        if g.terrain >> kind & 1 and (i >= m.resting or is_present(m, i)):
+            g.ground[g.homes[i] if i < m.resting else cell_of(m, i)] |= 1 << kind
+
+
+@kernel
+def _relax(g: Guide, base: int, cell: int, distance: int, gate: int, tail: int) -> int:
+    if distance < g.distances[base + cell]:
+        g.distances[base + cell], g.gates[base + cell] = distance, gate
+        if not g.queued[cell]:
+            g.queued[cell], g.queue[tail % MAX_CELLS] = 1, cell
+            return tail + 1
+    return tail
+
+
+@kernel
+def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pushed: bool) -> None:
+    """An obstacle is paid for on leaving it, so that a path may end on one."""
+    for cell in range(m.columns * m.rows):
+        g.distances[base + cell] = UNREACHED
+    passable = g.removable if pushed else g.removable | g.crossable
+    no_footing = g.shut & ~g.removable & ~g.crossable if pushed else 0
+    head, tail = 0, _relax(g, base, start, 0, NONE, 0)
+    while head < tail:
+        cell = g.queue[head % MAX_CELLS]
+        head += 1
+        g.queued[cell] = 0
+        distance, gate = g.distances[base + cell] + 1, g.gates[base + cell]
+        ground = g.ground[cell] if cell != start else 0
+        if ground & shut & ~soft:
+            if ground & shut & ~soft & ~passable:
+                continue
+            distance, gate = distance + BARRIER, cell if gate == NONE else gate
+        elif ground & shut:
+            distance += _DIGGING
+        elif ground & g.portals and not pushed:
+            exits = 0
+            for kind in range(m.n_classes):
+                exits |= m.classes[kind].targets * ((ground & g.portals) >> kind & 1)
+            for i in range(m.used):
+                if exits >> m.sprites[i].kind & 1:
+                    tail = _relax(g, base, cell_of(m, i), distance - 1, gate, tail)
+            continue
+        row = cell // m.columns
+        column = cell - row * m.columns
+        for direction in range(UP, RIGHT + 1):
+            dx, dy = DX[direction], DY[direction]
+            if not (0 <= column + dx < m.columns and 0 <= row + dy < m.rows):
+                continue
+            shift = dy * m.columns + dx
+            if pushed and not (0 <= column - dx < m.columns and 0 <= row - dy < m.rows):
+                continue
+            if not (pushed and g.ground[cell - shift] & no_footing):
+                tail = _relax(g, base, cell + shift, distance, gate, tail)
+    g.work += head
+
+
+@kernel
+def survey(m: Machine, g: Guide, i: int) -> int:
+    """Where in ``g.distances`` and ``g.gates`` the paths from sprite ``i`` are, until the next survey."""
+    kind, start, pushed = m.sprites[i].kind, cell_of(m, i), i != m.avatar
+    shut, soft = g.shut, g.restless
+    if pushed:
+        shut = g.blocks[kind] | g.kills[kind]
+    else:
+        traits = m.classes[kind]
+        if traits.child != NONE and (traits.ammo == NONE or held(m, i, traits.ammo) > traits.min_ammo):
+            soft |= g.prey[traits.child]
+    key = mix(mix(mix(g.signature + g.shut) + soft) + (start << 6 | kind))
+    cells = m.columns * m.rows
+    slot = (key & 0xFFFFFFFF) * min(SURVEY_CELLS // cells, MAX_SURVEYS) >> 32
+    if g.survey_keys[slot] != key:
+        g.survey_keys[slot] = key
+        if g.painted != g.signature:
+            _paint(m, g)
+        _flood(m, g, slot * cells, start, shut, soft, pushed)
+    return slot * cells
