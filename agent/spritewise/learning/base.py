@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.frames import Action, Budget, Frame, Outcome, Transition
+from spritewise.frames.frame import LAST_TICK
 
 MOST_CLASSES = 4096
 """A saved model that speaks of a class number this high is taken to be damaged."""
@@ -78,3 +79,8 @@ class Learner(ABC):
 
 def class_name(number: int, names: Mapping[int, str]) -> str:
     return names.get(number, f"class {number}")
+
+
+def outcome_of(frame: Frame) -> Outcome:
+    """The outcome to learn from. A loss at the framework's last tick says nothing about the sprites."""
+    return Outcome.PLAYING if frame.outcome is Outcome.LOST and frame.tick >= LAST_TICK else frame.outcome

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from spritewise.frames import Frame, Outcome
-from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.frames.frame import CLASS
+from spritewise.learning.base import outcome_of
 from spritewise.learning.logistic.models import dump_weights, restore_weights
 from spritewise.learning.logistic.regression import descend, mix
 from spritewise.learning.pacing import Job
@@ -40,8 +41,7 @@ class Endings:
         seen = self._seen.setdefault(row, [0, 0, 0])
         seen[0] += 1
         seen[1] += frame.outcome is Outcome.WON
-        # Running out of ticks says nothing about the sprites.
-        seen[2] += frame.outcome is Outcome.LOST and frame.tick < LAST_TICK
+        seen[2] += outcome_of(frame) is Outcome.LOST
         self.frames += 1
 
     def train(self, random: np.random.Generator) -> Job[None]:

@@ -74,11 +74,14 @@ class Ensemble:
         """Shape (n, len(outputs)): the probability of each output in each row."""
         return mix(self.weights, inputs, self._slots, self._column_shares, len(self.outputs))
 
-    def accuracy(self, rows: Rows) -> float:
-        """The thesis's measure: the share of rows in which every output, cut at 0.5, is right."""
+    def is_right(self, rows: Rows) -> NDArray[np.bool_]:
+        """Shape (n,): whether every output, cut at 0.5, is right."""
         right = ((self.chances(rows.inputs) > 0.5) == rows.values(self.outputs)).all(axis=1)
-        right &= ~rows.values(np.setdiff1d(rows.outputs, self.outputs)).any(axis=1)
-        return float(rows.counts[right].sum() / rows.counts.sum())
+        return right & ~rows.values(np.setdiff1d(rows.outputs, self.outputs)).any(axis=1)
+
+    def accuracy(self, rows: Rows) -> float:
+        """The thesis's measure: the share of the rows, repeats included, that are right."""
+        return float(rows.counts[self.is_right(rows)].sum() / rows.counts.sum())
 
     def fitness(self, rows: Rows) -> Job[NDArray[np.float64]]:
         """Each member's own accuracy on ``rows``."""

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.learning.logistic.attributes import BASIC_OUTPUTS, Packed, only_inputs
+from spritewise.learning.logistic.attributes import ALIVE, BASIC_OUTPUTS, Packed, only_inputs
 
 MOST_ROWS = 4000
 """Distinct rows kept for a class. Past this the oldest goes, which bounds memory and training time."""
@@ -33,6 +33,19 @@ class Rows:
         seen = np.unpackbits(np.bitwise_or.reduce(self.packed ^ self.inputs), bitorder="little")
         seen[:BASIC_OUTPUTS] = 1
         return np.flatnonzero(seen)
+
+    @cached_property
+    def changed(self) -> "Rows":
+        """The rows in which the sprite moved, died or spawned. There may be none."""
+        outputs = self.packed ^ self.inputs
+        outputs[:, ALIVE // 8] ^= 1 << ALIVE % 8
+        chosen = outputs.any(axis=1)
+        return Rows(self.packed[chosen], self.counts[chosen])
+
+    @property
+    def static_accuracy(self) -> float:
+        """What "nothing changes" scores."""
+        return float(1 - self.changed.counts.sum() / self.counts.sum())
 
     def values(self, variables: NDArray[np.int64]) -> NDArray[np.uint8]:
         """Shape (n, len(variables)): 0 or 1."""

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LinearRegression
 
 from spritewise.frames import Outcome, Transition
-from spritewise.frames.frame import CLASS, LAST_TICK
-from spritewise.learning.base import MOST_CLASSES
+from spritewise.frames.frame import CLASS
+from spritewise.learning.base import MOST_CLASSES, outcome_of
 from spritewise.learning.pacing import Job
 from spritewise.learning.trees.attributes import Ints
 from spritewise.learning.trees.tree import Tree
@@ -40,11 +40,7 @@ class Ticks:
 
     def add(self, transition: Transition) -> None:
         before, after = transition.before, transition.after
-        # Running out of ticks says nothing about the events.
-        outcome = (
-            Outcome.PLAYING if after.outcome is Outcome.LOST and after.tick >= LAST_TICK else after.outcome
-        )
-        self._count((events_of(transition), float(after.score - before.score), outcome), 1)
+        self._count((events_of(transition), float(after.score - before.score), outcome_of(after)), 1)
 
     def dump(self) -> list[list[Any]]:
         return [

@@ -1,0 +1,66 @@
+"""``spritewise reproduce``: the papers' experiments."""
+
+import importlib
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+from spritewise.errors import SpritewiseError
+
+
+class Name(StrEnum):
+    GRID_VS_OBJECT = "grid-vs-object"
+    TRANSFER = "transfer"
+    EXPLORATION = "exploration"
+    DECOMPOSITION = "decomposition"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(reproduce)
+
+
+def reproduce(
+    name: Annotated[Name, typer.Argument(case_sensitive=False, help="The experiment.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A few games and repeats, in under a minute.")
+    ] = False,
+    tuning: Annotated[bool, typer.Option("--tuning", help="Compare settings on the tuning games.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the run is kept.", show_default="under results/")
+    ] = None,
+    engine: options.EngineName = "auto",
+    seed: options.Seed = 0,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="one a core")] = None,
+    json: options.Json = False,
+) -> None:
+    """Run one of the papers' experiments, and print ours beside the published. Run it again to resume."""
+    from spritewise.episodes.engine_choice import engine_name
+    from spritewise.episodes.seeds import check_seed
+    from spritewise.experiments.papers.study import Experiment, Setup, Study
+    from spritewise.experiments.workers import usable_cores
+
+    if tuning and name is Name.GRID_VS_OBJECT:
+        raise SpritewiseError("grid-vs-object has no settings to tune.")
+    output = Output(json)
+    setup = Setup(engine_name(engine, "--tuning" if tuning else None), check_seed(seed), quick, tuning)
+    marks = {setup.engine: not setup.stock, "quick": quick, "tuning": tuning, f"seed{seed}": seed != 0}
+    default = Path("results", "-".join([name, *(mark for mark, applies in marks.items() if applies)]))
+    folder = out.expanduser() if out else default
+    experiment = importlib.import_module(f"spritewise.experiments.papers.{name.name.lower()}")
+    study = Study(name.value, cast(Experiment, experiment), setup, folder)
+    output.say(f"Running {name} on engine {setup.engine}. Jobs to do: {len(study.pending)}.")
+    with output.progress(name.value, len(study.pending)) as advance:
+        for _ in study.run(workers or usable_cores()):
+            advance()
+    report = study.write_report()
+    for record in report.records:
+        output.record(record)
+    for table in report.tables:
+        output.table(*table)
+    if setup.caveat:
+        output.line(setup.caveat)
+    output.say(f"The data, tables and figures are in {folder}.")

@@ -1,0 +1,89 @@
+"""Random play, and the thesis's rows and source models made from it."""
+
+import random
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from spritewise.agents.base import Agent
+from spritewise.engines.base import Engine, Game
+from spritewise.engines.catalog import find_game
+from spritewise.episodes.episode import Episode
+from spritewise.episodes.loop import play_episode
+from spritewise.episodes.pace import Pace
+from spritewise.frames import Action, Budget, Frame
+from spritewise.frames.frame import CLASS
+from spritewise.learning.logistic.attributes import Watcher
+from spritewise.learning.logistic.models import ClassModel, Ensemble
+from spritewise.learning.logistic.table import Rows, Table, add_rows
+from spritewise.learning.logistic.training import SOURCE_UPDATES, from_scratch
+from spritewise.learning.pacing import finish
+
+SOURCE_FRAMES = 500
+UNTIMED = Pace(move_steps=0)
+
+
+class UniformAgent(Agent):
+    """The thesis's random play: any of the six actions, whether or not the game accepts it.
+
+    With ``own_actions`` it is the paper's: any of the game's own actions, and never NIL.
+    """
+
+    def __init__(self, seed: int, own_actions: bool = False) -> None:
+        self._random = random.Random(seed)
+        self._own_actions = own_actions
+
+    def act(self, frame: Frame, budget: Budget) -> Action:
+        return self._random.choice(frame.actions if self._own_actions and frame.actions else list(Action))
+
+
+def play_frames(
+    engine: Engine, agent: Agent, game: Game, level: int, frames: int, seed: int
+) -> list[Episode]:
+    """Play ``frames - 1`` transitions, starting again whenever the game ends."""
+    seeds = random.Random(seed)
+    episodes: list[Episode] = []
+    left = frames - 1
+    while left > 0:
+        episodes.append(
+            play_episode(
+                engine, agent, game, level, seeds.getrandbits(31), pace=UNTIMED, max_frames=left, score=False
+            )
+        )
+        left -= max(1, len(episodes[-1].actions))
+    return episodes
+
+
+def record(engine: Engine, game: Game, level: int, frames: int, seed: int) -> list[Episode]:
+    return play_frames(engine, UniformAgent(seed + 1), game, level, frames, seed)
+
+
+def rows_of(episodes: Iterable[Episode], noise: float = 0.0, seed: int = 0) -> dict[int, Rows]:
+    """Each class's rows. None of them crosses a restart."""
+    watcher = Watcher(noise, seed)
+    tables: dict[int, Table] = {}
+    for episode in episodes:
+        watcher.begin(episode.frames[0])
+        for transition in episode.transitions():
+            add_rows(tables, transition.before.sprites[:, CLASS], watcher.follow(transition))
+    return {number: tables[number].rows() for number in sorted(tables)}
+
+
+def avatar_class(episodes: Sequence[Episode]) -> int:
+    """The avatar's class in the first frame."""
+    avatar = episodes[0].frames[0].avatar
+    assert avatar is not None, "Both engines refuse a level without an avatar."
+    return int(avatar[CLASS])
+
+
+def library_of(engine: Engine, games: Iterable[str], seed: int) -> Ensemble:
+    """The class models of some source games, each trained on clean random play of its level 0."""
+    return Ensemble([model for game in games for model in _source_models(engine, game, seed)])
+
+
+@cache
+def _source_models(engine: Engine, game: str, seed: int) -> list[ClassModel]:
+    classes = rows_of(record(engine, find_game(game), 0, SOURCE_FRAMES, seed))
+    order = np.random.default_rng(seed)
+    return [finish(from_scratch(rows, order, SOURCE_UPDATES)) for rows in classes.values()]

@@ -1,0 +1,94 @@
+"""Trains one source model for each game, for other games to transfer from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spritewise.engines.base import Engine, Game
+from spritewise.episodes.destinations import prepare_file
+from spritewise.episodes.faults import Blame
+from spritewise.episodes.model_file import SavedModel, read_model, write_model
+from spritewise.episodes.roster import BUILT_IN, JAVA_PREFIX
+from spritewise.episodes.seeds import derive_seed
+from spritewise.episodes.session import Session
+from spritewise.errors import SpritewiseError
+from spritewise.experiments.papers.recording import SOURCE_FRAMES, record
+from spritewise.experiments.workers import run_jobs
+from spritewise.frames import Budget
+
+_BORROWERS = ("transfer", "rules")
+_OWN_PLAY_FRAMES = 3000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How each source is trained. It learns from its own game alone, without any source of its own.
+
+    ``transfer`` watches random play, as in the thesis: by default 500 frames of the first level. Any
+    other agent plays for itself: by default 3,000 frames of the training levels.
+    """
+
+    agent: str
+    engine: str
+    seed: int
+    move_steps: int
+    frames: int | None = None
+    levels: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.agent in BUILT_IN.keys() - _BORROWERS or self.agent.startswith(JAVA_PREFIX):
+            raise SpritewiseError(
+                f"Agent {self.agent} uses no source models. Choose {', '.join(_BORROWERS)} or module:Class."
+            )
+
+
+def source_path(folder: Path, game: Game) -> Path:
+    return folder / f"{game.name}.json"
+
+
+def build_library(
+    recipe: Recipe, games: Sequence[Game], folder: Path, workers: int
+) -> Iterator[dict[str, Any]]:
+    """Write ``folder/GAME.json`` for each game, and yield a record of each once it is stored.
+
+    An earlier model by the same agent is replaced. Any other file in the way is refused before training.
+    """
+    paths = {game.name: source_path(folder, game) for game in games}
+    for game in games:
+        for level in recipe.levels:
+            game.level_path(level)
+        if paths[game.name].exists() and (owner := read_model(paths[game.name]).agent) != recipe.agent:
+            raise SpritewiseError(f"{paths[game.name]} is a model of agent {owner}. Choose another --out.")
+        prepare_file(paths[game.name])
+    jobs = {game.name: partial(_train, recipe, game) for game in games}
+    for name, (model, frames) in run_jobs(jobs, recipe.engine, workers):
+        write_model(paths[name], model)
+        stored = {"path": str(paths[name]), "bytes": paths[name].stat().st_size}
+        yield {"game": name, "agent": recipe.agent, "engine": recipe.engine, "frames": frames, **stored}
+
+
+def _train(recipe: Recipe, game: Game, engine: Engine) -> tuple[SavedModel, int]:
+    session = Session(
+        game,
+        recipe.agent,
+        engine=engine,
+        seed=recipe.seed,
+        move_steps=recipe.move_steps,
+        exclude_sources=["all"],
+    )
+    learner = session.learner
+    if recipe.agent == "transfer":
+        frames, levels = recipe.frames or SOURCE_FRAMES, recipe.levels or (min(game.levels),)
+        for index, level in enumerate(levels):
+            transitions = len(range(index, frames, len(levels)))
+            for episode in record(engine, game, level, transitions + 1, derive_seed(recipe.seed, level)):
+                learner.begin(episode.frames[0])
+                for transition in episode.transitions():
+                    learner.observe(transition)
+    else:
+        frames = session.train(recipe.frames or _OWN_PLAY_FRAMES, recipe.levels)
+    with Blame(recipe.agent):
+        learner.fit(Budget())
+        return SavedModel(recipe.agent, game.name, session.names, learner.as_source()), frames
