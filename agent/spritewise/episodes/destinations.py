@@ -1,12 +1,12 @@
 """Checks, before any play, that results can be written, and names files so that none is overwritten."""
 
-import errno
-import os
 import tempfile
 from itertools import count
 from pathlib import Path
 
 from spritewise.errors import SpritewiseError
+
+_START_BYTES = 1024
 
 
 def prepare_folder(folder: Path) -> None:
@@ -20,16 +20,23 @@ def prepare_folder(folder: Path) -> None:
         raise SpritewiseError(f"Cannot write in {folder}: {error.strerror}.") from error
 
 
-def prepare_file(path: Path) -> None:
-    """Prove that ``path`` can be written as a plain file, leaving any present content alone."""
+def prepare_file(path: Path, mark: bytes, kind: str) -> None:
+    """Prove that ``path`` can be written. A file may be replaced only if it is empty or of the same ``kind``.
+
+    ``mark`` is found near the start of every file of that kind.
+    """
     prepare_folder(path.parent)
     try:
-        if path.is_dir():
-            raise IsADirectoryError(errno.EISDIR, "it is a folder")
-        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-            raise PermissionError(errno.EACCES, "it is not a writable file")
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise SpritewiseError(f"Cannot write {path}: it is a {'folder' if path.is_dir() else 'device'}.")
+        with path.open("r+b") as stream:
+            start = stream.read(_START_BYTES)
     except OSError as error:
         raise SpritewiseError(f"Cannot write {path}: {error.strerror}.") from error
+    if start and mark not in start:
+        raise SpritewiseError(f"Writing {path} would replace a file that is not {kind}. Choose another name.")
 
 
 def unused_path(path: Path) -> Path:

@@ -1,11 +1,11 @@
 """Opens the engine that a user asked for."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai import GvgaiEngine, is_set_up
+from spritewise.engines.gvgai.build import find_tool
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
 
@@ -24,7 +24,14 @@ def engine_name(asked: str, needs_framework: str | None = None) -> str:
         raise SpritewiseError(f"{needs_framework} needs the real framework: use --engine gvgai.")
     if asked != AUTO:
         return asked
-    return GVGAI if needs_framework or (is_set_up() and shutil.which("java")) else BUILTIN
+    return GVGAI if needs_framework or (is_set_up() and _has_jdk()) else BUILTIN
+
+
+def _has_jdk() -> bool:
+    try:
+        return all(map(find_tool, ("java", "javac")))
+    except SpritewiseError:
+        return False
 
 
 def open_engine(asked: str = AUTO, window: bool = False, classpath: Sequence[str | Path] = ()) -> Engine:

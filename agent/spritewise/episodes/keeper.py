@@ -27,8 +27,10 @@ class Keeper:
             raise SpritewiseError(f"The model and the picture cannot both go to {save}.")
         for folder in filter(None, (actions, record and (record.parent if _is_trace(record) else record))):
             prepare_folder(folder)
-        for file in filter(None, (save, gif)):
-            prepare_file(file)
+        if save:
+            prepare_file(save, b"spritewise-model", "a model")
+        if gif:
+            prepare_file(gif, b"GIF8", "a GIF")
 
     def keep_training(self, episode: Episode) -> None:
         if self._gif and len(self._training) < _TRAINING_EPISODES_DRAWN and len(episode.frames) > 1:

@@ -59,7 +59,7 @@ def labels(runs: Sequence[Run]) -> list[str]:
 
 
 def comparison(runs: Sequence[Run]) -> list[tuple[str, str, Run, Summary]]:
-    """Rows of (label, group, run, summary), by group. Runs on different games also meet on those in common."""
+    """(label, group, run, summary), by group. Runs on different games also meet on those in common."""
     shared = [game for game in runs[0].games if all(game in run.games for run in runs)]
     uneven = shared and any(len(run.games) > len(shared) for run in runs)
     rows = [

@@ -154,7 +154,7 @@ def _conclude(run: "Run", output: Output) -> None:
     output.say(f"The report is {run.folder / layout.REPORT}")
     if run.failures:
         raise SpritewiseError(
-            f"These games failed, and are left out of the results: {', '.join(f['game'] for f in run.failures)}. "
+            f"These games failed, and are left out: {', '.join(f['game'] for f in run.failures)}. "
             f"See {run.folder / layout.FAILURES}. The same command tries them again."
         )
     if any(summary.unconfirmed for summary in groups.values()):

@@ -22,7 +22,7 @@ def report(
 
     output = Output(json)
     runs = [read_run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
-    prepare_file(out)
+    prepare_file(out, b"<title>Spritewise", "a Spritewise report")
     write_report(runs, out)
     rows = []
     for label, group, run, summary in tables.comparison(runs):

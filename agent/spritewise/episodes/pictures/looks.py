@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from spritewise.engines.base import Game
@@ -36,6 +37,8 @@ _COLOURS: Mapping[str, Colour] = {
     "LIGHTRED": (250, 140, 135),
     "LIGHTYELLOW": (254, 243, 170),
 }
+_STOCK_BACKDROP = (94, 129, 162)
+"""Most of the framework's images are painted on this colour, which would hide whatever lies under them."""
 _SPARE_COLOURS = ("ORANGE", "PINK", "LIGHTGREEN", "LIGHTBLUE", "YELLOW", "RED", "BROWN", "BLUE")
 
 _BY_WORD = (
@@ -64,7 +67,7 @@ _BY_WORD = (
     ("shield", "BLUE", "shield"),
     ("cloud", "GRAY", "smoke|cloud"),
 )
-"""Glyph, usual colour, and the words in an image's or a class's name that call for it. The first match wins."""
+"""Glyph, usual colour, and the words in an image's or a class's name that call for it, by priority."""
 
 _BY_CATEGORY = {
     Category.AVATAR: "hero",
@@ -108,9 +111,11 @@ def _open(path: Path | None) -> Image.Image | None:
         return None
     try:
         with Image.open(path) as image:
-            return image.convert("RGBA")
+            pixels = np.array(image.convert("RGBA"))
     except OSError:
         return None
+    pixels[(pixels[..., :3] == _STOCK_BACKDROP).all(axis=-1)] = 0
+    return Image.fromarray(pixels)
 
 
 def _glyph(sprite: SpriteClass, number: int, category: Category) -> tuple[str, Colour]:

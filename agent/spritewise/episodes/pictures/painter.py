@@ -1,6 +1,6 @@
 """Draws one Frame."""
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from spritewise.engines.base import Game
 from spritewise.episodes.pictures.looks import Looks
@@ -8,7 +8,6 @@ from spritewise.frames import Category, Frame
 from spritewise.frames.frame import CATEGORY
 
 BACKGROUND = (22, 25, 37)
-_CHEQUER = (27, 31, 45)
 _LARGEST_CELL = 40
 _LAYERS = (
     Category.STATIC,
@@ -29,7 +28,6 @@ class Painter:
         self._looks = Looks(game)
         self._width, self._height = width, height
         self._pictures: dict[tuple[int, int, int], Image.Image | None] = {}
-        self._floors: dict[tuple[int, int], Image.Image] = {}
 
     def cell(self, frame: Frame) -> int:
         return max(1, min(self._width // frame.columns, self._height // frame.rows, _LARGEST_CELL))
@@ -40,7 +38,7 @@ class Painter:
     def draw(self, frame: Frame) -> Image.Image:
         """An RGB image of ``size(frame)``."""
         cell = self.cell(frame)
-        image = self._floor(frame).copy()
+        image = Image.new("RGB", self.size(frame), BACKGROUND)
         for layer in _LAYERS:
             for _, number, category, x, y in frame.sprites[frame.sprites[:, CATEGORY] == layer].tolist():
                 key = number, category, cell
@@ -49,12 +47,3 @@ class Painter:
                 if (picture := self._pictures[key]) is not None:
                     image.paste(picture, (x * cell // frame.block, y * cell // frame.block), picture)
         return image
-
-    def _floor(self, frame: Frame) -> Image.Image:
-        shape, cell = (frame.columns, frame.rows), self.cell(frame)
-        if shape not in self._floors:
-            squares = Image.new("RGB", shape, BACKGROUND)
-            dark = [(x, y) for y in range(frame.rows) for x in range(y % 2, frame.columns, 2)]
-            ImageDraw.Draw(squares).point(dark, _CHEQUER)
-            self._floors[shape] = squares.resize((shape[0] * cell, shape[1] * cell), Image.Resampling.NEAREST)
-        return self._floors[shape]

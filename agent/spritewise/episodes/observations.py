@@ -1,0 +1,63 @@
+"""Frames as arrays of fixed shape, for Gymnasium."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Frame
+from spritewise.frames.frame import CLASS, SPRITE_COLUMNS, X
+
+NO_SPRITE = -1
+_FEWEST_ROWS = 1024
+_INT32 = np.iinfo(np.int32)
+
+
+class GridView:
+    """Shape (classes, rows, columns): 1 where a sprite of that class has its centre.
+
+    A smaller level sits at the top left. Sprites outside the level are left out.
+    """
+
+    def __init__(self, first_frames: Sequence[Frame], classes: int) -> None:
+        rows, columns = max(f.rows for f in first_frames), max(f.columns for f in first_frames)
+        self.space = spaces.Box(0, 1, (classes, rows, columns), np.uint8)
+
+    def __call__(self, frame: Frame) -> NDArray[np.uint8]:
+        grid = np.zeros(self.space.shape, np.uint8)
+        x, y = ((frame.sprites[:, X:] + frame.block // 2) // frame.block).T
+        inside = (x >= 0) & (x < frame.columns) & (y >= 0) & (y < frame.rows)
+        grid[frame.sprites[inside, CLASS], y[inside], x[inside]] = 1
+        return grid
+
+
+class ObjectView:
+    """``Frame.sprites`` padded with rows of NO_SPRITE, with their count, the block size and the avatar's state."""
+
+    def __init__(self, first_frames: Sequence[Frame], classes: int, max_sprites: int | None) -> None:
+        self._classes = classes
+        self._rows = max_sprites or max(_FEWEST_ROWS, 4 * max(len(f.sprites) for f in first_frames))
+        self.space = spaces.Dict(
+            sprites=spaces.Box(_INT32.min, _INT32.max, (self._rows, SPRITE_COLUMNS), np.int32),
+            count=spaces.Box(0, self._rows, (1,), np.int32),
+            block=spaces.Box(0, max(frame.block for frame in first_frames), (1,), np.int32),
+            facing=spaces.Box(-1, 1, (2,), np.int32),
+            resources=spaces.Box(_INT32.min, _INT32.max, (classes,), np.int32),
+        )
+
+    def __call__(self, frame: Frame) -> dict[str, Any]:
+        count = len(frame.sprites)
+        if count > self._rows:
+            raise SpritewiseError(f"The game now has {count} sprites. Raise max_sprites from {self._rows}.")
+        sprites = np.full((self._rows, SPRITE_COLUMNS), NO_SPRITE, np.int32)
+        sprites[:count] = frame.sprites
+        return {
+            "sprites": sprites,
+            "count": np.array([count], np.int32),
+            "block": np.array([frame.block], np.int32),
+            "facing": np.array(frame.facing, np.int32),
+            "resources": np.array([frame.resources.get(n, 0) for n in range(self._classes)], np.int32),
+        }
