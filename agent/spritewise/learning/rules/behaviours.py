@@ -1,6 +1,5 @@
 """Takes notes on every frame, and turns them into each class's behaviour and role."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS,
 from spritewise.learning.rules.controls import avatar_class, note_controls, note_form
 from spritewise.learning.rules.lifecycle import child_of, last_age, note_lifecycle, with_spawning
 from spritewise.learning.rules.moments import Change, Rows, within
-from spritewise.learning.rules.motion import moves_by_itself, note_motion, set_off, with_motion
+from spritewise.learning.rules.motion import Odds, moves_by_itself, note_motion, set_off, with_motion
 from spritewise.learning.rules.notes import PLAYER, Notes, label
 from spritewise.rules.model import EDGE, Behaviour, SpriteClass
 from spritewise.rules.simulator.layout import MAX_CLASSES, NONE
@@ -87,7 +86,31 @@ def note_change(notes: Notes, change: Change) -> set[tuple[int, int]]:
     novel = {pair for pair in pairs if not have_met(notes, *pair)}
     for a, b in sorted(pairs):
         notes.add("met", a, b)
+    _note_trials(notes, change, pairs)
     return novel
+
+
+def _note_trials(notes: Notes, change: Change, pairs: set[tuple[int, int]]) -> None:
+    """Note what the avatar touched in which form and with what stock, and what it pushed things against."""
+    if change.avatar is None:
+        return
+    before, after = change.transition.before, change.transition.after
+    form = int(change.avatar[CLASS])
+    reacted = [row[PASSIVE_CLASS] for row in after.events.tolist() if not row[FROM_AVATAR]]
+    for kind in {*reacted, *(b for a, b in pairs if a == form)}:
+        notes.add("touched", form, kind)
+        for resource, amount in before.resources.items():
+            notes.reach("touched with", kind, amount, resource)
+    for kind in reacted:
+        notes.reach("reacts", kind, 1)
+    if reacted and (step := change.transition.action.step) != (0, 0):
+        rows = change.before.rows
+        spots = np.repeat(change.avatar[None], 2, axis=0)
+        spots[:, X : Y + 1] += np.outer((1, 2), step) * change.block
+        ahead, beyond = within(spots, rows, change.block)
+        for pushed in set(rows[ahead, CLASS].tolist()).intersection(reacted):
+            for kind in rows[beyond, CLASS].tolist():
+                notes.add("pushed at", pushed, kind)
 
 
 def have_met(notes: Notes, a: int, b: int) -> int:
@@ -95,7 +118,7 @@ def have_met(notes: Notes, a: int, b: int) -> int:
     return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
 
 
-def infer_classes(notes: Notes, odds: Callable[[str], float]) -> tuple[SpriteClass, ...]:
+def infer_classes(notes: Notes, odds: Odds) -> tuple[SpriteClass, ...]:
     """Every class up to the highest number seen, and then PLAYER. Unseen classes have no behaviour."""
     kinds = notes.kinds("category")
     children = {kind: child for kind in kinds if (child := child_of(notes, kind)) is not None}
@@ -104,7 +127,7 @@ def infer_classes(notes: Notes, odds: Callable[[str], float]) -> tuple[SpriteCla
     return (*classes, SpriteClass(PLAYER))
 
 
-def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Callable[[str], float]) -> SpriteClass:
+def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> SpriteClass:
     category = Category((notes.commonest("category", kind) or (Category.STATIC,))[0])
     if category is Category.AVATAR:
         return replace(avatar_class(notes, kind), parent=PLAYER)

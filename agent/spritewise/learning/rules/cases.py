@@ -46,7 +46,7 @@ class Case:
         rows = np.concatenate([moment.rows for moment in moments])
         ids, sightings = np.unique(rows[:, ID], return_counts=True)
         lively = np.isin(rows[:, ID], ids[sightings < len(moments)]) | (rows[:, SINCE] >= 0)
-        lively |= np.isin(rows[:, CATEGORY], (Category.AVATAR, Category.NPC, Category.FROM_AVATAR))
+        lively |= ~np.isin(rows[:, CATEGORY], (Category.STATIC, Category.RESOURCE, Category.PORTAL))
         active = np.unique(rows[lively][:, [ID, CLASS, CATEGORY, X, Y]], axis=0)
         rows = rows[np.unique(rows[:, ID], return_index=True)[1]]
         near = within(active, rows, 2 * int(moments[0].facts[BLOCK]) + 1)

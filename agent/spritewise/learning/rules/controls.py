@@ -63,6 +63,7 @@ def _note_use(notes: Notes, change: Change, form: int) -> None:
     shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR, CLASS].tolist()
     if not busy:  # A shot that dies as it is fired shows only in the events.
         shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS].tolist()
+    notes.add("uses", form)
     if shots:
         notes.add("fires", form, shots[0])
     for kind in notes.kinds("most held"):

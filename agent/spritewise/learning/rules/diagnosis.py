@@ -23,7 +23,7 @@ from spritewise.learning.rules.replay import Replayer
 from spritewise.rules.simulator.following import END, LATER, SOURCE
 from spritewise.rules.simulator.layout import NONE, PLAYING
 
-_MOST_CLUES = 4
+_MOST_CLUES = 6
 
 
 class Symptom(Enum):
@@ -67,9 +67,12 @@ class Diagnosis:
     facing_wrong: bool
 
     @property
-    def topic(self) -> str:
-        parts = [f"{clue.symptom.value} {clue.kind} by {clue.near}" for clue in self.clues[:2]]
-        return "; ".join(parts) or f"tally {sorted(self.shortfall)} {self.score_gap} by {self.by_avatar}"
+    def topics(self) -> list[str]:
+        """A name for each error, which the same error has again: its subject, " by ", and its surroundings."""
+        topics = [f"{clue.symptom.value} {clue.kind} by {clue.near}" for clue in self.clues]
+        topics += [f"holding {kind} by {self.by_avatar}" for kind in self.shortfall]
+        topics += [f"facing {self.form} by {self.by_avatar}"] * self.facing_wrong
+        return topics + [f"score {self.score_gap} by {self.by_deaths}"] * (bool(self.score_gap) or not topics)
 
 
 class _Scene:
@@ -131,7 +134,10 @@ def diagnose(replayer: Replayer, before: Moment, after: Moment) -> Diagnosis:
         if (symptom, kind) not in clues and len(clues) < _MOST_CLUES:
             clues[symptom, kind] = scene.clue(symptom, kind, row, np.array(spots))
 
-    for r in sorted(wrong.tolist(), key=lambda r: old[r, CATEGORY] != Category.AVATAR):
+    firsts = wrong[
+        np.unique(old[wrong, CLASS] * 4 + (later[wrong] == NONE) + 2 * (end[wrong] == NONE), True)[1]
+    ]
+    for r in firsts[np.argsort(old[firsts, CATEGORY] != Category.AVATAR, kind="stable")].tolist():
         symptom = Symptom.DIED if later[r] == NONE else Symptom.LIVED if end[r] == NONE else Symptom.MISPLACED
         suspect(symptom, int(old[r, CLASS]), r, start[r], true[r], guess[r])
     for row in scene.missed:

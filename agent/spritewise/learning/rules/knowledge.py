@@ -6,7 +6,6 @@ from typing import Any
 from spritewise.learning.rules.behaviours import have_met
 from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.moments import Moment
-from spritewise.learning.rules.motion import steering
 from spritewise.learning.rules.notes import PLAYER, Notes, label, number
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.study import Study
@@ -63,7 +62,9 @@ class Knowledge:
         movers = [sprite for sprite in self.rules.classes if roles.get(sprite.name) in ("creature", "bomber")]
         return {
             "roles": sorted(set(roles.values())),
-            "steering": sorted(steering(sprite) for sprite in movers if sprite.speed),
+            "steering": sorted(
+                sprite.behaviour.value for sprite in movers if sprite.speed and sprite.behaviour
+            ),
             "contacts": sorted(
                 [roles[first], roles[second], found] for (first, second), found in effects.items()
             ),

@@ -13,12 +13,12 @@ from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.foresight import most_likely
 from spritewise.learning.rules.knowledge import Knowledge
 from spritewise.learning.rules.moments import Change, Moment, Rows
-from spritewise.learning.rules.motion import sole_direction
+from spritewise.learning.rules.motion import STRAIGHT
 from spritewise.learning.rules.notes import Notes, label
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.replay import Replayer
 from spritewise.learning.rules.study import LONGEST_TRAIL, Study, Trail
-from spritewise.learning.rules.theory import Theory, with_tweaks
+from spritewise.learning.rules.theory import Pair, Theory, with_tweaks
 from spritewise.rules.model import Ending, Rules, SpriteClass
 
 STEPS_PER_REPLAY = 8
@@ -57,6 +57,21 @@ class RuleLearner(Learner):
             classes = with_tweaks(self._classes, theory.tweaks)
             self._rules, self._ruled = Rules(classes, theory.contacts(), self._endings), key
         return self._rules
+
+    @property
+    def assumed(self) -> set[Pair]:
+        """The pairs whose rules came from other games, and have not been edited since."""
+        theory = self._study.theory
+        return {each.pair for each in theory.clauses if each in theory.assumed}
+
+    @property
+    def trials(self) -> int:
+        """A number that grows whenever a contact is tried for the first time."""
+        notes = self.notes
+        firsts = sum(
+            len(notes.of(t, kind)) for t in ("met", "touched", "pushed at") for kind in notes.kinds(t)
+        )
+        return firsts + int(sum(notes.total("touched with", kind) for kind in notes.kinds("touched with")))
 
     @property
     def puzzled(self) -> bool:
@@ -112,12 +127,8 @@ class RuleLearner(Learner):
         """Work the behaviours out again from the notes. Gives whether that could change a replay."""
         notes = self.notes
         self._classes = classes = behaviours.infer_classes(notes, self.priors.steering_odds)
-        headings = {
-            kind: {d: n for (d,), n in notes.of("heading", kind).items()} for kind in notes.kinds("heading")
-        }
-        lenient = sum(
-            1 << kind for kind, seen in headings.items() if len(seen) > 1 or not sole_direction(seen)
-        )
+        turning = [kind for kind in notes.kinds("heading") if len(notes.of("heading", kind)) > 1]
+        lenient = sum(1 << kind for kind in turning if classes[kind].behaviour in STRAIGHT)
         roles = behaviours.roles(notes, classes)
         most_held = [notes.total("most held", kind) for kind in notes.kinds("most held")]
         capped = any(field == "limit" for _, field, _ in self._study.theory.tweaks)

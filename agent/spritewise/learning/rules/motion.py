@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from spritewise.learning.rules.moments import AGE, HEADING, MAKER, SINCE, TICK, 
 from spritewise.learning.rules.notes import PLAYER, Notes, label
 from spritewise.rules.model import Behaviour, Direction, SpriteClass
 from spritewise.rules.simulator.layout import DX, DY, NONE
+
+Odds = Callable[[Behaviour], float]
+"""The log prior of each way of moving."""
+
+STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
 
 _LONGEST_GAP = 120
 _MOST_TARGETS = 40  # Nothing chases a class as numerous as the walls.
@@ -134,36 +140,34 @@ def moves_by_itself(notes: Notes, kind: int) -> bool:
     return notes.total("step", kind) > 0.5 * notes.total("pushed", kind)
 
 
-def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Callable[[str], float]) -> SpriteClass:
-    """Give a self-propelled class its best-fitting motion. ``odds`` is the log prior of a ``steering``."""
+def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> SpriteClass:
+    """Give a self-propelled class its best-fitting motion."""
     sprite = replace(sprite, speed=speed_of(notes, kind), cooldown=_cooldown(notes, kind))
     straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(notes, kind)))
     if notes.commonest("category", kind) != (Category.NPC,):
         return straight
-    fits = {
-        replace(sprite, behaviour=Behaviour.RANDOM_NPC): 0.0,
-        replace(straight, behaviour=Behaviour.BOMBER): notes.total("straight", kind)
-        + 4 * bool(notes.of("makes", kind)),
-    }
+    # Each option is its log-likelihood, its behaviour and the fields that go with it.
+    options: list[tuple[float, Behaviour, dict[str, Any]]] = [
+        (0.0, Behaviour.RANDOM_NPC, {}),
+        (
+            notes.total("straight", kind) + 4 * bool(notes.of("makes", kind)),
+            Behaviour.BOMBER,
+            {"orientation": straight.orientation},
+        ),
+    ]
     aims, forms = notes.of("aim", kind), notes.kinds("actions")
     for (target, manner), fit in aims.items():
         name = PLAYER if target == _ANY_FORM else label(target)
-        fit -= 0 if target == _ANY_FORM else 1 if target in forms else 2
+        fit -= 0.5 if target == _ANY_FORM else 1.5 if target in forms else 2.5
         if manner in (_CHASE, _FLEE):
-            behaviour = Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING
-            fits[replace(sprite, behaviour=behaviour, stype=name)] = fit
-        elif manner == _ROUGH_CHASE:
-            fled = {form: aims.get((form, _ROUGH_FLEE), 0) for form in forms if form != target}
-            threat = max(fled, key=fled.__getitem__, default=None) if target in forms else None
-            rough = replace(
-                sprite, behaviour=Behaviour.RANDOM_ALT_CHASER, stype1=name, epsilon=_SLIPS[manner]
+            options.append(
+                (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
             )
-            if threat is not None and fled[threat] > 0:
-                rough, fit = replace(rough, stype2=label(threat)), fit + fled[threat]
-            fits[rough] = fit
-    return max(fits, key=lambda option: fits[option] + odds(steering(option)))
-
-
-def steering(sprite: SpriteClass) -> str:
-    """What steers a class, in words that mean the same in every game."""
-    return sprite.behaviour.value if sprite.behaviour else ""
+        elif manner == _ROUGH_CHASE:
+            fields = {"stype1": name, "epsilon": _SLIPS[manner]}
+            fled = [(aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms]
+            gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
+            fields |= {"stype2": label(threat)} if gain > 0 else {}
+            options.append((fit + max(gain, 0) - 1.5, Behaviour.RANDOM_ALT_CHASER, fields))
+    _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(option[1]))
+    return replace(sprite, behaviour=behaviour, **chosen)

@@ -23,21 +23,21 @@ class Notes:
 
     def __init__(self, entries: Iterable[Any] = ()) -> None:
         """Start from nothing, or from a ``dump``."""
-        self._sums: dict[tuple[str, int], dict[Key, float]] = {}
+        self._sums: dict[str, dict[int, dict[Key, float]]] = {}
         for topic, kind, key, amount in entries:
             self.add(str(topic), int(kind), *map(int, key), amount=float(amount))
 
     def add(self, topic: str, kind: int, *key: int, amount: float = 1) -> None:
-        sums = self._sums.setdefault((topic, kind), {})
+        sums = self._sums.setdefault(topic, {}).setdefault(kind, {})
         sums[key] = sums.get(key, 0) + amount
 
-    def reach(self, topic: str, kind: int, level: float) -> None:
-        """Keep the highest level seen, as the topic's ``total``."""
-        sums = self._sums.setdefault((topic, kind), {(): level})
-        sums[()] = max(sums[()], level)
+    def reach(self, topic: str, kind: int, level: float, *key: int) -> None:
+        """Keep the highest level seen, in place of a sum."""
+        sums = self._sums.setdefault(topic, {}).setdefault(kind, {})
+        sums[key] = max(sums.get(key, level), level)
 
     def of(self, topic: str, kind: int) -> dict[Key, float]:
-        return self._sums.get((topic, kind), {})
+        return self._sums.get(topic, {}).get(kind, {})
 
     def total(self, topic: str, kind: int) -> float:
         return sum(self.of(topic, kind).values())
@@ -48,11 +48,12 @@ class Notes:
 
     def kinds(self, topic: str) -> list[int]:
         """The classes that have any note on ``topic``."""
-        return sorted(kind for noted, kind in self._sums if noted == topic)
+        return sorted(self._sums.get(topic, ()))
 
     def dump(self) -> list[Any]:
         return [
             [topic, kind, list(key), amount]
-            for (topic, kind), sums in self._sums.items()
+            for topic, kinds in self._sums.items()
+            for kind, sums in kinds.items()
             for key, amount in sums.items()
         ]

@@ -10,7 +10,7 @@ from typing import Any
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
 from spritewise.learning.rules.theory import Clause
-from spritewise.rules.model import Effect
+from spritewise.rules.model import Behaviour, Effect
 
 _E = Effect
 # With no other game to go by, a short and plain explanation is the likelier one. In nats.
@@ -82,8 +82,8 @@ class Priors:
         deadly = sum(count for effects, count in votes.items() if any("KILL" in e.name for e in effects))
         return (deadly + 0.3) / (sum(votes.values()) + 1)
 
-    def steering_odds(self, steering: str) -> float:
-        return math.log(self._steering[steering] + 1)
+    def steering_odds(self, behaviour: Behaviour) -> float:
+        return 0.5 * math.log(self._steering[behaviour.value] + 1)
 
     def win_chance(self, role: str) -> float:
         """The probability that a game is won by removing the sprites of this role."""

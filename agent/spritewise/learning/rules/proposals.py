@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 from spritewise.learning.rules.diagnosis import Clue, Diagnosis, Symptom
+from spritewise.learning.rules.motion import STRAIGHT
 from spritewise.learning.rules.notes import PLAYER, Notes, label, number
 from spritewise.learning.rules.theory import Clause, Theory, clause
 from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
 
 _E = Effect
 _CONDITIONAL = (_E.KILL_IF_HAS_LESS, _E.KILL_IF_HAS_MORE, _E.KILL_IF_OTHER_HAS_MORE, _E.SPAWN_IF_HAS_MORE)
-_STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
 _CHAIN = 8  # Each copy of a push rule moves one more sprite of a row.
 
 
@@ -50,6 +50,8 @@ class Proposer:
                 yield from self._movements(clue)
         for resource, gap in found.shortfall.items():
             yield from self._changes(resource, gap)
+        if found.shortfall or any(clue.kind == found.form for clue in found.clues):
+            yield from self._guards()
         if found.facing_wrong:
             for first, second in self._pairs([found.form], found.by_avatar):
                 yield from self._gazes(first, second)
@@ -89,15 +91,15 @@ class Proposer:
                 yield theory.edited(old, (*old.contacts, *contacts))
                 yield theory.edited(old, (*contacts, *old.contacts))
             return
-        usual = theory.adding(new)
-        yield usual
-        rivals = [at for at, each in enumerate(theory.clauses) if each in self._here and each.stage]
-        if rivals and new.stage:
-            place = usual.clauses.index(new)
-            if place > rivals[0]:
-                yield theory.adding(new, rivals[0])
-            if place <= rivals[-1]:
-                yield theory.adding(new, rivals[-1] + 1)
+        yield theory.adding(new)
+        # Order matters only against rules that act on, or make, one of the same two parties.
+        parties = {PLAYER if self._is_player(name) else name for name in new.pair}
+        for at, each in enumerate(theory.clauses if new.stage else ()):
+            names = {PLAYER if self._is_player(name) else name for name in each.pair}
+            made = any(contact.stype in new.pair for contact in each.contacts)
+            if each.stage and (made or (each in self._here and names & parties)):
+                yield theory.adding(new, at)
+                yield theory.adding(new, at + 1)
 
     def _conditional_kills(self, first: str, second: str, fatal: bool) -> Iterator[Contact]:
         """Kills that depend on a resource, and that the avatar's stock did (or did not) set off."""
@@ -170,11 +172,15 @@ class Proposer:
         sprite = self._classes[number(name)]
         return bool(sprite.speed) or sprite.behaviour in (Behaviour.PASSIVE, Behaviour.MISSILE)
 
+    def _may_undo(self, name: str) -> bool:
+        """A sprite that moves by itself bumps into things all the time, and would excuse any standstill."""
+        return self._is_player(name) or not self._classes[number(name)].speed
+
     def _movements(self, clue: Clue) -> Iterator[Theory]:
-        straight = self._classes[clue.kind].behaviour in _STRAIGHT
+        straight = self._classes[clue.kind].behaviour in STRAIGHT
         for first, second in self._pairs([clue.kind], clue.near, clue.at_edge):
             back = Contact(first, second, _E.STEP_BACK)
-            effects = [_E.STEP_BACK, _E.UNDO_ALL]
+            effects = [_E.STEP_BACK, *[_E.UNDO_ALL] * self._may_undo(first)]
             if clue.symptom is Symptom.UNBORN:
                 effects.append(_E.KILL_SPRITE)
             elif second == EDGE:
@@ -214,6 +220,26 @@ class Proposer:
         for first, second in self._pairs([self._found.form], self._found.by_avatar):
             yield from self._adding(Contact(first, second, _E.CHANGE_RESOURCE, resource=resource, value=gap))
 
+    def _guards(self) -> Iterator[Theory]:
+        """One class tops up a small resource that another drains, and running out is fatal.
+
+        No part of this explains anything alone, so it is proposed whole.
+        """
+        others = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
+        small = [label(kind) for kind in self._found.held if self._notes.total("most held", kind) <= 2]
+        for resource, (refuge, hazard), full in product(small, permutations(others, 2), (1, 2)):
+            gain = Contact(PLAYER, refuge, _E.CHANGE_RESOURCE, resource=resource, value=full)
+            drain = replace(gain, second=hazard, value=-1)
+            theory = self._theory.tweaked(resource, "limit", full)
+            for contacts in ((gain,), (replace(drain, effect=_E.KILL_IF_HAS_LESS, value=1), drain)):
+                kept: list[Contact] = []
+                if old := theory.find((PLAYER, contacts[0].second)):
+                    kept = [c for c in old.contacts if c.effect is _E.PULL_WITH_IT]
+                    theory = theory.without(old)
+                at = next((i for i, each in enumerate(theory.clauses) if each.pair == (PLAYER, hazard)), None)
+                theory = theory.adding(clause(*contacts, *kept), len(theory.clauses) if at is None else at)
+            yield theory
+
     def _revisions(self, old: Clause) -> Iterator[Theory]:
         """Drop, move, narrow or alter the rules of a pair that was on the scene."""
         theory, rest = self._theory, self._theory.without(old)
@@ -249,7 +275,7 @@ class Proposer:
             yield from (
                 replace(contact, score=contact.score + share) for share in sorted(shares, key=abs)[::-1]
             )
-        if effect in (_E.STEP_BACK, _E.UNDO_ALL):
+        if effect in (_E.STEP_BACK, _E.UNDO_ALL) and self._may_undo(contact.first):
             yield replace(contact, effect=_E.UNDO_ALL if effect is _E.STEP_BACK else _E.STEP_BACK)
         if effect is _E.CHANGE_RESOURCE and (gap := found.shortfall.get(number(contact.resource or ""))):
             yield replace(contact, value=contact.value + gap)

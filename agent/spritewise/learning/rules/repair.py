@@ -1,9 +1,12 @@
 """Searches for the theory that explains the cases at the least cost. Every search can pause."""
 
 import heapq
+import math
+from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
+from spritewise.learning.rules.behaviours import have_met
 from spritewise.learning.rules.cases import Case
 from spritewise.learning.rules.diagnosis import diagnose
 from spritewise.learning.rules.notes import PLAYER, Notes, number
@@ -14,11 +17,23 @@ from spritewise.learning.rules.theory import Clause, Theory, clause
 from spritewise.rules.model import EDGE, Contact, Effect
 
 _EXPANSIONS = 9
-_FINALISTS = 7
+_FINALISTS = 30
+_FAVOURITES = 3
+"""So many finalists are kept whatever else they break. The others must beat them."""
 _TWEAK_COST = 0.7
 _HOPE = 0.7
 """The share of the harm that an edit does to other cases which further edits are expected to undo."""
 _REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)
+
+
+_PLAINER = {
+    Effect.UNDO_ALL: Effect.STEP_BACK,
+    Effect.PULL_WITH_IT: Effect.BOUNCE_FORWARD,
+    Effect.KILL_IF_FROM_ABOVE: Effect.KILL_SPRITE,
+    Effect.KILL_IF_HAS_LESS: Effect.KILL_SPRITE,
+    Effect.KILL_IF_HAS_MORE: Effect.KILL_SPRITE,
+    Effect.KILL_IF_OTHER_HAS_MORE: Effect.KILL_SPRITE,
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,7 @@ class Mender:
         self._replayer, self._notes, self._roles, self._priors = replayer, notes, roles, priors
         self._forms = [sprite.name for sprite in replayer.classes if sprite.parent == PLAYER]
         self._prices: dict[Clause, float] = {}
+        self._refutations: Counter[Case] = Counter()
 
     def errors(self, theory: Theory, case: Case) -> int:
         self._replayer.install(theory)
@@ -48,6 +64,14 @@ class Mender:
 
     def rescore(self, theory: Theory, known: Scored, every: bool = False) -> Generator[None, None, Scored]:
         """Score a theory, replaying only the cases in which it could differ from a ``known`` one."""
+        scored = yield from self._race(theory, known, math.inf, every)
+        assert scored is not None
+        return scored
+
+    def _race(
+        self, theory: Theory, known: Scored, bound: float, every: bool = False
+    ) -> Generator[None, None, Scored | None]:
+        """Like ``rescore``, but gives None as soon as the total is sure to pass ``bound``."""
         changed = set(theory.clauses) ^ set(known.theory.clauses)
         every |= not changed or theory.tweaks != known.theory.tweaks
         reaches = [
@@ -56,11 +80,18 @@ class Mender:
             for first in self._kinds(each.pair[0])
         ]
         costs = dict(known.costs)
-        for case in costs:
-            if every or any(case.close[first] & seconds for first, seconds in reaches):
-                costs[case] = self.errors(theory, case)
-                yield
-        return self.scored(theory, costs)
+        due = [case for case in costs if every or any(case.close[first] & mask for first, mask in reaches)]
+        # What refuted one candidate is likely to refute the next.
+        due.sort(key=lambda case: (-self._refutations[case], costs[case] == 0))
+        least = sum(costs.values()) - sum(costs[case] for case in due) + self._price(theory)
+        for case in due:
+            costs[case] = self.errors(theory, case)
+            least += costs[case]
+            self._refutations[case] += costs[case] > known.costs[case]
+            yield
+            if least > bound:
+                return None
+        return Scored(theory, costs, least)
 
     def mend(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
         """Explain one more case. An edit may break others, if further edits then mend those."""
@@ -82,9 +113,13 @@ class Mender:
             finalists = yield from self._finalists(node, target, tried)
             if not finalists:
                 heapq.heappush(frontier, (promise, order, node, hopeless | {target}))
-            for theory in finalists:
+            bound = math.inf
+            for rank, theory in enumerate(finalists):
                 tried.add((theory.clauses, theory.tweaks))
-                child = yield from self.rescore(theory, node)
+                child = yield from self._race(theory, node, bound if rank >= _FAVOURITES else math.inf)
+                if child is None:
+                    continue
+                bound = min(bound, child.total)
                 broken = sum(max(cost - root.costs[other], 0) for other, cost in child.costs.items())
                 promise = child.total - _HOPE * (broken + child.costs[case])
                 heapq.heappush(frontier, (promise, len(tried), child, hopeless))
@@ -103,15 +138,21 @@ class Mender:
             if (key := (theory.clauses, theory.tweaks)) not in seen:
                 seen.add(key)
                 if (errors := self.errors(theory, case)) < before:
-                    better.append((errors + self._price(theory), len(better), theory))
+                    doubt = errors + self._price(theory) + self._suspicion(theory, node.theory)
+                    better.append((doubt, len(better), theory))
                 yield
-        # One placing of each idea comes before any second placing.
-        firsts: dict[object, Theory] = {}
-        ranked = [theory for *_, theory in sorted(better)]
-        for theory in ranked:
-            firsts.setdefault((frozenset(theory.clauses), theory.tweaks), theory)
-        chosen = list(firsts.values())[: _FINALISTS + 5 * (len(case.moments) > 2)]
-        return chosen + [theory for theory in ranked if theory not in chosen][:2]
+        return [theory for *_, theory in sorted(better)[:_FINALISTS]]
+
+    def _suspicion(self, theory: Theory, old: Theory) -> float:
+        """A new rule for classes that have often met already is unlikely to hold up."""
+        pairs = {each.pair for each in theory.clauses} - {each.pair for each in old.clauses}
+        meetings = sum(
+            have_met(self._notes, a, b)
+            for first, second in pairs
+            for a in self._kinds(first)
+            for b in ([] if second == EDGE else self._kinds(second))
+        )
+        return math.log1p(meetings)
 
     def simplify(self, current: Scored) -> Generator[None, None, Scored]:
         """Drop the rules that no case needs any more, and join those that several forms share."""
@@ -131,6 +172,8 @@ class Mender:
         yield theory.without(old)
         for at in range(len(old.contacts) if 1 < len(old.contacts) < 5 else 0):
             yield theory.edited(old, old.contacts[:at] + old.contacts[at + 1 :])
+        if len(old.contacts) == 1 and (plain := _PLAINER.get(old.contacts[0].effect)):
+            yield theory.edited(old, [Contact(*old.pair, plain, old.contacts[0].score)])
         general = self._for_all_forms(old)
         alike = [each for each in theory.clauses if each is not old and self._for_all_forms(each) is general]
         if general is not old and not theory.find(general.pair):

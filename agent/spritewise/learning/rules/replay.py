@@ -32,7 +32,8 @@ from spritewise.rules.simulator.tables import Tables, link_rules
 
 # What an error costs, in the unit of a rule's prior cost (nats). Mending any one pays for a rule.
 _AVATAR_FATE, _FATE, _MISSED_BIRTH, _FALSE_BIRTH, _RESOURCE, _FACING, _SCORE = 30, 12, 10, 6, 10, 6, 7
-_MOST_PER_CLASS = 3
+_CROWDING = 0.7
+"""Errors within one class tend to have one cause, so their cost grows as this power of their number."""
 
 
 class Replayer:
@@ -129,19 +130,18 @@ class Replayer:
 
 @entry
 def _cost(m: Machine, before: Rows, old: Rows, after: Rows, new: Rows, work: Rows, false_births: int) -> int:
-    cost = _FALSE_BIRTH * min(false_births, _MOST_PER_CLASS)
-    for kind in range(m.n_classes):
+    cost = _FALSE_BIRTH * false_births**_CROWDING
+    for kind in range(2 * m.n_classes):
         m.firsts[kind] = 0
     for r in range(len(before)):
-        kind = before[r, CLASS]
-        if is_wrong(m, after, work, r) and m.firsts[kind] < _MOST_PER_CLASS:
-            m.firsts[kind] += 1
-            cost += _AVATAR_FATE if m.avatar_classes >> kind & 1 else _FATE
+        m.firsts[before[r, CLASS]] += is_wrong(m, after, work, r)
     for r in range(len(after) - m.n_births, len(after)):
-        kind = after[r, CLASS]
-        if work[r, SOURCE] == NONE and m.firsts[kind] < _MOST_PER_CLASS:
-            m.firsts[kind] += 1
-            cost += _MISSED_BIRTH
+        m.firsts[m.n_classes + after[r, CLASS]] += work[r, SOURCE] == NONE
+    for kind in range(m.n_classes):
+        if m.firsts[kind]:
+            cost += (_AVATAR_FATE if m.avatar_classes >> kind & 1 else _FATE) * m.firsts[kind] ** _CROWDING
+        if m.firsts[m.n_classes + kind]:
+            cost += _MISSED_BIRTH * m.firsts[m.n_classes + kind] ** _CROWDING
     # The framework rewrites a winning score of 0 or less to 1.
     if m.score != new[SCORE] - old[SCORE] and not (
         new[OUTCOME] == WON and new[SCORE] == 1 >= old[SCORE] + m.score
@@ -151,4 +151,4 @@ def _cost(m: Machine, before: Rows, old: Rows, after: Rows, new: Rows, work: Row
         cost += _FACING * (m.sprites[m.avatar].facing != new[FACES])
         for slot in range(m.n_resources):
             cost += _RESOURCE * (held(m, m.avatar, slot) != new[HELD + m.resource_class[slot]])
-    return cost
+    return int(cost)

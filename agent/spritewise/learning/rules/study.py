@@ -1,7 +1,7 @@
 """The slow side of learning: works through surprises, a small piece at a time."""
 
 from collections import Counter, deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +25,9 @@ Trail = tuple[Moment, ...]
 
 _REMEMBERED_ROWS = 600_000
 _MOST_WAITING = 200
+_MOST_TOPICS = 5000
+_PATIENCE = 6
+_REVIEWS = 2  # with no new frame between them; a game that no theory fits could go on for ever
 _MENDS_BETWEEN_TIDYING = 6
 
 Work = Generator[None, None, None]
@@ -45,7 +48,7 @@ class Study:
         self._surprises: deque[Trail] = deque(maxlen=_MOST_WAITING)
         self._samples: deque[tuple[Trail, str]] = deque(maxlen=_MOST_WAITING)
         self._past: deque[Trail] = deque()
-        self._past_rows = self._unreviewed = self._untidy = 0
+        self._past_rows = self._unreviewed = self._reviews_left = self._untidy = 0
         self._reviewed: Theory | None = None
         self._open: list[Case] = []
         self._failures: Counter[str] = Counter()
@@ -98,6 +101,7 @@ class Study:
         if topic:
             self._samples.append((trail[-2:], topic))
         self._past.append(trail[-2:])
+        self._reviews_left = _REVIEWS
         self._past_rows += len(trail[-1].rows)
         while self._past_rows > _REMEMBERED_ROWS:
             self._past_rows -= len(self._past.popleft()[-1].rows)
@@ -121,7 +125,7 @@ class Study:
             self._work = self._examine(self._surprises.pop())
         elif self._untidy >= (1 if thorough else _MENDS_BETWEEN_TIDYING):
             self._work = self._tidy()
-        elif thorough and (self._unreviewed or self._reviewed is not self.theory):
+        elif thorough and (self._unreviewed or (self._reviews_left and self._reviewed is not self.theory)):
             self._work = self._review()
         return self._work is not None
 
@@ -149,14 +153,25 @@ class Study:
         if self.replayer.errors(trail[-2:], strict=len(trail) > 2):
             moments = trail[-2 - self._lead_in(trail, diagnose(self.replayer, *trail[-2:])) :]
             if cost := self.replayer.errors(moments):
-                topic = diagnose(self.replayer, *trail[-2:]).topic
-                subject = topic.partition(" by ")[0]
-                if _is_due(self._failures[topic]) and _is_due(self._failures[subject] // 6):
-                    self._open.append(Case.of(moments, topic))
+                topics = diagnose(self.replayer, *trail[-2:]).topics
+                if due := [topic for topic in topics if self._is_due(topic)]:
+                    self._open.append(Case.of(moments, min(due, key=lambda t: self._failures[_subject(t)])))
                     self.book.add(self._open[-1], cost)
                 else:
-                    self._failures.update([topic, subject])
+                    self._fail(topics)
         yield
+
+    def _is_due(self, topic: str) -> bool:
+        """Whether to try again: after 1, 2, 4... failures, and more seldom if its subject keeps failing."""
+        alike, related = self._failures[topic], self._failures[_subject(topic)]
+        rarity = 1 << (related // _PATIENCE).bit_length()
+        return alike & (alike - 1) == 0 and related % rarity == 0
+
+    def _fail(self, topics: Iterable[str]) -> None:
+        if len(self._failures) > _MOST_TOPICS:
+            self._failures = Counter(dict(self._failures.most_common(_MOST_TOPICS // 2)))
+        for topic in topics:
+            self._failures.update([topic, _subject(topic)])
 
     def _lead_in(self, trail: Trail, found: Diagnosis) -> int:
         """How many earlier transitions show why a sprite that went the wrong way was facing so."""
@@ -178,10 +193,12 @@ class Study:
             if best.total < root.total:
                 self.theory, self.book.costs = best.theory, best.costs
                 self._untidy += 1
-            if self.book.costs[case]:
-                if len(self._failures) > 5000:
-                    self._failures.clear()
-                self._failures.update([case.topic, case.topic.partition(" by ")[0]])
+            # An error that was only traded for another counts as a failure too.
+            traded = [case.topic] * (root.total - best.total < 1)
+            left = (
+                diagnose(self.replayer, *case.moments[-2:]).topics if mender.errors(self.theory, case) else []
+            )
+            self._fail({*traded, *left})
         self._open.pop()
 
     def _tidy(self) -> Work:
@@ -196,12 +213,12 @@ class Study:
         """Hold the theory against one more past transition, which may be a counter-example by now."""
         if not self._unreviewed:
             self._unreviewed, self._reviewed = len(self._past), self.theory
+            self._reviews_left -= 1
         self._unreviewed = min(self._unreviewed, len(self._past))
         if self._unreviewed:
             self._unreviewed -= 1
             yield from self._examine(self._past[self._unreviewed])
 
 
-def _is_due(failures: int) -> bool:
-    """True for 0, 1, 2, 4, 8 and so on."""
-    return failures & (failures - 1) == 0
+def _subject(topic: str) -> str:
+    return topic.partition(" by ")[0]

@@ -1,0 +1,174 @@
+"""What the rule-learning agent can set out to do, each written as Rules for the planner to win."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from spritewise.frames import Frame
+from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.rules.model import Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
+
+_MARKER = "marker"
+_REMOVALS = (
+    Effect.KILL_SPRITE,
+    Effect.TRANSFORM_TO,
+    Effect.KILL_IF_OTHER_HAS_MORE,
+    Effect.KILL_IF_FROM_ABOVE,
+)
+_DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
+_RISKY = 0.45
+_MOST_TRIALS = 200
+
+
+class Aim(Enum):
+    WIN = "win in a known way"
+    TOUCH = "touch something untried that looks harmless"
+    USE = "shoot or push something at a class that it has not met"
+    DARE = "touch something untried that may kill"
+    CLEAR = "remove a class altogether, in case that wins"
+    SURVIVE = "stay alive and gather score, in case lasting wins"
+
+
+@dataclass(frozen=True)
+class Goal:
+    aim: Aim
+    trials: tuple[Contact, ...] = ()
+    """Contacts to bring about. Any one will do."""
+    cleared: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> tuple[Aim, tuple[str, ...]]:
+        """What stays the same while the trials come and go."""
+        return self.aim, self.cleared
+
+
+def _trial(first: str, second: str, resource: str | None = None, limit: int = 0) -> Contact:
+    return Contact(first, second, Effect.SPAWN_IF_HAS_MORE, stype=_MARKER, resource=resource, limit=limit)
+
+
+class Outlook:
+    """The open questions about one frame, under what a learner knows."""
+
+    def __init__(self, learner: RuleLearner, frame: Frame) -> None:
+        self._learner, self._notes, self._roles = learner, learner.notes, learner.roles
+        self.rules = rules = learner.rules
+        self._frame = frame
+        self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
+        present = map(label, sorted(set(frame.sprites[:, CLASS].tolist())))
+        self._things = [name for name in present if self._roles[name] not in ("player", "shot", "blade")]
+        self._shots = [name for name, role in self._roles.items() if role in ("shot", "blade")]
+        assumed = learner.assumed
+        self._known = [
+            contact for contact in rules.contacts if (contact.first, contact.second) not in assumed
+        ]
+
+    def goals(self) -> list[Goal]:
+        """Every goal that is open now. Classes to clear come in order of their chance of winning."""
+        touches = list(self._touches())
+        goals = [
+            Goal(Aim.TOUCH, tuple(trial for trial in touches if not self._is_risky(trial.second))),
+            Goal(Aim.USE, tuple(self._uses())[:_MOST_TRIALS]),
+            Goal(Aim.DARE, tuple(trial for trial in touches if self._is_risky(trial.second))),
+        ]
+        goals = [goal for goal in goals if goal.trials]
+        if any(ending.win for ending in self.rules.endings):
+            goals.append(Goal(Aim.WIN))
+        return [*goals, *(Goal(Aim.CLEAR, cleared=group) for group in self._clearances()), Goal(Aim.SURVIVE)]
+
+    def rules_for(self, goal: Goal) -> Rules:
+        """The learned rules, wary of risky strangers, and won by reaching the goal."""
+        rules, sought = self.rules, {trial.second for trial in goal.trials if goal.aim is Aim.DARE}
+        ruled = {contact.second for contact in rules.contacts if contact.first == PLAYER}
+        movers = [sprite.name for sprite in rules.classes if sprite.speed and sprite.parent != PLAYER]
+        wary = [
+            Contact(PLAYER, name, Effect.KILL_SPRITE)
+            for name in dict.fromkeys([*self._things, *movers])
+            if name not in {*sought, *ruled, *self._shots}
+            and self._is_stranger(name)
+            and self._is_risky(name)
+        ]
+        contacts = [c for c in rules.contacts if not (self._is_deadly(c) and c.second in sought)]
+        endings = list(rules.endings)
+        if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
+            endings = [ending for ending in endings if not ending.win or goal.aim is Aim.SURVIVE]
+        if goal.trials:
+            endings.insert(0, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
+        if goal.cleared:
+            endings.append(Ending(Termination.SPRITE_COUNTER, goal.cleared, win=True))
+        marker = SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True)
+        return Rules((*rules.classes, marker), (*goal.trials, *contacts, *wary), tuple(endings))
+
+    def _is_deadly(self, contact: Contact) -> bool:
+        return contact.effect in _DEADLY and contact.first in (PLAYER, *self._forms)
+
+    def _is_stranger(self, name: str) -> bool:
+        return not any((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
+
+    def _is_risky(self, name: str) -> bool:
+        if not self._is_stranger(name):
+            return any(self._is_deadly(contact) and contact.second == name for contact in self._known)
+        moves = bool(self.rules.classes[number(name)].speed)
+        return moves or self._learner.priors.danger(self._roles[name]) > _RISKY
+
+    def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
+        return any(contact.first == name and contact.effect in _REMOVALS for contact in contacts)
+
+    def _touches(self) -> Iterator[Contact]:
+        """Each class with each form; and with more of each resource, if it reacted and yet stayed."""
+        notes = self._notes
+        for name in self._things:
+            kind = number(name)
+            if self._is_stranger(name):
+                yield _trial(PLAYER, name)
+                continue
+            if self._roles[name] == "wall":
+                continue
+            for form in self._forms:
+                if (kind,) not in notes.of("touched", number(form)):
+                    yield _trial(form, name)
+            taken = [contact for contact in self._known if contact.second in (PLAYER, *self._forms)]
+            if not notes.of("reacts", kind) or self._removes(name, taken) or self._roles[name] == "block":
+                continue
+            for resource in notes.kinds("most held"):
+                tried = int(notes.of("touched with", kind).get((resource,), 0))
+                more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
+                worth_it = self._roles[name] in ("door", "item") or not tried
+                if more > tried and worth_it:
+                    yield _trial(PLAYER, name, label(resource), more)
+
+    def _uses(self) -> Iterator[Contact]:
+        players = (PLAYER, *self._forms)
+        by_player = [contact for contact in self.rules.contacts if contact.second in players]
+        pushed = [c.first for c in by_player if c.effect is Effect.BOUNCE_FORWARD and c.first in self._things]
+        thrown = [c.stype for c in by_player if c.stype and self.rules.classes[number(c.stype)].speed]
+        ruled = {frozenset((contact.first, contact.second)) for contact in self._known}
+        for tool in dict.fromkeys([*self._shots, *pushed, *thrown]):
+            for name in self._things:
+                tried = (number(name),) in self._notes.of("pushed at", number(tool))
+                if tool != name and not tried and frozenset((tool, name)) not in ruled:
+                    if not have_met(self._notes, number(tool), number(name)):
+                        yield _trial(tool, name)
+
+    def _clearances(self) -> list[tuple[str, ...]]:
+        """Classes that can be removed, with whatever spawns them, and that no game has gone on without."""
+        if any(ending.win for ending in self.rules.endings):
+            return []
+        classes, roles = self.rules.classes, self._roles
+        passing = {sprite.stype for sprite in classes if sprite.prob and roles[sprite.name] == "bomber"}
+        seen = [
+            name for name in roles if name[1:].isdigit() and roles[name] not in ("player", "shot", "blade")
+        ]
+        removable = [name for name in seen if self._removes(name, self._known) and name not in passing]
+        groups: dict[tuple[str, ...], float] = {}
+        for name in removable:
+            for group in ([name], [other for other in removable if roles[other] == roles[name]]):
+                makers = [sprite.name for sprite in classes if sprite.prob and sprite.stype in group]
+                whole = tuple(sorted({*group, *makers}))
+                mask = sum(1 << number(member) for member in whole)
+                if set(whole) & set(self._things) and not self._learner.endings.went_on_without(mask):
+                    groups[whole] = self._learner.priors.win_chance(roles[name])
+                    break
+        return sorted(groups, key=lambda group: -groups[group])

@@ -1,0 +1,136 @@
+"""The agent that learns a game's rules and plans with them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from spritewise.agents.agenda import Agenda
+from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.agents.goals import Aim, Goal, Outlook
+from spritewise.frames import Action, Budget, Frame, Outcome, Transition
+from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.priors import read_priors
+from spritewise.planning import Planner
+from spritewise.rules.model import Rules
+
+_LEARNING_SHARE = 0.5
+_TRAINING_SHARE = 0.4
+"""Of the time left, for planning in training, where goals are near and a better move is worth little."""
+_LOOK_AROUND_EVERY = 8
+_WINS_TO_MASTER = 2
+
+
+def _share(budget: Budget, share: float) -> Budget:
+    if budget.steps is not None:
+        return replace(budget, steps=int(budget.steps * share))
+    return Budget.of_ms(1000 * share * min(budget.seconds_left(), 60))
+
+
+class RulesAgent(Agent):
+    """In training it goes for what it does not know. In a test it does so only when no known way wins."""
+
+    learner: RuleLearner
+
+    def __init__(self, options: AgentOptions) -> None:
+        self.learner = RuleLearner(read_priors(options.sources))
+        self._planner = Planner(options.seed)
+        self._random = np.random.default_rng(options.seed)
+        self._briefing = Briefing()
+        self._agenda = Agenda(training=False)
+        self._planned: Rules | None = None
+        self._goals: list[Goal] = []
+        self._seen: object = None
+        self._scarcest: dict[int, int] = {}
+        self._progress = False
+        # By level, in training.
+        self._effort: Counter[int | None] = Counter()
+        self._wins: Counter[int | None] = Counter()
+        self._episodes: Counter[int | None] = Counter()
+
+    def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
+        self._briefing = briefing
+        self.learner.begin(frame, briefing.level)
+        self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
+        self._episodes[briefing.level] += briefing.training
+        boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
+        self._agenda = Agenda(briefing.training, boldness)
+        self._seen = self._planned = None
+        self._scarcest = {}
+        self._planner.patient = not briefing.training
+        if not self._is_idle():
+            self._look_around(frame)
+            self._planner.prepare(
+                frame, self.learner.hidden(), _share(budget, 0.1 if briefing.training else 0.8)
+            )
+
+    def observe(self, transition: Transition) -> None:
+        self.learner.observe(transition)
+        before, after, level = transition.before, transition.after, self._briefing.level
+        self._progress |= after.score > before.score
+        goal = self._agenda.goal
+        if goal is not None and goal.aim is not Aim.SURVIVE:
+            counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
+            self._progress |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
+            self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
+        if self._briefing.training:
+            self._effort[level] += 1
+            self._wins[level] += after.outcome is Outcome.WON
+
+    def act(self, frame: Frame, budget: Budget) -> Action | None:
+        self.learner.fit(_share(budget, _LEARNING_SHARE), thorough=False)
+        if self._is_idle():
+            return Action.NIL
+        if (action := self._untried_action(frame)) is not None:
+            return action
+        self._look_around(frame)
+        if self._briefing.may_give_up and self._agenda.is_spent(self._goals):
+            return None
+        assert self._agenda.goal is not None
+        hard = self._agenda.goal.aim in (Aim.WIN, Aim.CLEAR)
+        share = 1 if not self._briefing.training else _TRAINING_SHARE * (1 + hard)
+        action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
+        if self._agenda.review(self._planner.status, self._progress):
+            self._seen = None
+        self._progress = False
+        return action
+
+    def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
+        """The level that has had least attention, a win counting as a good deal."""
+        return min(levels, key=lambda n: self._effort[n] + 500 * self._wins[n] + 40 * self._episodes[n])
+
+    def _is_idle(self) -> bool:
+        """Training has nothing left to teach once its easiest-to-choose level has been won again and again."""
+        return self._briefing.training and self._wins[self._briefing.level] >= _WINS_TO_MASTER
+
+    def _untried_action(self, frame: Frame) -> Action | None:
+        """Try the controls: any move until one has worked, and USE with each new kind of resource."""
+        notes, avatar = self.learner.notes, frame.avatar
+        if avatar is None:
+            return Action.NIL
+        form = int(avatar[CLASS])
+        if Action.USE in frame.actions and not notes.of("fires", form):
+            misfires = notes.of("misfires with", form)
+            news = any((kind, min(held, 50)) not in misfires for kind, held in frame.resources.items())
+            if notes.total("uses", form) < 2 or (news and notes.total("uses", form) < 40):
+                return Action.USE
+        return None
+
+    def _look_around(self, frame: Frame) -> None:
+        """Choose the goal again if anything that it depends on may have changed."""
+        learner = self.learner
+        seen = (learner.rules, learner.trials, frame.tick // _LOOK_AROUND_EVERY)
+        if seen == self._seen:
+            return
+        outlook = Outlook(learner, frame)
+        self._goals = outlook.goals()
+        if isinstance(self._seen, tuple) and self._seen[1] != seen[1]:
+            self._agenda.reopen()
+            self._progress = True
+        self._seen = seen
+        rules = outlook.rules_for(self._agenda.pick(self._goals))
+        if rules != self._planned:
+            self._planned = rules
+            self._planner.set_rules(rules)

@@ -1,0 +1,204 @@
+"""A learned game in plain sentences, with the evidence for each."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+from spritewise.learning.base import class_name
+from spritewise.learning.rules.behaviours import UNCAPPED
+from spritewise.learning.rules.knowledge import Knowledge
+from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.learning.rules.theory import Clause
+from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, SpriteClass, Termination
+
+_B, _E = Behaviour, Effect
+_MOTIONS = {
+    _B.MISSILE: "flies {way} at {pace}",
+    _B.BOMBER: "flies {way} at {pace}",
+    _B.RANDOM_MISSILE: "flies off in a random direction at {pace}",
+    _B.RANDOM_NPC: "wanders at random at {pace}",
+    _B.RANDOM_BOMBER: "veers about at random at {pace}",
+    _B.CHASER: "chases {stype} at {pace}",
+    _B.FLEEING: "flees from {stype} at {pace}",
+    _B.RANDOM_ALT_CHASER: "mostly chases {stype1} at {pace}",
+    _B.MOVING_AVATAR: "is the player, and walks four ways at {pace}",
+    _B.ORIENTED_AVATAR: "is the player, and walks four ways at {pace}",
+    _B.SHOOT_AVATAR: "is the player, and walks four ways at {pace}",
+    _B.FLAK_AVATAR: "is the player, and slides left and right at {pace}",
+    _B.MISSILE_AVATAR: "is the player, and flies {way} out of control at {pace}",
+    _B.ONGOING_AVATAR: "is the player, and can steer but never stop, at {pace}",
+}
+_EFFECTS = {
+    _E.STEP_BACK: "is blocked",
+    _E.WALL_STOP: "is stopped",
+    _E.KILL_SPRITE: "is destroyed",
+    _E.TRANSFORM_TO: "becomes {stype}",
+    _E.CHANGE_RESOURCE: "gets {value:+} {resource}",
+    _E.COLLECT_RESOURCE: "is collected",
+    _E.KILL_IF_HAS_LESS: "is destroyed if it has {limit} {resource} or less",
+    _E.KILL_IF_HAS_MORE: "is destroyed if it has {limit} {resource} or more",
+    _E.KILL_IF_OTHER_HAS_MORE: "is destroyed if {second} has {limit} {resource} or more",
+    _E.SPAWN_IF_HAS_MORE: "makes {stype}",
+    _E.UNDO_ALL: "is blocked, and every move of that tick is undone",
+    _E.BOUNCE_FORWARD: "is pushed along",
+    _E.ATTRACT_GAZE: "turns to face the same way",
+    _E.REVERSE_DIRECTION: "turns back",
+    _E.FLIP_DIRECTION: "picks a new direction at random",
+    _E.WRAP_AROUND: "comes back on the far side",
+    _E.TURN_AROUND: "drops down and turns back",
+    _E.TELEPORT_TO_EXIT: "is carried to the exit",
+    _E.KILL_IF_FROM_ABOVE: "is destroyed if {second} falls on it",
+    _E.PULL_WITH_IT: "is carried along",
+    _E.CLONE_SPRITE: "is cloned",
+    _E.TRANSFORM_TO_SINGLETON: "becomes the only {stype}",
+}
+_NAMED = ("first", "second", "stype", "stype1", "stype2", "ammo", "resource")
+
+
+def describe(knowledge: Knowledge, names: Mapping[int, str]) -> list[str]:
+    teller = _Teller(knowledge, names)
+    frames = int(knowledge.notes.total("frames", 0))
+    lines = [f"Learned from {_count(frames, 'frame')}, with {_count(knowledge.cases, 'example')} kept."]
+    for title, sentences in (
+        ("What things do", teller.classes()),
+        ("What contacts do", teller.contacts(shown=True)),
+        ("How it ends", teller.endings()),
+        ("Assumed, with no example yet", teller.contacts(shown=False)),
+        ("Untried", teller.untried()),
+        ("Unexplained", teller.unexplained()),
+    ):
+        if body := [f"  {sentence}" for sentence in sentences]:
+            lines += ["", title, *body]
+    return lines
+
+
+def _count(amount: float, thing: str) -> str:
+    return f"{amount:,g} {thing}{'' if amount == 1 else 's'}"
+
+
+def _listed(parts: list[str], joiner: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+class _Teller:
+    def __init__(self, knowledge: Knowledge, names: Mapping[int, str]) -> None:
+        self._known, self._notes = knowledge, knowledge.notes
+        self._words = {label(kind): class_name(kind, names) for kind in range(len(knowledge.rules.classes))}
+        self._words |= {PLAYER: "the player", EDGE: "the edge"}
+
+    def _fields(self, record: SpriteClass | Contact) -> dict[str, object]:
+        return {
+            key: self._words.get(value, value) if key in _NAMED else value
+            for key, value in asdict(record).items()
+        }
+
+    def classes(self) -> Iterator[str]:
+        still = []
+        for kind, sprite in enumerate(self._known.rules.classes):
+            if sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
+                yield f"{self._words[sprite.name]} {'; it '.join(deeds)}."
+            elif sprite.behaviour:
+                still.append(self._words[sprite.name])
+        if still:
+            yield f"Never seen to act on their own: {', '.join(still)}."
+
+    def _deeds(self, kind: int, sprite: SpriteClass) -> Iterator[str]:
+        fields, total = self._fields(sprite), self._notes.total
+        if sprite.speed and sprite.behaviour:
+            period = "a tick" if (sprite.cooldown or 1) == 1 else f"every {sprite.cooldown} ticks"
+            way = sprite.orientation.name.lower() if sprite.orientation else "straight"
+            pace = f"{_count(sprite.speed, 'cell')} {period}"
+            motion = _MOTIONS[sprite.behaviour].format(way=way, pace=pace, **fields)
+            yield f"{motion} ({_count(total('step', kind), 'step')} seen)"
+        if sprite.stype2:
+            yield f"flees from {fields['stype2']}"
+        if sprite.parent == PLAYER and sprite.rotate_in_place:
+            yield "turns on the spot before it walks a new way"
+        if sprite.parent == PLAYER and sprite.stype:
+            price = f" for {sprite.ammo_cost} {fields['ammo']}" if sprite.ammo else ""
+            yield f"makes {fields['stype']} on USE{price}"
+        if sprite.prob:
+            chance = "" if sprite.prob == 1 else f" with chance {sprite.prob:g}"
+            period = "each tick" if sprite.cooldown == 1 else f"every {sprite.cooldown} ticks"
+            yield f"makes {fields['stype']} {period}{chance} ({int(total('makes', kind)):,} seen)"
+        if sprite.total:
+            yield f"is gone once it has made {sprite.total}"
+        if sprite.behaviour is _B.FLICKER:
+            yield f"vanishes after about {_count((sprite.limit or 0) + 1, 'tick')}"
+        if sprite.behaviour is _B.PORTAL:
+            yield f"leads to {fields['stype']}"
+        if most := total("most held", kind):
+            cap = "" if sprite.limit in (None, UNCAPPED) else f", up to {sprite.limit}"
+            yield f"can be held{cap} (at most {most:g} seen)"
+
+    def contacts(self, shown: bool) -> Iterator[str]:
+        for each, support in self._known.support.items():
+            if bool(support) == shown:
+                evidence = f" ({_count(support, 'example')})" if shown else ""
+                yield f"{self._contact(each)}{evidence}."
+
+    def _contact(self, each: Clause) -> str:
+        results = []
+        for contact in dict.fromkeys(each.contacts):
+            fields = self._fields(contact)
+            result = _EFFECTS[contact.effect].format(**fields)
+            if contact.effect is _E.SPAWN_IF_HAS_MORE and contact.resource:
+                result += f" if it has {contact.limit} {fields['resource']} or more"
+            result += f" with chance {contact.prob:g}" if contact.prob < 1 else ""
+            results.append(result + (f", scoring {contact.score:+}" if contact.score else ""))
+        first, second = (self._words[name] for name in each.pair)
+        return f"When {first} meets {second}, it {', then it '.join(results)}"
+
+    def endings(self) -> Iterator[str]:
+        for ending in self._known.rules.endings:
+            seen = self._known.endings.evidence(ending)
+            evidence = f"seen {_count(seen, 'time')}" if seen else "assumed"
+            yield f"The game is {'won' if ending.win else 'lost'} {self._condition(ending)} ({evidence})."
+        if not any(ending.win for ending in self._known.rules.endings):
+            yield "No way to win has been found yet."
+
+    def _condition(self, ending: Ending) -> str:
+        words = [self._words[name] for name in ending.classes]
+        if ending.kind is Termination.TIMEOUT:
+            return f"at tick {ending.limit}"
+        if ending.kind is Termination.MULTI_SPRITE_COUNTER:
+            return f"when there is one {' and one '.join(words)}"
+        return (
+            "when the player is gone"
+            if ending.classes == (PLAYER,)
+            else f"when no {_listed(words, 'or')} is left"
+        )
+
+    def untried(self) -> Iterator[str]:
+        known = self._known
+        shown = {frozenset(each.pair) for each, support in known.support.items() if support}
+        things = [name for name, role in known.roles.items() if role not in ("player", "edge")]
+        things = [name for name in things if self._notes.total("most", number(name))]
+        movers = [name for name in things if known.roles[name] in ("shot", "blade", "block")]
+        for mover in (PLAYER, *movers):
+            strangers = [
+                self._words[name]
+                for name in things
+                if name != mover and not known.meetings(mover, name) and frozenset((mover, name)) not in shown
+                if known.roles[name] not in ("shot", "blade")
+            ]
+            if strangers:
+                yield f"What happens when {self._words[mover]} meets {_listed(strangers, 'or')}."
+
+    def unexplained(self) -> Iterator[str]:
+        subjects = Counter(case.topic.partition(" by ")[0] for case in self._known.unexplained)
+        for subject, cases in subjects.most_common():
+            what, _, kind = subject.partition(" ")
+            template = {
+                "died": "{} vanished",
+                "lived": "{} survived against the rules",
+                "misplaced": "{} was not where the rules put it",
+                "born": "{} appeared",
+                "unborn": "{} failed to appear",
+                "holding": "The stock of {} changed otherwise than the rules say",
+                "facing": "{} faced another way than the rules say",
+                "score": "The score changed otherwise than the rules say",
+            }.get(what, "A tick that the rules once explained no longer fits")
+            yield f"{template.format(self._words.get(f'c{kind}'))} ({_count(cases, 'example')})."
+        if endings := self._known.endings.unexplained():
+            yield f"The game ended for no known reason ({_count(endings, 'time')})."
