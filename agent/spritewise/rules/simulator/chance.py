@@ -7,7 +7,22 @@ best fits the frame that was really seen next, among those that the rules allow.
 import numpy as np
 
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import DOWN, LEFT, NONE, NOWHERE, RIGHT, UP, Machine
+from spritewise.rules.simulator.layout import (
+    DOWN,
+    DREW_BIRTH,
+    DREW_DIRECTION,
+    LEFT,
+    NONE,
+    NOWHERE,
+    RIGHT,
+    UP,
+    Machine,
+)
+
+# For each set of facings: how many it has, and the facings themselves at three bits each.
+_SETS = [[facing for facing in (UP, LEFT, DOWN, RIGHT) if bits >> facing & 1] for bits in range(32)]
+_OPTIONS = np.array([len(facings) for facings in _SETS])
+_FACINGS = np.array([sum(facing << 3 * k for k, facing in enumerate(facings)) for facings in _SETS])
 
 
 @kernel
@@ -37,35 +52,39 @@ def heading(dx: int, dy: int) -> int:
 
 
 @kernel
+def _next_digit(m: Machine, i: int, options: int) -> int:
+    """In a guided step, how many of the likelier ``options`` sprite ``i`` passes over in this draw."""
+    hint = m.hints[m.hints[i].owner]
+    hint.drew |= DREW_DIRECTION
+    digit = hint.digits % options
+    hint.digits //= options
+    return digit
+
+
+@kernel
 def happens(m: Machine, i: int, prob: float) -> bool:
     """Whether something with probability ``prob`` happens to sprite ``i``."""
     if prob >= 1 or prob <= 0:
         return prob >= 1
     m.draws += 1
     if m.guided:
-        m.hints[i].drew = 1
-        return m.hints[i].attempt % 2 == 0
+        return _next_digit(m, i, 2) == 0
     return below(m, 1 << 30) < prob * (1 << 30)
 
 
 @kernel
 def choose_direction(m: Machine, i: int, allowed: int) -> int:
     """One of the facings whose bits are set in ``allowed``, for sprite ``i``."""
-    options = (allowed >> UP & 1) + (allowed >> LEFT & 1) + (allowed >> DOWN & 1) + (allowed >> RIGHT & 1)
-    direction, skip = UP, 0
+    options, choice = _OPTIONS[allowed], 0
     if options > 1:
         m.draws += 1
         if m.guided:
             hint, sprite = m.hints[i], m.sprites[i]
-            hint.drew = 1
-            direction = heading(hint.x - sprite.x, hint.y - sprite.y) or sprite.facing or UP
-            skip = hint.attempt % options
+            likeliest = heading(hint.x - sprite.x, hint.y - sprite.y) or sprite.facing or UP
+            choice = (_OPTIONS[allowed & (1 << likeliest) - 1] + _next_digit(m, i, options)) % options
         else:
-            skip = below(m, options)
-    while skip or not allowed >> direction & 1:
-        skip -= allowed >> direction & 1
-        direction = direction % 4 + 1
-    return direction
+            choice = below(m, options)
+    return _FACINGS[allowed] >> 3 * choice & 7
 
 
 @kernel
@@ -81,11 +100,16 @@ def seen_birth(m: Machine, kind: int, x: int, y: int) -> int:
 
 
 @kernel
-def is_born(m: Machine, kind: int, x: int, y: int, prob: float) -> bool:
-    """Whether a birth with probability ``prob`` takes place."""
+def is_born(m: Machine, i: int, kind: int, x: int, y: int, prob: float) -> bool:
+    """Whether sprite ``i`` gives a birth that has probability ``prob``."""
     if prob >= 1 or prob <= 0:
         return prob >= 1
     m.draws += 1
     if m.guided:
-        return seen_birth(m, kind, x, y) != NONE
+        # A sprite that dies in the tick of its birth is in no frame, so what was seen may mislead.
+        hint = m.hints[m.hints[i].owner]
+        hint.drew |= DREW_BIRTH
+        flipped = hint.bits & 1 != 0
+        hint.bits >>= 1
+        return (seen_birth(m, kind, x, y) != NONE) != flipped
     return below(m, 1 << 30) < prob * (1 << 30)

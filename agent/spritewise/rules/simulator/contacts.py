@@ -2,13 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from spritewise.rules.simulator.effects import ALTERING, apply
 from spritewise.rules.simulator.grid import overlap, overlapping, place, row_at, wake
 from spritewise.rules.simulator.kernel import kernel
 from spritewise.rules.simulator.layout import CARRIED, FIRED, KILLED, MAX_EVENTS, NONE, Machine
+from spritewise.rules.simulator.order import SLOT, place_in_class, sort
 from spritewise.rules.simulator.sprites import is_present
-
-_SLOT = 0xFFFF
 
 
 @kernel
@@ -47,31 +49,28 @@ def _record(m: Machine, i: int, j: int) -> None:
 
 
 @kernel
-def _sort_firsts(m: Machine, n: int) -> None:
-    """A Shell sort, since nothing may be allocated here."""
-    gap = n // 2
-    while gap:
-        for k in range(gap, n):
-            key = m.firsts[k]
-            while k >= gap and m.firsts[k - gap] > key:
-                m.firsts[k] = m.firsts[k - gap]
-                k -= gap
-            m.firsts[k] = key
-        gap //= 2
+def _put_in_order(m: Machine, slots: NDArray[np.int64], n: int) -> None:
+    """Sort ``n`` slots as the framework meets them: by row, by class, and by their place in the class."""
+    for k in range(n):
+        s = m.sprites[slots[k]]
+        slots[k] |= (row_at(m, s.y) << 39 | s.kind << 33 | place_in_class(m, slots[k])) << 16
+    sort(slots, n)
+    for k in range(n):
+        slots[k] &= SLOT
 
 
 @kernel
 def _list_firsts(m: Machine, rule: Any) -> int:
-    """List the sprites that a pair rule may act on, by row and then by id."""
+    """List the sprites that a pair rule may act on in ``m.firsts``, and give their number."""
     n = 0
     for k in range(m.n_involved):
         i = m.involved[k]
         s = m.sprites[i]
         if rule.first >> s.kind & 1 and s.touching & rule.second:
-            m.firsts[n] = row_at(m, s.y) << 48 | s.id << 16 | i
+            m.firsts[n] = i
             n += 1
-    if rule.first & rule.second:
-        _sort_firsts(m, n)
+    if n > 1 and (rule.first & rule.second or m.recording):
+        _put_in_order(m, m.firsts, n)
     return n
 
 
@@ -79,10 +78,13 @@ def _list_firsts(m: Machine, rule: Any) -> int:
 def _run_pair_rule(m: Machine, rule: Any) -> None:
     unborn = m.next_id
     for k in range(_list_firsts(m, rule)):
-        i = m.firsts[k] & _SLOT
+        i = m.firsts[k]
         if m.sprites[i].flags & KILLED or (i < m.resting and not is_present(m, i)):
             continue
-        for q in range(overlapping(m, i, rule.second)):
+        seconds = overlapping(m, i, rule.second)
+        if seconds > 1:
+            _put_in_order(m, m.seconds, seconds)
+        for q in range(seconds):
             j = m.seconds[q]
             if m.sprites[i].flags & KILLED:
                 break

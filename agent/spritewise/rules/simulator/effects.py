@@ -55,6 +55,8 @@ def _spawn_on(m: Machine, i: int, kind: int) -> int:
     new = create(m, kind, m.sprites[i].x, m.sprites[i].y)
     if new != NONE:
         place(m, new)
+        if m.guided:
+            m.hints[new].owner = m.hints[i].owner
     return new
 
 
@@ -98,7 +100,7 @@ def _spawn_if_has_more(m: Machine, rule: Any, i: int) -> bool:
     s = m.sprites[i]
     if rule.kind == NONE or held(m, i, rule.resource) < rule.limit:
         return False
-    if not is_born(m, rule.kind, s.x, s.y, rule.prob):
+    if not is_born(m, i, rule.kind, s.x, s.y, rule.prob):
         return False
     _spawn_on(m, i, rule.kind)
     return True

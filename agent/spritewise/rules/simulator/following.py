@@ -7,6 +7,7 @@ from spritewise.frames.frame import CLASS, ID, X, Y
 from spritewise.rules.simulator.chance import heading
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import (
+    DREW_DIRECTION,
     FACING,
     FLAGS,
     FRESH,
@@ -47,6 +48,17 @@ def _row_of(rows: Rows, sprite_id: int) -> int:
 
 
 @kernel
+def _aim_at_birth(m: Machine, i: int) -> None:
+    """A sprite that is gone most likely went to where something new is, if that is within a cell."""
+    s, reach = m.sprites[i], m.block
+    for b in range(m.n_births):
+        birth = m.births[b]
+        distance = abs(birth.x - s.x) + abs(birth.y - s.y)
+        if 0 < distance <= reach:
+            m.hints[i].x, m.hints[i].y, reach = birth.x, birth.y, distance - 1
+
+
+@kernel
 def _give_hints(m: Machine, before: Rows, after: Rows, work: Rows) -> None:
     later = 0
     for r in range(len(before)):
@@ -60,12 +72,16 @@ def _give_hints(m: Machine, before: Rows, after: Rows, work: Rows) -> None:
         work[s.row, START] = i
         later = work[s.row, LATER]
         hint.x, hint.y = (s.x, s.y) if later == NONE else (after[later, X], after[later, Y])
-        hint.attempt = hint.drew = 0
+        hint.attempt = hint.flips = hint.drew = 0
+        hint.owner = i
     for b in range(m.n_births):
         birth, later = m.births[b], first_new + b
         birth.kind, birth.x, birth.y = after[later, CLASS], after[later, X], after[later, Y]
         if m.avatar != NONE and m.avatar_classes >> birth.kind & 1:
             m.hints[m.avatar].x, m.hints[m.avatar].y = birth.x, birth.y
+    for i in range(m.resting, m.used if m.n_births else 0):
+        if i != m.avatar and work[m.sprites[i].row, LATER] == NONE:
+            _aim_at_birth(m, i)
 
 
 @kernel
@@ -89,7 +105,7 @@ def _locate(m: Machine, before: Rows, work: Rows) -> None:
 
 
 @kernel
-def _match_births(m: Machine, unborn: int, after: Rows, work: Rows) -> int:
+def match_births(m: Machine, unborn: int, after: Rows, work: Rows) -> int:
     """Pair simulated births with real ones. Lists the spare simulated ones in ``m.found``."""
     first_new, spare = len(after) - m.n_births, 0
     for later in range(first_new, len(after)):
@@ -109,6 +125,19 @@ def _match_births(m: Machine, unborn: int, after: Rows, work: Rows) -> int:
     return spare
 
 
+@kernel
+def try_again(m: Machine, action: int, before: Rows, work: Rows, words: NDArray[np.int64]) -> None:
+    """Step from the saved state, with the choices that the hints hold now."""
+    restore(m, words, 0)
+    for i in range(m.used):
+        hint = m.hints[i]
+        hint.digits, hint.bits = hint.attempt, hint.flips
+    for b in range(m.n_births):
+        m.births[b].claimed = 0
+    step(m, action)
+    _locate(m, before, work)
+
+
 @entry
 def guided_step(
     m: Machine, action: int, before: Rows, after: Rows, work: Rows, words: NDArray[np.int64]
@@ -123,23 +152,18 @@ def guided_step(
     save(m, words, 0)
     m.guided = 1
     for attempt in range(_ATTEMPTS):
-        if attempt:
-            restore(m, words, 0)
-        for b in range(m.n_births):
-            m.births[b].claimed = 0
-        step(m, action)
-        _locate(m, before, work)
+        try_again(m, action, before, work, words)
         # A blocked or fatal step hides its direction, so sprites that chose wrongly choose again.
         again = False
         for r in range(len(before)):
             hint = m.hints[work[r, START]]
-            if hint.drew and is_wrong(m, after, work, r):
+            if hint.drew & DREW_DIRECTION and attempt < _ATTEMPTS - 1 and is_wrong(m, after, work, r):
                 hint.attempt += 1
                 again = True
         if not again:
             break
     m.guided = 0
-    return _match_births(m, unborn, after, work)
+    return match_births(m, unborn, after, work)
 
 
 @entry

@@ -134,6 +134,8 @@ def wake(m: Machine, i: int) -> int:
     m.sprites[j].touching = 0
     m.sprites[j].flags &= ~KILLED
     copy_stock(m, i, j)
+    if m.guided:
+        m.hints[j] = m.hints[i]
     if m.sprites[i].flags & KILLED:
         kill(m, j)
     toggle_resting(m, i)

@@ -8,7 +8,11 @@ Sets of classes are bit masks. Positions are pixels.
 
 from typing import Any
 
+import numba
 import numpy as np
+from numba.extending import typeof_impl
+
+from spritewise.rules.simulator.kernel import index_directly
 
 Machine = Any
 """A record of dtype MACHINE."""
@@ -21,6 +25,7 @@ MAX_CELLS = 16_384
 MAX_SPRITES = 32_768
 MAX_LINKS = 8 * MAX_SPRITES
 MAX_EVENTS = 256
+MAX_FAULTS = 64
 
 NONE = -1
 """No sprite, class or resource."""
@@ -28,9 +33,9 @@ NONE = -1
 # Facings equal the actions that move the same way.
 NOWHERE, UP, LEFT, DOWN, RIGHT, USE = range(6)
 ANY_DIRECTION = 0b11110
-DX = (0, 0, -1, 0, 1, 0)
-DY = (0, -1, 0, 1, 0, 0)
-OPPOSITE = (NOWHERE, DOWN, RIGHT, UP, LEFT)
+DX = np.array([0, 0, -1, 0, 1, 0])
+DY = np.array([0, -1, 0, 1, 0, 0])
+OPPOSITE = np.array([NOWHERE, DOWN, RIGHT, UP, LEFT])
 
 PLAYING, LOST, WON = -1, 0, 1
 
@@ -157,20 +162,39 @@ CELL = np.dtype(
 
 LINK = np.dtype([("sprite", "i4"), ("next", "i4")])
 
-HINT = np.dtype([("x", "i4"), ("y", "i4"), ("attempt", "i4"), ("drew", "i4")])
-"""Where a live sprite was seen next, for a guided step."""
+HINT = np.dtype(
+    [
+        ("x", "i4"),  # where the sprite was seen next
+        ("y", "i4"),
+        ("owner", "i4"),  # the slot whose choices it uses: its own, or for a newborn its maker's
+        ("drew", "i4"),  # which sorts of draw it has needed
+        ("attempt", "i4"),  # a digit for each draw of a direction: how many likelier ones to pass over
+        ("flips", "i4"),  # a bit for each draw of a birth: whether to go against what was seen
+        ("digits", "i4"),  # what is left of those two in this step
+        ("bits", "i4"),
+        ("best_attempt", "i4"),
+        ("best_flips", "i4"),
+    ]
+)
+"""What steers a sprite's chance in a guided step."""
+DREW_DIRECTION, DREW_BIRTH = 1, 2
 
 BIRTH = np.dtype([("kind", "i4"), ("x", "i4"), ("y", "i4"), ("claimed", "i4")])
 
+FAULT = np.dtype([("x", "i4"), ("y", "i4"), ("reach", "i4")])
+"""Where a guided step went wrong, and how far away the cause may lie."""
+
 _NUMBERS = (
     # Tables. Edge rules come first among the rules.
-    *("n_classes", "n_resources", "n_edge_rules", "n_rules", "n_endings", "avatar_classes"),
+    *("n_classes", "n_resources", "n_edge_rules", "n_rules", "n_endings", "avatar_classes", "tick_code"),
     # The level.
     *("block", "per_block", "columns", "rows", "width", "height", "resting"),
     # The state.
     *("tick", "score", "outcome", "next_id", "used", "avatar", "resting_hash"),
     # Chance: the generator, how often it has been needed, and whether hints replace it.
     *("random", "draws", "guided", "n_births"),
+    # A guided step's search: the further steps it may try, and what it compares besides the sprites.
+    *("patience", "seen_score", "n_faults"),
     # One step's scratch space.
     *("stamp", "query", "n_links", "n_involved", "n_killed", "touched", "touchers"),
     *("recording", "n_events", "overflowed"),
@@ -198,8 +222,12 @@ MACHINE = np.dtype(
         ("involved", "i4", (MAX_SPRITES,)),
         ("killed", "i4", (MAX_SPRITES,)),
         ("firsts", "i8", (MAX_SPRITES,)),
-        ("seconds", "i4", (MAX_SPRITES,)),
+        ("seconds", "i8", (MAX_SPRITES,)),
         ("found", "i4", (MAX_SPRITES,)),
+        ("hunters", "i4", (MAX_SPRITES,)),
+        ("makers", "i8", (MAX_SPRITES,)),  # for a newborn, its maker's place in the framework's order
+        ("seen_stock", "i8", (MAX_RESOURCES,)),
+        ("faults", FAULT, (MAX_FAULTS,)),
         ("events", "i4", (MAX_EVENTS, 7)),
         ("hints", HINT, (MAX_SPRITES,)),
         ("births", BIRTH, (MAX_SPRITES,)),
@@ -207,11 +235,45 @@ MACHINE = np.dtype(
     align=True,
 )
 
+index_directly(MACHINE)
+
 # Columns of the hidden values that go with a Frame's sprites; the resource slots follow from STOCK.
 FACING, WAIT, COUNT, FLAGS, STOCK = range(5)
 HIDDEN_COLUMNS = STOCK + MAX_RESOURCES
 
 
+class _Machine(np.ndarray):
+    """A record's bytes, with its fields by name. Handing numba the record itself costs 40 µs a call."""
+
+    _numba_type_ = numba.from_dtype(MACHINE)
+    _record: np.void
+
+    def __getitem__(self, field: Any) -> Any:
+        return self._record[field]
+
+    def __setitem__(self, field: Any, value: Any) -> None:
+        self._record[field] = value
+
+    def __deepcopy__(self, _: object) -> Machine:
+        twin = new_machine()
+        np.copyto(twin.view(np.ndarray), self.view(np.ndarray))
+        return twin
+
+    def __repr__(self) -> str:
+        return "<machine>"
+
+    __str__ = __repr__
+
+
+typeof_impl.register(_Machine)(lambda machine, _: machine._numba_type_)
+
+
 def new_machine() -> Machine:
     """An empty machine. Its pages take up memory only once they are used."""
-    return np.zeros(1, MACHINE)[0]
+    from spritewise.rules.simulator.stepping import tick_code  # It imports this module.
+
+    records = np.zeros(1, MACHINE)
+    machine = records.view(np.uint8).view(_Machine)
+    machine._record = records[0]
+    machine["tick_code"] = tick_code(machine)
+    return machine

@@ -7,14 +7,12 @@ from spritewise.rules.simulator.layout import (
     CHASE,
     CHASE_OR_FLEE,
     CRUISE,
-    DOWN,
     DX,
     DY,
     FIRED,
     FLEE,
     FLY,
     FRESH,
-    LEFT,
     NONE,
     NOWHERE,
     RIGHT,
@@ -29,7 +27,9 @@ from spritewise.rules.simulator.layout import (
     WALK,
     Machine,
 )
-from spritewise.rules.simulator.sprites import create, gather, held, kill, population, set_held
+from spritewise.rules.simulator.order import note_maker
+from spritewise.rules.simulator.pursuit import directions_among, line_up
+from spritewise.rules.simulator.sprites import create, held, highest_class, kill, population, set_held
 
 
 @kernel
@@ -66,50 +66,54 @@ def _go_straight(m: Machine, i: int) -> None:
 
 
 @kernel
-def directions_by(m: Machine, i: int, classes: int, fleeing: bool) -> int:
-    """The facings that bring sprite ``i`` nearer to (or further from) the nearest of ``classes``."""
-    s = m.sprites[i]
-    allowed, nearest = 0, 1 << 40
-    for k in range(gather(m, classes)):
-        target = m.sprites[m.found[k]]
-        dx, dy = target.x - s.x, target.y - s.y
-        if abs(dx) + abs(dy) < nearest:
-            allowed, nearest = 0, abs(dx) + abs(dy)
-        if abs(dx) + abs(dy) == nearest:
-            nearer = (dy < 0) << UP | (dx < 0) << LEFT | (dy > 0) << DOWN | (dx > 0) << RIGHT
-            allowed |= ANY_DIRECTION ^ nearer if fleeing else nearer
-    return allowed or ANY_DIRECTION
+def _wander(m: Machine, i: int) -> None:
+    _advance(m, i, choose_direction(m, i, ANY_DIRECTION) if _is_ready(m, i) else NOWHERE)
 
 
 @kernel
-def _roam(m: Machine, i: int) -> None:
-    """A step at random, towards a target or away from it."""
-    if not _is_ready(m, i):
-        _advance(m, i, NOWHERE)
-        return
-    traits = m.classes[m.sprites[i].kind]
-    classes, fleeing = traits.targets, traits.drive == FLEE
-    aims = traits.drive == CHASE or fleeing
-    if traits.drive == CHASE_OR_FLEE and not happens(m, i, traits.epsilon):
+def _hunt(m: Machine, kind: int, hunters: int) -> None:
+    """Step the sprites of one class, of the first ``hunters`` in ``m.hunters``, to or from their targets."""
+    traits = m.classes[kind]
+    classes, fleeing, epsilon = traits.targets, traits.drive == FLEE, 0.0
+    if traits.drive == CHASE_OR_FLEE:
         lead = population(m, traits.targets) - population(m, traits.threats)
-        aims, fleeing = lead != 0, lead < 0
-        if fleeing:
-            classes = traits.threats
-    allowed = directions_by(m, i, classes, fleeing) if aims else ANY_DIRECTION
-    _advance(m, i, choose_direction(m, i, allowed))
+        classes = traits.targets if lead > 0 else traits.threats if lead < 0 else 0
+        # A random step can go any way, so a guided one need try nothing else.
+        fleeing, epsilon = lead < 0, 1.0 if m.guided and traits.epsilon else traits.epsilon
+    targets = line_up(m, classes, kind)
+    for k in range(hunters):
+        i = m.hunters[k]
+        if m.sprites[i].kind == kind:
+            allowed = ANY_DIRECTION if happens(m, i, epsilon) else directions_among(m, i, targets, fleeing)
+            _advance(m, i, choose_direction(m, i, allowed))
+
+
+@kernel
+def _bear(m: Machine, i: int, x: int, y: int) -> int:
+    """Make a child of sprite ``i``, and give its slot or NONE."""
+    j = create(m, m.classes[m.sprites[i].kind].child, x, y)
+    if j != NONE:
+        m.sprites[j].row = m.n_classes if i == m.avatar else m.sprites[i].kind
+        if m.recording:
+            note_maker(m, j, i)
+        if m.guided:
+            m.hints[j].owner = m.hints[i].owner
+    return j
 
 
 @kernel
 def _spawn(m: Machine, i: int) -> None:
     s = m.sprites[i]
     traits = m.classes[s.kind]
-    if m.tick % traits.cooldown or not is_born(m, traits.child, s.x, s.y, traits.prob):
+    if traits.cooldown > 1 and m.tick % traits.cooldown:
         return
-    j = create(m, traits.child, s.x, s.y)
+    j = _bear(m, i, s.x, s.y) if is_born(m, i, traits.child, s.x, s.y, traits.prob) else NONE
     if j == NONE:
         return
-    m.sprites[j].facing = traits.child_facing or m.sprites[j].facing or s.facing
-    m.sprites[j].row = s.kind
+    child = m.sprites[j]
+    if m.guided and traits.drive == VEER and not (traits.child_facing or child.facing):
+        child.flags |= UNDRAWN  # Its maker's turns do not show, so neither does the facing it takes.
+    child.facing = traits.child_facing or child.facing or s.facing
     if traits.total:
         s.count += 1
         if s.count >= traits.total:
@@ -143,9 +147,8 @@ def _age(m: Machine, i: int) -> None:
     if traits.spreads and s.count == 2 and traits.child != NONE:
         for direction in range(UP, RIGHT + 1):
             x, y = s.x + DX[direction] * m.block, s.y + DY[direction] * m.block
-            j = create(m, traits.child, x, y) if is_born(m, traits.child, x, y, traits.prob) else NONE
-            if j != NONE:
-                m.sprites[j].row = s.kind
+            if is_born(m, i, traits.child, x, y, traits.prob):
+                _bear(m, i, x, y)
 
 
 @kernel
@@ -156,12 +159,11 @@ def _fire(m: Machine, i: int) -> None:
     if traits.ammo != NONE and stock <= traits.min_ammo:
         return
     aim = s.facing if traits.drive == TURN else NOWHERE
-    j = create(m, traits.child, s.x + DX[aim] * m.block, s.y + DY[aim] * m.block)
+    j = _bear(m, i, s.x + DX[aim] * m.block, s.y + DY[aim] * m.block)
     if j == NONE:
         return
     shot = m.sprites[j]
     shot.flags |= FIRED
-    shot.row = m.n_classes
     if aim and m.classes[shot.kind].oriented:
         shot.facing = aim
         shot.flags &= ~UNDRAWN
@@ -176,7 +178,6 @@ def _obey(m: Machine, i: int, action: int) -> None:
     direction = NOWHERE if action == USE or (traits.drive == SLIDE and DY[action]) else action
     if traits.drive == CRUISE and direction:
         s.facing = direction
-        s.flags &= ~FRESH
     if traits.drive == FLY or traits.drive == CRUISE:
         _go_straight(m, i)
     elif traits.drive == TURN and traits.turns_first and direction and direction != s.facing:
@@ -201,7 +202,7 @@ def _update(m: Machine, i: int) -> None:
     if traits.drive == STRAIGHT:
         _go_straight(m, i)
     elif traits.drive != STILL:
-        _roam(m, i)
+        _wander(m, i)
 
 
 @kernel
@@ -217,10 +218,20 @@ def move_all(m: Machine, action: int) -> None:
         s.last_x, s.last_y = s.x, s.y
     if m.avatar != NONE:
         _obey(m, m.avatar, action)
-    i = m.resting
+    i, hunters, hunting = m.resting, 0, 0
     while i < m.used:
         s = m.sprites[i]
         traits = m.classes[s.kind]
         if not traits.inert and traits.drive < WALK and (i < old or s.kind < s.row):
-            _update(m, i)
+            if traits.drive >= CHASE and _is_ready(m, i):
+                m.hunters[hunters] = i
+                hunters += 1
+                hunting |= 1 << s.kind
+            else:
+                _update(m, i)
         i += 1
+    # Only hunters look at other sprites, so only they need keep to the framework's order.
+    while hunting:
+        kind = highest_class(hunting)
+        hunting ^= 1 << kind
+        _hunt(m, kind, hunters)

@@ -1,5 +1,7 @@
 """The sprite table: counting, finding, creating, killing and removing sprites, and their resources."""
 
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
 from spritewise.rules.simulator.chance import mix, seen_birth
 from spritewise.rules.simulator.kernel import kernel
 from spritewise.rules.simulator.layout import (
@@ -17,12 +19,16 @@ from spritewise.rules.simulator.layout import (
 
 
 @kernel
+def highest_class(classes: int) -> int:
+    return 63 - leading_zeros(classes)
+
+
+@kernel
 def population(m: Machine, classes: int) -> int:
-    total = kind = 0
+    total = 0
     while classes:
-        total += m.census[kind] * (classes & 1)
-        classes >>= 1
-        kind += 1
+        total += m.census[trailing_zeros(classes)]
+        classes &= classes - 1
     return total
 
 
@@ -36,13 +42,15 @@ def is_present(m: Machine, i: int) -> bool:
 def gather(m: Machine, classes: int) -> int:
     """List the sprites of ``classes`` in ``m.found``, and give their number."""
     n = live = 0
-    for kind in range(m.n_classes):
-        if classes >> kind & 1:
-            live += m.census[kind] - m.resting_census[kind]
-            for i in range(m.class_start[kind], m.class_start[kind + 1]):
-                if is_present(m, i):
-                    m.found[n] = i
-                    n += 1
+    left = classes
+    while left:
+        kind = trailing_zeros(left)
+        left &= left - 1
+        live += m.census[kind] - m.resting_census[kind]
+        for i in range(m.class_start[kind], m.class_start[kind + 1]):
+            if is_present(m, i):
+                m.found[n] = i
+                n += 1
     if live == 1 and m.avatar != NONE and classes >> m.sprites[m.avatar].kind & 1:
         m.found[n] = m.avatar
         return n + 1
@@ -113,7 +121,7 @@ def create(m: Machine, kind: int, x: int, y: int) -> int:
     m.census[kind] += 1
     if m.guided:
         hint = m.hints[i]
-        hint.x, hint.y, hint.attempt = x, y, 0
+        hint.x, hint.y, hint.owner, hint.digits, hint.bits = x, y, i, 0, 0
         b = seen_birth(m, kind, x, y)
         if b != NONE:
             hint.x, hint.y = m.births[b].x, m.births[b].y

@@ -15,6 +15,7 @@ from spritewise.rules.simulator.following import (
 )
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.layout import HIDDEN_COLUMNS, NONE, Machine
+from spritewise.rules.simulator.persisting import persist
 from spritewise.rules.simulator.scenes import Rows
 from spritewise.rules.simulator.snapshots import snapshot_size
 from spritewise.rules.simulator.world import World
@@ -43,8 +44,10 @@ class Verdict:
 class Tracker:
     """Keeps ``hidden`` in step with the newest Frame. It uses the world's machine as it pleases."""
 
-    def __init__(self, world: World, frame: Frame) -> None:
+    def __init__(self, world: World, frame: Frame, patience: int = 0) -> None:
+        """``patience`` is how many more steps to try on a transition that the likeliest draws miss."""
         self.world = world
+        self.patience = patience
         self.frame = frame
         self.hidden = world.starting_hidden(frame)
 
@@ -61,6 +64,13 @@ class Tracker:
         work = np.empty((max(len(before), len(after.sprites)), WORK_COLUMNS), np.int32)
         words = np.empty(snapshot_size(machine), np.int64)
         false_births = guided_step(machine, int(transition.action), before, after.sprites, work, words)
+        if self.patience:
+            resources = machine["resource_class"][: machine["n_resources"]].tolist()
+            machine["seen_stock"][: len(resources)] = [after.resources.get(kind, 0) for kind in resources]
+            machine["patience"], machine["seen_score"] = self.patience, round(after.score)
+            false_births = persist(
+                machine, int(transition.action), before, after.sprites, work, words, false_births
+            )
         wrong = np.empty(len(before), np.bool_)
         _mark_wrong(machine, after.sprites, work, wrong)
         carried = np.zeros((len(after.sprites), HIDDEN_COLUMNS), np.int32)

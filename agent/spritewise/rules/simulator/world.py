@@ -37,10 +37,20 @@ class World:
     def start(self, level: Level) -> None:
         """Go to the first frame of a level."""
         block = level.block(self.rules)
-        placed = np.array(level.sprites, np.int32).reshape(-1, 3)
+        placed = np.array(self._placeable(level), np.int32).reshape(-1, 3)
         rows = np.zeros((len(placed), SPRITE_COLUMNS), np.int32)
         rows[:, ID], rows[:, CLASS], rows[:, X:] = np.arange(len(placed)), placed[:, 0], placed[:, 1:] * block
         self.load(Frame(0, block, level.columns, level.rows, rows))
+
+    def _placeable(self, level: Level) -> list[tuple[int, int, int]]:
+        """Of a singleton's family, a level places only the first."""
+        families = self.machine["classes"]["family"].tolist()
+        placed, classes = [], 0
+        for sprite in level.sprites:
+            if not families[sprite[0]] & classes:
+                placed.append(sprite)
+                classes |= 1 << sprite[0]
+        return placed
 
     def starting_hidden(self, frame: Frame) -> Rows:
         """The hidden values of a frame in which every sprite is new: shape (n, HIDDEN_COLUMNS)."""
@@ -92,7 +102,7 @@ class World:
         if machine["outcome"] != layout.PLAYING:
             raise SpritewiseError("The game is over.")
         self._last_action = action if action in self.actions() else Action.NIL
-        machine["recording"] = 1
+        machine["recording"], machine["overflowed"] = 1, 0
         step(machine, int(self._last_action))
         machine["recording"] = 0
 
