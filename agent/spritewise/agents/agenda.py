@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spritewise.agents.goals import Aim, Goal
 from spritewise.planning import Status
+from spritewise.rules.model import Contact
 
 _TRAINING_ORDER = (Aim.TOUCH, Aim.USE, Aim.DARE, Aim.WIN, Aim.CLEAR, Aim.SURVIVE)
 _TEST_ORDER = (Aim.WIN, Aim.TOUCH, Aim.USE, Aim.CLEAR, Aim.DARE, Aim.SURVIVE)
 # Frames without a plan or any progress before a goal is set aside.
 _TRAINING_PATIENCE = {Aim.TOUCH: 20, Aim.USE: 20, Aim.DARE: 20, Aim.WIN: 120, Aim.CLEAR: 80, Aim.SURVIVE: 40}
 _TEST_PATIENCE = {Aim.TOUCH: 40, Aim.USE: 40, Aim.DARE: 40, Aim.WIN: 300, Aim.CLEAR: 200, Aim.SURVIVE: 100}
+_ATTEMPTS = 2
 _PLANS_FAIL_AFTER = 5
 """Times its patience, even with a plan: wrong rules can promise a win for ever."""
 
@@ -18,44 +21,59 @@ _PLANS_FAIL_AFTER = 5
 class Agenda:
     """One episode's record of what has been tried. A goal that was set aside comes back later."""
 
-    def __init__(self, training: bool, boldness: float = 1) -> None:
-        """``boldness`` stretches the patience."""
+    def __init__(self, training: bool, failures: Counter[Contact], boldness: float = 1) -> None:
+        """``failures`` counts the trials set aside on this level, in any episode. ``boldness`` stretches patience."""
         self.goal: Goal | None = None
+        self._training, self._failures = training, failures
         self._order = _TRAINING_ORDER if training else _TEST_ORDER
         self._patience = _TRAINING_PATIENCE if training else _TEST_PATIENCE
         self._boldness = boldness
         self._drops: Counter[object] = Counter()
         self._back_at: dict[object, int] = {}
-        self._clock = self._waited = self._planned = 0
+        self._waited: Counter[object] = Counter()
+        self._spent: Counter[object] = Counter()
+        self._open: list[Goal] = []
+        self._clock = 0
 
-    def is_spent(self, goals: Sequence[Goal]) -> bool:
-        """Whether every goal has been set aside at least once since the last discovery."""
-        return all(self._drops[goal.name] for goal in goals)
+    @property
+    def is_spent(self) -> bool:
+        """Whether every open goal has been set aside at least once."""
+        return all(self._drops[goal.name] for goal in self._open)
 
     def pick(self, goals: Sequence[Goal]) -> Goal:
         """The first goal in the order that is not set aside, or else the one that comes back soonest."""
-        goal = min(
-            goals,
+        self._open = []
+        for goal in goals:
+            trials = tuple(trial for trial in goal.trials if self._failures[trial] < _ATTEMPTS)
+            needless = goal.aim is Aim.SURVIVE and self._training and Goal(Aim.WIN) in goals
+            if (trials or not goal.trials) and not needless:
+                self._open.append(replace(goal, trials=trials))
+        self.goal = min(
+            self._open,
             key=lambda goal: (max(self._back_at.get(goal.name, 0), self._clock), self._order.index(goal.aim)),
         )
-        if self.goal is None or goal.name != self.goal.name:
-            self._waited = self._planned = 0
-        self.goal = goal
-        return goal
+        return self.goal
 
-    def review(self, status: Status, progress: bool) -> bool:
-        """Count a frame spent on the goal. Gives whether it has now been set aside."""
+    def review(self, status: Status, gained: bool, discovered: bool) -> bool:
+        """Count a frame spent on the goal. Gives whether it has now been set aside.
+
+        ``gained`` is for a gain in score or a class made scarcer, ``discovered`` for a first contact.
+        """
         assert self.goal is not None
+        goal, name = self.goal, self.goal.name
         self._clock += 1
-        self._waited = 0 if progress else self._waited + (status is not Status.FOLLOWING)
-        self._planned = 0 if progress else self._planned + 1
-        name = self.goal.name
-        patience = self._patience[self.goal.aim] * self._boldness
-        hopeless = status is Status.EXHAUSTED and self.goal.aim is not Aim.SURVIVE
-        if not hopeless and self._waited < patience and self._planned < _PLANS_FAIL_AFTER * patience:
+        self._waited[name] += status is not Status.FOLLOWING
+        self._spent[name] += 1
+        if discovered or (gained and not goal.trials):
+            self._waited[name] = self._spent[name] = 0
+        patience = self._patience[goal.aim] * (1 if goal.trials else self._boldness)
+        hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
+        if not hopeless and self._waited[name] < patience and self._spent[name] < _PLANS_FAIL_AFTER * patience:
             return False
+        self._waited[name] = self._spent[name] = 0
         self._drops[name] += 1
-        rest = 30 if self.goal.aim in (Aim.WIN, Aim.SURVIVE) else 100 * 2 ** self._drops[name]
+        self._failures.update(goal.trials if self._training and self._drops[name] == 1 else ())
+        rest = 30 if goal.aim in (Aim.WIN, Aim.SURVIVE) else 100 * 2 ** self._drops[name]
         self._back_at[name] = self._clock + rest
         self.goal = None
         return True

@@ -8,13 +8,13 @@ import numpy as np
 
 from spritewise.agents.agenda import Agenda
 from spritewise.agents.base import Agent, AgentOptions, Briefing
-from spritewise.agents.goals import Aim, Goal, Outlook
+from spritewise.agents.goals import Aim, Outlook
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
 from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
 from spritewise.planning import Planner
-from spritewise.rules.model import Rules
+from spritewise.rules.model import Contact, Rules
 
 _LEARNING_SHARE = 0.5
 _TRAINING_SHARE = 0.4
@@ -39,13 +39,13 @@ class RulesAgent(Agent):
         self._planner = Planner(options.seed)
         self._random = np.random.default_rng(options.seed)
         self._briefing = Briefing()
-        self._agenda = Agenda(training=False)
+        self._agenda = Agenda(False, Counter())
         self._planned: Rules | None = None
-        self._goals: list[Goal] = []
         self._seen: object = None
         self._scarcest: dict[int, int] = {}
-        self._progress = False
+        self._gained = self._discovered = False
         # By level, in training.
+        self._failures: dict[int | None, Counter[Contact]] = {}
         self._effort: Counter[int | None] = Counter()
         self._wins: Counter[int | None] = Counter()
         self._episodes: Counter[int | None] = Counter()
@@ -56,7 +56,7 @@ class RulesAgent(Agent):
         self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
         self._episodes[briefing.level] += briefing.training
         boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
-        self._agenda = Agenda(briefing.training, boldness)
+        self._agenda = Agenda(briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness)
         self._seen = self._planned = None
         self._scarcest = {}
         self._planner.patient = not briefing.training
@@ -69,11 +69,11 @@ class RulesAgent(Agent):
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
         before, after, level = transition.before, transition.after, self._briefing.level
-        self._progress |= after.score > before.score
+        self._gained |= after.score > before.score
         goal = self._agenda.goal
         if goal is not None and goal.aim is not Aim.SURVIVE:
             counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
-            self._progress |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
+            self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
             self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
         if self._briefing.training:
             self._effort[level] += 1
@@ -86,15 +86,15 @@ class RulesAgent(Agent):
         if (action := self._untried_action(frame)) is not None:
             return action
         self._look_around(frame)
-        if self._briefing.may_give_up and self._agenda.is_spent(self._goals):
+        if self._briefing.may_give_up and self._agenda.is_spent:
             return None
         assert self._agenda.goal is not None
         hard = self._agenda.goal.aim in (Aim.WIN, Aim.CLEAR)
         share = 1 if not self._briefing.training else _TRAINING_SHARE * (1 + hard)
         action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
-        if self._agenda.review(self._planner.status, self._progress):
+        if self._agenda.review(self._planner.status, self._gained, self._discovered):
             self._seen = None
-        self._progress = False
+        self._gained = self._discovered = False
         return action
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
@@ -125,12 +125,11 @@ class RulesAgent(Agent):
         if seen == self._seen:
             return
         outlook = Outlook(learner, frame)
-        self._goals = outlook.goals()
         if isinstance(self._seen, tuple) and self._seen[1] != seen[1]:
             self._agenda.reopen()
-            self._progress = True
+            self._discovered = True
         self._seen = seen
-        rules = outlook.rules_for(self._agenda.pick(self._goals))
+        rules = outlook.rules_for(self._agenda.pick(outlook.goals()))
         if rules != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)
