@@ -35,7 +35,7 @@ class GridView:
 
 
 class ObjectView:
-    """``Frame.sprites`` padded with rows of NO_SPRITE, with their count, the block size and the avatar's state."""
+    """``Frame.sprites`` padded with NO_SPRITE, with their count, the block size and the avatar's state."""
 
     def __init__(self, first_frames: Sequence[Frame], classes: int, max_sprites: int | None) -> None:
         self._classes = classes

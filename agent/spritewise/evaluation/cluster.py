@@ -1,33 +1,27 @@
 """Spreads jobs over Dask workers, and retries each failed one once."""
 
 import logging
-import os
-import socket
 import threading
-import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import dask
-from dask.system import CPU_COUNT
-from distributed import Client, Event, Future, KilledWorker, LocalCluster, Semaphore, Status, get_worker
+from distributed import Client, Future, KilledWorker, LocalCluster, Status, get_worker
 
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.job import Failed, Finished, Job
+from spritewise.evaluation.seats import Seats
 from spritewise.evaluation.supervisor import supervise
 
-CORES = int(CPU_COUNT)
-"""The cores that this process may use, within its affinity and its container's quota."""
 ATTEMPTS = 2
 _LOOK_SECONDS = 1.0
 _CONNECT_SECONDS = 30
-_NO_WORKER_SECONDS = 120
+_FETCH_SECONDS = 120
 _LOST = "Its worker was lost."
-_AT_WORK = (Status.running, Status.paused)
 _QUIET = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
@@ -68,38 +62,48 @@ def connect(scheduler: str | None, workers: int) -> Iterator[Client]:
         yield client
 
 
+@dataclass(frozen=True)
+class _Attempt:
+    job: Job
+    number: int
+    worker: str = ""
+
+
 def run_jobs(
     client: Client, jobs: Sequence[Job], on_progress: Callable[[float], object] = lambda done: None
 ) -> Generator[Finished | Failed, None, None]:
-    """Yield one result for each job as it ends. ``on_progress`` is told how many are done, in fractions."""
+    """Yield one result for each job as it ends. ``on_progress`` is told how many are done, in fractions.
+
+    Each attempt is tied to one worker with a seat free. Left to itself, Dask would crowd a machine's
+    cores, and would rerun a lost worker's job several times.
+    """
     topic = f"spritewise-{uuid.uuid4().hex}"
-    shares: dict[str, float] = {}
+    shares: dict[object, float] = {}
     client.subscribe_topic(topic, lambda event: shares.update([event[1]]))
-    waiting = deque((job, 1) for job in jobs)
-    running: dict[Future, tuple[Job, int]] = {}
+    waiting = deque(_Attempt(job, 1) for job in jobs)
+    running: dict[Future, _Attempt] = {}
+    seats = Seats(client)
     news = threading.Event()
-    staffed_at = time.monotonic()
     try:
         while waiting or running:
-            threads = sum(client.nthreads().values())
-            if threads:
-                staffed_at = time.monotonic()
-            elif time.monotonic() - staffed_at > _NO_WORKER_SECONDS:
-                raise SpritewiseError(f"The scheduler has had no worker for {_NO_WORKER_SECONDS} seconds.")
-            # Jobs wait here, not on a worker, so that a lost worker takes only what it was playing.
-            while waiting and len(running) < max(threads, 1):
-                job, attempt = waiting.popleft()
-                key = f"{topic}-{uuid.uuid4().hex}"
-                future = client.submit(_work, job, key, topic, key=key)
+            seats.refresh()
+            while waiting:
+                timed = waiting[0].job.settings.move_steps is None
+                worker = seats.free([attempt.worker for attempt in running.values()], timed)
+                if worker is None:
+                    break
+                attempt, key = replace(waiting.popleft(), worker=worker), f"{topic}-{uuid.uuid4().hex}"
+                future = client.submit(_work, attempt.job, key, topic, key=key, workers=[worker])
                 future.add_done_callback(lambda _: news.set())
-                running[future] = job, attempt
+                running[future] = attempt
             news.wait(_LOOK_SECONDS)
             news.clear()
-            for future in [future for future in running if future.done()]:
-                job, attempt = running.pop(future)
-                result = _result(future, job)
-                if isinstance(result, Failed) and attempt < ATTEMPTS:
-                    waiting.appendleft((job, attempt + 1))
+            for future, attempt in list(running.items()):
+                if not future.done() and attempt.worker in seats:
+                    continue
+                result = _result(future, running.pop(future).job)
+                if isinstance(result, Failed) and attempt.number < ATTEMPTS:
+                    waiting.appendleft(_Attempt(attempt.job, attempt.number + 1))
                 else:
                     yield result
             begun = sum(shares.get(future.key, 0) for future in running)
@@ -112,9 +116,10 @@ def run_jobs(
 
 
 def _result(future: Future, job: Job) -> Finished | Failed:
+    """The result of a task that has ended, or whose worker is gone."""
     try:
-        return future.result()
-    except KilledWorker:
+        return future.result(_FETCH_SECONDS) if future.done() else Failed(job.game, _LOST)
+    except (KilledWorker, TimeoutError):
         return Failed(job.game, _LOST)
     except CancelledError:
         raise
@@ -125,13 +130,8 @@ def _result(future: Future, job: Job) -> Finished | Failed:
 
 
 def _work(job: Job, key: str, topic: str) -> Finished | Failed:
-    """The task that a worker runs."""
+    """The task that a worker runs. It stops its job once the client or the worker is gone."""
     worker = get_worker()
-    # Dask reruns a lost worker's task by itself, several times. Here each attempt is the client's.
-    begun = Event(key)
-    if begun.is_set():
-        return Failed(job.game, _LOST)
-    begun.set()
     told = 0.0
 
     def carry_on(share: float) -> bool:
@@ -141,27 +141,6 @@ def _work(job: Job, key: str, topic: str) -> Finished | Failed:
             worker.log_event(topic, (key, share))
         task = worker.state.tasks.get(key)
         wanted = task is not None and task.state != "cancelled"
-        return wanted and worker.status in _AT_WORK
+        return wanted and worker.status in (Status.running, Status.paused)
 
-    if job.settings.move_steps is not None:
-        return supervise(job, carry_on)
-    cores = Semaphore(_machine_cores(), f"spritewise-cores-{_machine()}-{_machine_cores()}")
-    while not cores.acquire(timeout=_LOOK_SECONDS):
-        if not carry_on(0):
-            return Failed(job.game, "It was stopped.")
-    try:
-        return supervise(job, carry_on)
-    finally:
-        if worker.status in _AT_WORK:  # A closing worker cannot reach the scheduler; its lease runs out.
-            cores.release()
-
-
-def _machine_cores() -> int:
-    """A quota is one container's own, so the cores that workers share are those of their affinity."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else CORES
-
-
-def _machine() -> str:
-    """The same for all workers that share processors. Containers differ in host name, but not in kernel."""
-    boot = Path("/proc/sys/kernel/random/boot_id")
-    return boot.read_text().strip() if boot.exists() else socket.gethostname()
+    return supervise(job, carry_on)

@@ -123,7 +123,6 @@ def play_job(folder: Path) -> None:
         classpath=[folder / entry for entry in settings.classpath],
     ) as session:
         session.agent_name = settings.agent
-        pulse.beat(0)
         player = _Player(session, settings, folder / RESULTS, pulse)
         player.run()
     (folder / RECORDS).write_text(json.dumps(player.records))

@@ -64,7 +64,7 @@ def evaluate(
     from spritewise.episodes.engine_choice import GVGAI, engine_name
     from spritewise.episodes.roster import DEFAULT_AGENT, JAVA_PREFIX, agent_name
     from spritewise.evaluation import batch
-    from spritewise.evaluation.cluster import CORES
+    from spritewise.evaluation.seats import CORES
     from spritewise.evaluation.selection import select_games
     from spritewise.evaluation.settings import Settings
 
