@@ -77,8 +77,8 @@ class Jvm:
             raise
 
     def close(self) -> None:
-        self._link.close()
         self._stop()
+        self._link.close()
 
     def _await_greeting(self, greetings: "SimpleQueue[str]") -> str:
         with suppress(Empty):
