@@ -68,7 +68,11 @@ class Agenda:
             self._waited[name] = self._spent[name] = 0
         patience = self._patience[goal.aim] * (1 if goal.trials else self._boldness)
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
-        if not hopeless and self._waited[name] < patience and self._spent[name] < _PLANS_FAIL_AFTER * patience:
+        if (
+            not hopeless
+            and self._waited[name] < patience
+            and self._spent[name] < _PLANS_FAIL_AFTER * patience
+        ):
             return False
         self._waited[name] = self._spent[name] = 0
         self._drops[name] += 1

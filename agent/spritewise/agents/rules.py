@@ -56,7 +56,9 @@ class RulesAgent(Agent):
         self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
         self._episodes[briefing.level] += briefing.training
         boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
-        self._agenda = Agenda(briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness)
+        self._agenda = Agenda(
+            briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness
+        )
         self._seen = self._planned = None
         self._scarcest = {}
         self._planner.patient = not briefing.training

@@ -151,7 +151,8 @@ def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> Spr
         return replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
     elif fired and notes.total("outlives", kind):
         sprite = replace(sprite, behaviour=Behaviour.PASSIVE)
-    return with_spawning(notes, kind, sprite, children[kind]) if kind in children else sprite
+    can_spawn = not sprite.speed or sprite.behaviour in (Behaviour.BOMBER, Behaviour.RANDOM_NPC)
+    return with_spawning(notes, kind, sprite, children[kind]) if kind in children and can_spawn else sprite
 
 
 def roles(notes: Notes, classes: tuple[SpriteClass, ...]) -> dict[str, str]:

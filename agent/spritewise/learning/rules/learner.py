@@ -48,6 +48,7 @@ class RuleLearner(Learner):
         self._ruled: object = None
         self._levels: dict[int, Moment] = {}
         self._trail: Trail = ()
+        self._in_vain = 0
 
     @property
     def rules(self) -> Rules:
@@ -100,7 +101,7 @@ class RuleLearner(Learner):
             self._refresh()
         self.surprised = self._surprises(trail)
         if not self.frozen:
-            if self.surprised and self._refresh():
+            if self.surprised and self._reconsider():
                 self.surprised = self._surprises(trail)
             topic = self._sample_topic(change, meetings, frames)
             self._study.remember(trail, self.surprised, None if self.surprised else topic)
@@ -111,6 +112,14 @@ class RuleLearner(Learner):
     def _surprises(self, trail: Trail) -> bool:
         self._follower.install(self._study.theory)
         return self._follower.errors(trail[-2:], strict=True) > 0
+
+    def _reconsider(self) -> bool:
+        """Refresh the behaviours after a surprise, but less often while that keeps changing nothing."""
+        self._in_vain += 1
+        if self._in_vain % min(1 + self._in_vain // 12, 6) or not self._refresh():
+            return False
+        self._in_vain = 0
+        return True
 
     def _sample_topic(self, change: Change, meetings: set[tuple[int, int]], frames: int) -> str | None:
         """Expected transitions guard against bad edits: keep the first of each sort, and a few at intervals."""

@@ -15,6 +15,7 @@ from spritewise.rules.simulator.layout import NONE
 
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
 _LONGEST_LIFE = 200
+_BIRTHS_SCRUTINISED = 60
 _BIRTHS_STUDIED = 12  # in one tick, of those whose class has no known maker on the spot
 
 
@@ -69,8 +70,11 @@ def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:
     if not options:
         return False
     r, maker = min(known or options, key=strangeness)
-    if not known and _is_provoked(change, child, rows[r]):
-        return False
+    if not known or notes.total("scrutinised", maker) < _BIRTHS_SCRUTINISED:
+        provoked = _is_provoked(change, child, rows[r])
+        notes.add("scrutinised", maker, kind, int(provoked))
+        if provoked and not known:
+            return False
     notes.add("makes", maker, kind)
     notes.add("makes at", maker, kind, int(change.before.facts[TICK]))
     child[MAKER] = maker
@@ -85,7 +89,7 @@ def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:
 def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
     """Whether a contact could have caused a birth: something else died there, or had come there."""
     spot = child[None]
-    dead = change.died[within(spot, change.died, change.block + 1)[0]]
+    dead = change.died[within(spot, change.died, 2 * change.block)[0]]
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
         return True
     rows = change.after.rows[: change.survivors]
@@ -97,11 +101,12 @@ def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
 
 
 def child_of(notes: Notes, kind: int) -> int | None:
-    """The class that ``kind`` spawns, unless it accounts for too few of that class's births."""
+    """The class that ``kind`` spawns, unless contacts or other makers account for nearly all such births."""
     made = notes.commonest("makes", kind)
     if made is None or notes.of("makes", kind)[made] < 0.02 * notes.total("births", made[0]):
         return None
-    return made[0]
+    calm, provoked = (notes.of("scrutinised", kind).get((*made, flag), 0) for flag in (0, 1))
+    return made[0] if calm > 0.2 * provoked else None
 
 
 def with_spawning(notes: Notes, kind: int, sprite: SpriteClass, child: int) -> SpriteClass:

@@ -24,8 +24,9 @@ _MOST_TARGETS = 40  # Nothing chases a class as numerous as the walls.
 _WELL_SAMPLED = 200
 _ANY_FORM = -1
 _CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE = range(4)
-_SLIPS = {_CHASE: 0.02, _FLEE: 0.02, _ROUGH_CHASE: 0.25, _ROUGH_FLEE: 0.25}
-"""For each manner of aiming, the share of steps taken at random."""
+_SLIPS = {_CHASE: 0.02, _FLEE: 0.02, _ROUGH_CHASE: 0.5, _ROUGH_FLEE: 0.5}
+"""For each manner of aiming, the share of the steps seen that were taken at random."""
+_EPSILON = 0.25  # Lower than the share seen, since an aimed step is blocked more often than a random one.
 _ROUND_SPEEDS = [
     round(n * unit, 3) for unit in (1, 0.5, 0.1, 0.05, 0.01) for n in range(1, int(2 / unit) + 1)
 ]
@@ -36,8 +37,12 @@ def note_motion(notes: Notes, change: Change) -> None:
     before, moves = change.before.rows[change.moved], change.moves[change.moved]
     if not len(before):
         return
-    after = change.after.rows[change.later[change.moved]]
-    shoves = (moves[:, None] == moves).all(axis=2) & (before[:, CLASS, None] != before[:, CLASS])
+    after, shifts = change.after.rows[change.later[change.moved]], moves
+    if change.avatar is not None and change.next_avatar is not None:  # It may have changed form as it pushed.
+        after = np.vstack([after, change.next_avatar])
+        shifts = np.vstack([moves, (change.next_avatar - change.avatar)[X : X + 2]])
+    shoves = (moves[:, :1] == shifts[:, 0]) & (moves[:, 1:] == shifts[:, 1])
+    shoves &= before[:, CLASS, None] != after[:, CLASS]
     shoved = (shoves & within(before, after, change.block)).any(axis=1)
     pushed = set(before[shoved & (before[:, CATEGORY] != Category.NPC), CLASS].tolist())
     for kind in pushed:
@@ -59,7 +64,7 @@ def note_motion(notes: Notes, change: Change) -> None:
         elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
             notes.add("gap", kind, min(tick + 1, _LONGEST_GAP))
         wanted = notes.total("aimed", kind) < _WELL_SAMPLED or tick % 7 == 0
-        if row[CATEGORY] == Category.NPC and sampled[kind] <= 3 and wanted:
+        if row[CATEGORY] == Category.NPC and row[HEADING] and sampled[kind] <= 3 and wanted:
             _note_aim(notes, change, row, heading)
 
 
@@ -67,8 +72,7 @@ def _note_aim(notes: Notes, change: Change, row: list[int], heading: int) -> Non
     """Add to the log-likelihood of each way of steering, relative to a random walk."""
     kind = row[CLASS]
     notes.add("aimed", kind)
-    if row[HEADING]:
-        notes.add("straight", kind, amount=math.log(3.8 if heading == row[HEADING] else 0.07))
+    notes.add("straight", kind, amount=math.log(3.95 if heading == row[HEADING] else 0.03))
     for target, places in _targets(change):
         if target == kind:
             continue
@@ -163,8 +167,8 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
             options.append(
                 (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
             )
-        elif manner == _ROUGH_CHASE:
-            fields = {"stype1": name, "epsilon": _SLIPS[manner]}
+        elif manner == _ROUGH_CHASE and target in (_ANY_FORM, *forms):
+            fields = {"stype1": name, "epsilon": _EPSILON}
             fled = [(aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms]
             gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
             fields |= {"stype2": label(threat)} if gain > 0 else {}

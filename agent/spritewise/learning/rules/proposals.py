@@ -35,11 +35,12 @@ class Proposer:
         ):
             self._kinds |= set(found.by_avatar)
         self._kinds |= {number(c.stype) for c in theory.contacts() if c.stype and self._is_here(c)}
-        self._here = [each for each in theory.clauses if self._is_here(each.contacts[0])]
+        self.here = [each for each in theory.clauses if self._is_here(each.contacts[0])]
+        """The clauses whose parties were both on the scene."""
 
     def __iter__(self) -> Iterator[Theory]:
         found = self._found
-        for each in self._here:
+        for each in self.here:
             yield from self._revisions(each)
         for clue in found.clues:
             if clue.symptom is Symptom.DIED:
@@ -97,7 +98,7 @@ class Proposer:
         for at, each in enumerate(theory.clauses if new.stage else ()):
             names = {PLAYER if self._is_player(name) else name for name in each.pair}
             made = any(contact.stype in new.pair for contact in each.contacts)
-            if each.stage and (made or (each in self._here and names & parties)):
+            if each.stage and (made or (each in self.here and names & parties)):
                 yield theory.adding(new, at)
                 yield theory.adding(new, at + 1)
 
@@ -178,7 +179,8 @@ class Proposer:
 
     def _movements(self, clue: Clue) -> Iterator[Theory]:
         straight = self._classes[clue.kind].behaviour in STRAIGHT
-        for first, second in self._pairs([clue.kind], clue.near, clue.at_edge):
+        movers = [clue.kind, *[self._found.form] * self._is_player(label(clue.kind))]
+        for first, second in self._pairs(movers, clue.near, clue.at_edge):
             back = Contact(first, second, _E.STEP_BACK)
             effects = [_E.STEP_BACK, *[_E.UNDO_ALL] * self._may_undo(first)]
             if clue.symptom is Symptom.UNBORN:
@@ -246,7 +248,7 @@ class Proposer:
         yield rest
         if self._found.clues or self._found.shortfall:
             for at, each in enumerate(rest.clauses if old.stage else ()):
-                if each in self._here and each.stage and set(each.pair) & {*old.pair, PLAYER}:
+                if each in self.here and each.stage and set(each.pair) & {*old.pair, PLAYER}:
                     yield rest.adding(old, at if theory.clauses.index(old) > at else at + 1)
             yield from self._narrowings(old)
             if len(old.contacts) in (2, 3):
@@ -279,6 +281,13 @@ class Proposer:
             yield replace(contact, effect=_E.UNDO_ALL if effect is _E.STEP_BACK else _E.STEP_BACK)
         if effect is _E.CHANGE_RESOURCE and (gap := found.shortfall.get(number(contact.resource or ""))):
             yield replace(contact, value=contact.value + gap)
+        if effect in (_E.KILL_SPRITE, _E.TRANSFORM_TO, _E.SPAWN_IF_HAS_MORE):
+            making = _E.TRANSFORM_TO if effect is _E.KILL_SPRITE else effect
+            for new in (label(clue.kind) for clue in found.clues if clue.symptom is Symptom.BORN):
+                if self._is_player(contact.first) or not self._is_player(new):
+                    yield replace(contact, effect=making, stype=new)
+        if effect is _E.TRANSFORM_TO and found.clues:
+            yield replace(contact, effect=_E.KILL_SPRITE, stype=None)
         if effect is _E.KILL_SPRITE and found.clues:
             yield replace(contact, effect=_E.KILL_IF_FROM_ABOVE)
             for conditional in self._conditional_kills(contact.first, contact.second, fatal=False):

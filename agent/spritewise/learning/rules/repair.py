@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from random import Random
 
 from spritewise.learning.rules.behaviours import have_met
 from spritewise.learning.rules.cases import Case
@@ -20,6 +21,7 @@ _EXPANSIONS = 9
 _FINALISTS = 30
 _FAVOURITES = 3
 """So many finalists are kept whatever else they break. The others must beat them."""
+_REBUILD_STEPS = 10
 _TWEAK_COST = 0.7
 _HOPE = 0.7
 """The share of the harm that an edit does to other cases which further edits are expected to undo."""
@@ -126,6 +128,28 @@ class Mender:
                 if child.total < best.total - 1e-6:
                     best = child
         return best
+
+    def rebuild(self, root: Scored, case: Case, random: Random) -> Generator[None, None, Scored]:
+        """Escape a dead end: drop the rules on the scene of a case, and explain what that breaks afresh."""
+        self.errors(root.theory, case)
+        found = diagnose(self._replayer, *case.moments[-2:])
+        theory = root.theory
+        for each in Proposer(theory, found, self._replayer.classes, self._notes).here:
+            if "wall" not in (self._roles.get(name) for name in each.pair):
+                theory = theory.without(each)
+        current = yield from self.rescore(theory, root)
+        target, tried = case, {case}
+        for _ in range(_REBUILD_STEPS):
+            current = yield from self.mend(current, target)
+            broken = [
+                other
+                for other, cost in current.costs.items()
+                if cost > root.costs[other] and other not in tried
+            ]
+            if not broken:
+                break
+            tried.add(target := random.choice(broken))
+        return current if current.total < root.total else root
 
     def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
         """The edits that do most for one case."""

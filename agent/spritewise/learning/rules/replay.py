@@ -147,7 +147,9 @@ def _cost(m: Machine, before: Rows, old: Rows, after: Rows, new: Rows, work: Row
         new[OUTCOME] == WON and new[SCORE] == 1 >= old[SCORE] + m.score
     ):
         cost += _SCORE
-    if m.avatar != NONE and new[OUTCOME] == PLAYING:
+    if m.avatar == NONE and new[OUTCOME] == PLAYING:
+        cost += _AVATAR_FATE
+    elif new[OUTCOME] == PLAYING:
         cost += _FACING * (m.sprites[m.avatar].facing != new[FACES])
         for slot in range(m.n_resources):
             cost += _RESOURCE * (held(m, m.avatar, slot) != new[HELD + m.resource_class[slot]])

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
@@ -52,6 +53,7 @@ class Study:
         self._reviewed: Theory | None = None
         self._open: list[Case] = []
         self._failures: Counter[str] = Counter()
+        self._rebuilds: Counter[str] = Counter()
         self._stale = False
         self._work: Work | None = None
 
@@ -188,6 +190,10 @@ class Study:
         if self.book.costs.get(case):
             mender, root = self._mender()
             best = yield from mender.mend(root, case)
+            subject = _subject(case.topic)
+            if best.costs[case] and self._failures[subject] >= 3 ** self._rebuilds[subject]:
+                self._rebuilds[subject] += 1
+                best = yield from mender.rebuild(best, case, Random(self._rebuilds.total()))
             if best is not root:
                 best = yield from mender.rescore(best.theory, best, every=True)
             if best.total < root.total:
