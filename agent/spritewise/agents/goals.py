@@ -1,7 +1,7 @@
 """What the rule-learning agent can set out to do, each written as Rules for the planner to win."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 
 from spritewise.frames import Frame
@@ -148,9 +148,9 @@ class Outlook:
         for tool in dict.fromkeys([*self._shots, *pushed, *thrown]):
             for name in self._things:
                 tried = (number(name),) in self._notes.of("pushed at", number(tool))
-                if tool != name and not tried and frozenset((tool, name)) not in ruled:
-                    if not have_met(self._notes, number(tool), number(name)):
-                        yield _trial(tool, name)
+                met = frozenset((tool, name)) in ruled or have_met(self._notes, number(tool), number(name))
+                if tool != name and not tried and not met:
+                    yield _trial(tool, name)
 
     def _clearances(self) -> list[tuple[str, ...]]:
         """Classes that can be removed, with whatever spawns them, and that no game has gone on without."""

@@ -11,6 +11,7 @@ from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.goals import Aim, Outlook
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
 from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.behaviours import count_trials
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
 from spritewise.planning import Planner
@@ -53,6 +54,7 @@ class RulesAgent(Agent):
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         self._briefing = briefing
         self.learner.begin(frame, briefing.level)
+        frame = self.learner.frame
         self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
         self._episodes[briefing.level] += briefing.training
         boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
@@ -70,7 +72,7 @@ class RulesAgent(Agent):
 
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
-        before, after, level = transition.before, transition.after, self._briefing.level
+        before, after, level = transition.before, self.learner.frame, self._briefing.level
         self._gained |= after.score > before.score
         goal = self._agenda.goal
         if goal is not None and goal.aim is not Aim.SURVIVE:
@@ -83,6 +85,7 @@ class RulesAgent(Agent):
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         self.learner.fit(_share(budget, _LEARNING_SHARE), thorough=False)
+        frame = self.learner.frame
         if self._is_idle():
             return Action.NIL
         if (action := self._untried_action(frame)) is not None:
@@ -123,7 +126,7 @@ class RulesAgent(Agent):
     def _look_around(self, frame: Frame) -> None:
         """Choose the goal again if anything that it depends on may have changed."""
         learner = self.learner
-        seen = (learner.rules, learner.trials, frame.tick // _LOOK_AROUND_EVERY)
+        seen = (learner.rules, count_trials(learner.notes), frame.tick // _LOOK_AROUND_EVERY)
         if seen == self._seen:
             return
         outlook = Outlook(learner, frame)

@@ -4,16 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from spritewise.errors import SpritewiseError
 from spritewise.frames import Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
 from spritewise.learning.rules.controls import avatar_class, note_controls, note_form
 from spritewise.learning.rules.lifecycle import child_of, last_age, note_lifecycle, with_spawning
 from spritewise.learning.rules.moments import Change, Rows, within
-from spritewise.learning.rules.motion import Odds, moves_by_itself, note_motion, set_off, with_motion
+from spritewise.learning.rules.motion import (
+    STRAIGHT,
+    Odds,
+    moves_by_itself,
+    note_motion,
+    set_off,
+    with_motion,
+)
 from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.learning.rules.theory import Cast
 from spritewise.rules.model import EDGE, Behaviour, SpriteClass
-from spritewise.rules.simulator.layout import MAX_CLASSES, NONE
+from spritewise.rules.simulator.layout import MAX_CLASSES, MAX_RESOURCES, NONE
 
 MOST_CLASSES = MAX_CLASSES - 2
 """The simulator's limit, less the group of the avatar's forms and the marker that an agent's goals use."""
@@ -31,25 +38,23 @@ _STILL = {
 }
 
 
-def note_classes(notes: Notes, frame: Frame, sprites: Rows, only_new: bool) -> bool:
+def note_classes(notes: Notes, frame: Frame, sprites: Rows) -> bool:
     """Note the classes of ``sprites``, and of the frame's resources and events. Gives whether any is new."""
-    sighted = {(kind, category) for kind, category in sprites[:, [CLASS, CATEGORY]].tolist()}
-    implied = {(kind, int(Category.RESOURCE)) for kind in frame.resources}
-    implied |= {(kind, int(Category.FROM_AVATAR)) for fired, kind in frame.events[:, :2].tolist() if fired}
-    if max(sighted | implied, default=(0,))[0] >= MOST_CLASSES:
-        raise SpritewiseError(f"The rule learner takes games of at most {MOST_CLASSES} classes.")
-    novel = False
-    for kind, category in sorted(sighted) + sorted(implied):
-        unknown = not notes.of("category", kind)
-        novel |= unknown
-        if unknown or (not only_new and (kind, category) in sighted):
-            notes.add("category", kind, category)
+    known = len(notes.kinds("category")) + len(notes.kinds("most held"))
+    for kind, category in sorted(
+        {(kind, category) for kind, category in sprites[:, [CLASS, CATEGORY]].tolist()}
+    ):
+        notes.add("category", kind, category)
+    # These classes may never show as sprites, so their categories are only a guess.
+    implied = [(kind, Category.RESOURCE) for kind in frame.resources]
+    for fired, active, passive in frame.events[:, : PASSIVE_CLASS + 1].tolist():
+        implied += [(active, Category.FROM_AVATAR if fired else Category.AVATAR), (passive, Category.STATIC)]
+    for kind, category in implied:
+        if not notes.of("category", kind):
+            notes.add("category", kind, int(category), amount=0.5)
     for kind, amount in frame.resources.items():
-        unknown = not notes.of("most held", kind)
-        novel |= unknown
-        if unknown or not only_new:
-            notes.reach("most held", kind, amount)
-    return novel
+        notes.reach("most held", kind, amount)
+    return len(notes.kinds("category")) + len(notes.kinds("most held")) > known
 
 
 def note_start(notes: Notes, frame: Frame) -> None:
@@ -60,7 +65,6 @@ def note_start(notes: Notes, frame: Frame) -> None:
     for kind, count in enumerate(np.bincount(sprites[:, CLASS]).tolist()):
         if count:
             notes.reach("most", kind, count)
-            notes.reach("placed", kind, count)
             rim = int((on_rim & (sprites[:, CLASS] == kind)).sum())
             notes.reach("rim", kind, rim / (2 * (frame.columns + frame.rows)))
     # The avatar starts on the floor, never in a wall.
@@ -118,13 +122,29 @@ def have_met(notes: Notes, a: int, b: int) -> int:
     return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
 
 
-def infer_classes(notes: Notes, odds: Odds) -> tuple[SpriteClass, ...]:
-    """Every class up to the highest number seen, and then PLAYER. Unseen classes have no behaviour."""
+def count_trials(notes: Notes) -> float:
+    """A number that grows whenever a contact is tried for the first time, or with a larger stock."""
+    firsts = sum(
+        len(notes.of(topic, kind)) for topic in ("touched", "pushed at") for kind in notes.kinds(topic)
+    )
+    tools = [kind for kind in notes.kinds("met") if notes.commonest("category", kind) != (Category.NPC,)]
+    firsts += sum(len(notes.of("met", kind)) for kind in tools)
+    return firsts + sum(notes.total("touched with", kind) for kind in notes.kinds("reacts"))
+
+
+def infer_cast(notes: Notes, odds: Odds) -> Cast:
     kinds = notes.kinds("category")
     children = {kind: child for kind in kinds if (child := child_of(notes, kind)) is not None}
     known = {kind: _infer(notes, kind, children, odds) for kind in kinds}
-    classes = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
-    return (*classes, SpriteClass(PLAYER))
+    numbered = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
+    classes = (*numbered, SpriteClass(PLAYER))
+    turning = [kind for kind in kinds if len(notes.of("heading", kind)) > 1]
+    return Cast(
+        classes,
+        _roles(notes, classes),
+        tuple(label(kind) for kind in notes.kinds("most held")[:MAX_RESOURCES]),
+        sum(1 << kind for kind in turning if classes[kind].behaviour in STRAIGHT),
+    )
 
 
 def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> SpriteClass:
@@ -155,7 +175,7 @@ def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> Spr
     return with_spawning(notes, kind, sprite, children[kind]) if kind in children and can_spawn else sprite
 
 
-def roles(notes: Notes, classes: tuple[SpriteClass, ...]) -> dict[str, str]:
+def _roles(notes: Notes, classes: tuple[SpriteClass, ...]) -> dict[str, str]:
     """The part that each seen class plays, in words that mean the same in every game."""
     kinds = notes.kinds("category")
     solid = [

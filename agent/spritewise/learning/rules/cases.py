@@ -1,28 +1,21 @@
 """The transitions that theories are judged on: those that surprised, and a sample of the others."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.rules.moments import (
-    AGE,
-    BELIEF,
     BLOCK,
-    COLUMNS,
-    FACES,
-    HEIGHT,
-    HELD,
     SINCE,
-    WIDTH,
     Moment,
     within,
 )
-from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, RIGHT, USE
+from spritewise.rules.simulator.layout import MAX_CLASSES
 
 MOST_CASES = 300
 _MOST_ALIKE = 4
@@ -67,44 +60,6 @@ class Case:
 
     def __deepcopy__(self, _: object) -> Self:
         return self
-
-    def dump(self) -> dict[str, Any]:
-        return {"topic": self.topic, "moments": [dump_moment(moment) for moment in self.moments]}
-
-
-def dump_moment(moment: Moment) -> dict[str, Any]:
-    return {"rows": moment.rows.ravel().tolist(), "facts": np.trim_zeros(moment.facts, "b").tolist()}
-
-
-def read_moment(data: Mapping[str, Any], classes: int) -> Moment:
-    """The moment of a ``dump_moment``, checked, since compiled code trusts what it is given."""
-    try:
-        rows = np.array(data["rows"], np.int32).reshape(-1, COLUMNS)
-        facts = np.zeros(HELD + MAX_CLASSES, np.int32)
-        facts[: len(data["facts"])] = data["facts"]
-    except OverflowError as error:
-        raise ValueError("A stored frame holds a number that is too large.") from error
-    sound = (
-        len(rows) <= MAX_SPRITES
-        and (np.diff(rows[:, ID]) > 0).all()
-        and (rows[:, [ID, CLASS, AGE, BELIEF]] >= 0).all()
-        and (rows[:, CLASS] < classes).all()
-        and (rows[:, BELIEF] <= RIGHT).all()
-        and (facts[BLOCK : HEIGHT + 1] > 0).all()
-        and int(facts[WIDTH]) * int(facts[HEIGHT]) <= MAX_CELLS
-        and 0 <= facts[HEIGHT + 1] <= USE
-        and 0 <= facts[FACES] <= RIGHT
-    )
-    if not sound:
-        raise ValueError("A stored frame is not one that a game could show.")
-    return Moment(rows, facts)
-
-
-def read_case(data: Mapping[str, Any], classes: int) -> Case:
-    moments = [read_moment(moment, classes) for moment in data["moments"]]
-    if len(moments) < 2:
-        raise ValueError("A stored case needs two frames.")
-    return Case.of(moments, str(data["topic"]))
 
 
 class CaseBook:

@@ -1,5 +1,7 @@
 """The most likely next frame under some rules."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ from spritewise.frames import Action, Frame
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X
 from spritewise.learning.base import Prediction
 from spritewise.rules.simulator.kernel import entry
-from spritewise.rules.simulator.layout import Machine
+from spritewise.rules.simulator.layout import PLAYING, Machine
 from spritewise.rules.simulator.scenes import Rows, read_scene
 from spritewise.rules.simulator.snapshots import restore, save, snapshot_size
 from spritewise.rules.simulator.sprites import is_present
@@ -18,8 +20,12 @@ _GONE = -(2**62)
 _HALF = 2**15
 
 
-def most_likely(machine: Machine, frame: Frame, action: Action) -> Prediction:
-    """Each sprite's commonest fate over a fixed set of draws. The machine must have just loaded ``frame``."""
+def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Prediction:
+    """Each sprite's commonest fate after ``actions``, over a fixed set of draws.
+
+    The machine must have just loaded ``frame``.
+    """
+    moves = [int(action) if action in frame.actions else 0 for action in actions]
     sprites = frame.sprites
     words = np.empty(snapshot_size(machine), np.int64)
     save(machine, words, 0)
@@ -28,7 +34,10 @@ def most_likely(machine: Machine, frame: Frame, action: Action) -> Prediction:
     births, fewest = sprites[:0], np.inf
     for sample in range(_SAMPLES):
         restore(machine, words, 0)
-        step(machine, int(action) if action in frame.actions else 0)
+        for move in moves:
+            step(machine, move)
+            if machine["outcome"] != PLAYING:
+                break
         if (count := _read_fates(machine, sprites, unborn, fates[sample])) < fewest:
             rows = np.empty((machine["used"], SPRITE_COLUMNS), np.int32)
             rows = rows[: read_scene(machine, rows)]
@@ -41,8 +50,8 @@ def most_likely(machine: Machine, frame: Frame, action: Action) -> Prediction:
         drawn = fates[:, unsure]
         fate[unsure] = drawn[(drawn[:, None] == drawn).sum(axis=1).argmax(axis=0), np.arange(len(unsure))]
     alive = fate != _GONE
-    moves = (np.stack(np.divmod(fate, 2 * _HALF), axis=1) - _HALF) * alive[:, None]
-    return Prediction(alive, moves.astype(np.int32), births[:, CLASS:])
+    shifts = (np.stack(np.divmod(fate, 2 * _HALF), axis=1) - _HALF) * alive[:, None]
+    return Prediction(alive, shifts.astype(np.int32), births[:, CLASS:])
 
 
 @entry

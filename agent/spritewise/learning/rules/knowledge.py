@@ -5,7 +5,6 @@ from typing import Any
 
 from spritewise.learning.rules.behaviours import have_met
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.moments import Moment
 from spritewise.learning.rules.notes import PLAYER, Notes, label, number
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.study import Study
@@ -15,15 +14,9 @@ from spritewise.rules.model import EDGE, Rules, Termination
 
 class Knowledge:
     def __init__(
-        self,
-        rules: Rules,
-        notes: Notes,
-        roles: Mapping[str, str],
-        endings: Endings,
-        study: Study,
-        levels: Mapping[int, Moment],
+        self, rules: Rules, notes: Notes, roles: Mapping[str, str], endings: Endings, study: Study
     ) -> None:
-        self.rules, self.notes, self.roles, self.endings, self.levels = rules, notes, roles, endings, levels
+        self.rules, self.notes, self.roles, self.endings = rules, notes, roles, endings
         theory, replayer, cases = study.theory, study.replayer, list(study.book.costs)
         replayer.install(theory)
         costs = [replayer.errors(case.moments) for case in cases]

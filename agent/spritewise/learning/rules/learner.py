@@ -1,6 +1,6 @@
 """The rule learner: behaviours from tallies, contacts by search, endings by elimination."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,18 +8,20 @@ from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.frames.frame import CLASS
 from spritewise.learning.base import Learner, Prediction
 from spritewise.learning.rules import behaviours
-from spritewise.learning.rules.cases import dump_moment, read_case, read_moment
+from spritewise.learning.rules.archive import Memory, dump_memory, read_memory
+from spritewise.learning.rules.controls import note_form
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.foresight import most_likely
+from spritewise.learning.rules.export import game_texts
+from spritewise.learning.rules.follower import Follower
 from spritewise.learning.rules.knowledge import Knowledge
 from spritewise.learning.rules.moments import Change, Moment, Rows
-from spritewise.learning.rules.motion import STRAIGHT
-from spritewise.learning.rules.notes import Notes, label
+from spritewise.learning.rules.notes import Notes
 from spritewise.learning.rules.priors import Priors
-from spritewise.learning.rules.replay import Replayer
-from spritewise.learning.rules.study import LONGEST_TRAIL, Study, Trail
+from spritewise.learning.rules.prose import describe, describe_lessons
+from spritewise.learning.rules.rehearsal import rehearsal
+from spritewise.learning.rules.study import Study
 from spritewise.learning.rules.theory import Pair, Theory, with_tweaks
-from spritewise.rules.model import Ending, Rules, SpriteClass
+from spritewise.rules.model import Ending, Rules
 
 STEPS_PER_REPLAY = 8
 """What a replay takes of ``Budget.steps``: loading and comparing cost more than the step itself."""
@@ -30,34 +32,54 @@ _MARGIN = 0.001  # seconds; one piece of work takes less
 
 
 class RuleLearner(Learner):
+    """Recovers a game's ``rules`` from its frames. The constructor compiles or loads all kernels."""
+
     def __init__(self, priors: Priors | None = None) -> None:
         self.priors = priors or Priors()
-        self._follower = Replayer()
-        self._reset(Notes(), Endings())
+        self._follower = Follower()
+        self._forget()
+        first, second = rehearsal()
+        self.begin(first)
+        self.predict(first, second.last_action)
+        self.observe(Transition(first, second))
+        self.fit(Budget())
+        self._forget()
 
-    def _reset(self, notes: Notes, endings: Endings) -> None:
-        self.notes, self.endings = notes, endings
-        self.roles: dict[str, str] = {}
+    def _forget(self) -> None:
+        self._adopt(Memory(Notes(), Endings(), Theory(), set(), [], {}))
+
+    def _adopt(self, memory: Memory) -> None:
+        self.notes, self.endings, self._levels = memory.notes, memory.endings, memory.levels
         self.surprised = False
         """Whether the newest transition was one that the rules could not produce."""
-        self._study = Study(notes, self.priors)
-        self._classes: tuple[SpriteClass, ...] = ()
+        self._study = Study(memory.notes, self.priors)
+        self._study.theory, self._study.offered = memory.theory, memory.offered
+        self._study.book.costs = dict.fromkeys(memory.cases, 0)
+        self._lessons: Mapping[str, Any] | None = None
         self._structure: object = None
-        self._endings: tuple[Ending, ...] = ()
-        self._rules = Rules(())
         self._ruled: object = None
-        self._levels: dict[int, Moment] = {}
-        self._trail: Trail = ()
+        self._endings: tuple[Ending, ...] = ()
+        self._strangers: Notes | None = None
         self._in_vain = 0
+        self._refresh()
 
     @property
     def rules(self) -> Rules:
         """The best rules so far. It is the same object until they change."""
-        theory = self._study.theory
-        if self._ruled != (key := (self._classes, theory.clauses, theory.tweaks, self._endings)):
-            classes = with_tweaks(self._classes, theory.tweaks)
-            self._rules, self._ruled = Rules(classes, theory.contacts(), self._endings), key
+        theory, classes = self._study.theory, self._cast.classes
+        if self._ruled != (key := (classes, theory.clauses, theory.tweaks, self._endings)):
+            self._rules = Rules(with_tweaks(classes, theory.tweaks), theory.contacts(), self._endings)
+            self._ruled = key
         return self._rules
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        return self._cast.roles
+
+    @property
+    def frame(self) -> Frame:
+        """The newest frame, without any class that is numbered too high to be modelled."""
+        return self._follower.frame
 
     @property
     def assumed(self) -> set[Pair]:
@@ -65,53 +87,52 @@ class RuleLearner(Learner):
         theory = self._study.theory
         return {each.pair for each in theory.clauses if each in theory.assumed}
 
-    @property
-    def trials(self) -> int:
-        """A number that grows whenever a contact is tried for the first time."""
-        notes = self.notes
-        firsts = sum(
-            len(notes.of(t, kind)) for t in ("met", "touched", "pushed at") for kind in notes.kinds(t)
-        )
-        return firsts + int(sum(notes.total("touched with", kind) for kind in notes.kinds("touched with")))
-
-    @property
-    def puzzled(self) -> bool:
-        """Whether a surprise is still waiting for ``fit``."""
-        return self._study.urgent
-
     def begin(self, frame: Frame, level: int | None = None) -> None:
         """With ``level``, the layout is kept under that number for ``vgdl``."""
-        self._trail = (Moment.of(frame),)
-        self.surprised = False
-        # Even a frozen learner has to know that a class exists before it can simulate it.
-        if behaviours.note_classes(self.notes, frame, frame.sprites, self.frozen) or not self.frozen:
-            behaviours.note_start(self.notes, frame)
-        if level is not None and not self.frozen and len(self._levels) < _MOST_LEVELS:
-            self._levels[level] = self._trail[0]
+        self._follower.begin(frame)
+        frame, self.surprised, self._strangers = self.frame, False, None
+        if self.frozen:
+            self._follower.replayer.set_cast(self._cast)
+            self._admit_strangers(frame, frame.sprites)
+            return
+        behaviours.note_classes(self.notes, frame, frame.sprites)
+        behaviours.note_start(self.notes, frame)
+        if level is not None and len(self._levels) < _MOST_LEVELS:
+            self._levels[level] = self._follower.trail[0]
         self._refresh()
 
     def observe(self, transition: Transition) -> None:
-        change = Change(self._trail[-1], transition)
-        trail = self._trail = (*self._trail[1 - LONGEST_TRAIL :], change.after)
-        novel = behaviours.note_classes(self.notes, transition.after, change.born, self.frozen)
-        meetings = set() if self.frozen else behaviours.note_change(self.notes, change)
-        self.notes.add("frames", 0, amount=not self.frozen)
-        frames = int(self.notes.total("frames", 0))
-        if novel or (not self.frozen and frames % _REFRESH_EVERY == 0):
-            self._refresh()
-        self.surprised = self._surprises(trail)
-        if not self.frozen:
-            if self.surprised and self._reconsider():
-                self.surprised = self._surprises(trail)
-            topic = self._sample_topic(change, meetings, frames)
-            self._study.remember(trail, self.surprised, None if self.surprised else topic)
-            if self.endings.note(transition):
-                self._endings = self.endings.infer(self.roles, self.priors.win_chance)
-        self._follower.track(*trail[-2:])
+        change = self._follower.advance(transition.after)
+        if self.frozen:
+            self._admit_strangers(self.frame, change.born)
+            self.surprised = self._follower.is_surprised(self._study.theory)
+        else:
+            self._learn(change)
+        self._follower.track()
 
-    def _surprises(self, trail: Trail) -> bool:
-        self._follower.install(self._study.theory)
-        return self._follower.errors(trail[-2:], strict=True) > 0
+    def _learn(self, change: Change) -> None:
+        notes, follower = self.notes, self._follower
+        novel = behaviours.note_classes(notes, self.frame, change.born)
+        meetings = behaviours.note_change(notes, change)
+        notes.add("frames", 0)
+        if novel or self._strangers or notes.total("frames", 0) % _REFRESH_EVERY == 0:
+            self._refresh()
+        self.surprised = follower.is_surprised(self._study.theory)
+        if self.surprised and self._reconsider():
+            self.surprised = follower.is_surprised(self._study.theory)
+        topic = None if self.surprised else self._sample_topic(change, meetings)
+        self._study.remember(follower.trail, self.surprised, topic)
+        if self.endings.note(change.transition):
+            self._endings = self.endings.infer(self.roles, self.priors.win_chance)
+
+    def _admit_strangers(self, frame: Frame, sprites: Rows) -> None:
+        """A frozen learner still has to simulate classes that it has never seen. It forgets them afterwards."""
+        known = (self._strangers or self.notes).kinds("category")
+        if not set(sprites[:, CLASS].tolist()) <= set(known):
+            self._strangers = notes = self._strangers or self.notes.copy()
+            behaviours.note_classes(notes, frame, sprites)
+            note_form(notes, frame)
+            self._follower.replayer.set_cast(behaviours.infer_cast(notes, self.priors.steering_odds))
 
     def _reconsider(self) -> bool:
         """Refresh the behaviours after a surprise, but less often while that keeps changing nothing."""
@@ -121,7 +142,7 @@ class RuleLearner(Learner):
         self._in_vain = 0
         return True
 
-    def _sample_topic(self, change: Change, meetings: set[tuple[int, int]], frames: int) -> str | None:
+    def _sample_topic(self, change: Change, meetings: set[tuple[int, int]]) -> str | None:
         """Expected transitions guard against bad edits: keep the first of each sort, and a few at intervals."""
         if meetings:
             return f"met {min(meetings)}"
@@ -130,32 +151,27 @@ class RuleLearner(Learner):
                 if self.notes.total(topic, kind) < 2:
                     self.notes.add(topic, kind)
                     return f"{topic} {kind}"
-        return None if frames % _SAMPLE_EVERY else f"sample {frames // _SAMPLE_EVERY % 3}"
+        count, rest = divmod(int(self.notes.total("frames", 0)), _SAMPLE_EVERY)
+        return None if rest else f"sample {count % 3}"
 
     def _refresh(self) -> bool:
         """Work the behaviours out again from the notes. Gives whether that could change a replay."""
-        notes = self.notes
-        self._classes = classes = behaviours.infer_classes(notes, self.priors.steering_odds)
-        turning = [kind for kind in notes.kinds("heading") if len(notes.of("heading", kind)) > 1]
-        lenient = sum(1 << kind for kind in turning if classes[kind].behaviour in STRAIGHT)
-        roles = behaviours.roles(notes, classes)
-        most_held = [notes.total("most held", kind) for kind in notes.kinds("most held")]
-        capped = any(field == "limit" for _, field, _ in self._study.theory.tweaks)
+        self._cast = cast = behaviours.infer_cast(self.notes, self.priors.steering_odds)
+        self._strangers = None
+        self._follower.replayer.set_cast(cast)
         # A guided replay cannot tell one probability from another.
-        shapes = [replace(sprite, prob=0.5) if 0 < (sprite.prob or 0) < 1 else sprite for sprite in classes]
-        structure = (shapes, lenient, roles, most_held if capped else len(most_held))
-        changed = structure != self._structure
+        shapes = [replace(each, prob=0.5) if 0 < (each.prob or 0) < 1 else each for each in cast.classes]
+        structure = (shapes, cast.lenient, cast.roles, cast.resources)
+        changed = structure != self._structure or self._study.has_outgrown_a_cap()
         if changed:
-            self._structure, self.roles = structure, roles
-            self._study.set_classes(classes, roles, lenient)
-            self._endings = self.endings.infer(roles, self.priors.win_chance)
-        if changed or classes != self._follower.classes:
-            self._follower.set_classes(classes, [label(kind) for kind in notes.kinds("most held")], lenient)
+            self._structure = structure
+            self._study.set_cast(cast)
+            self._endings = self.endings.infer(cast.roles, self.priors.win_chance)
         return changed
 
     def fit(self, budget: Budget, thorough: bool = True) -> None:
         """Unless ``thorough``, only surprises are worked on, and past frames are not reviewed."""
-        if self.frozen or not self._classes or budget.seconds_left() < _MARGIN:
+        if self.frozen or budget.steps == 0 or budget.seconds_left() < _MARGIN:
             return
         if thorough:
             self._refresh()
@@ -166,60 +182,47 @@ class RuleLearner(Learner):
                 return
 
     def hidden(self) -> Rows:
-        """The hidden values of the newest frame under ``rules``, with no stock for any sprite."""
-        self._follower.install(self._study.theory)
-        self._follower.load(self._trail[-1])
-        return self._follower.hidden[: len(self._trail[-1].rows)].copy()
+        """The hidden values of ``frame`` under ``rules``."""
+        return self._follower.hidden(self._study.theory)
 
     def predict(self, frame: Frame, action: Action) -> Prediction:
-        self._follower.install(self._study.theory)
-        self._follower.load(self._trail[-1])
-        return most_likely(self._follower.machine, frame, action)
+        return self.foresee(frame, [action])
+
+    def foresee(self, frame: Frame, actions: Sequence[Action]) -> Prediction:
+        """Like ``predict``, for the frame after several actions."""
+        return self._follower.foresee(self._study.theory, frame, actions)
 
     def knowledge(self) -> Knowledge:
         """The rules with the evidence for them. This replays the cases, so it is not for use in a move."""
-        return Knowledge(self.rules, self.notes, self.roles, self.endings, self._study, self._levels)
+        return Knowledge(self.rules, self.notes, self.roles, self.endings, self._study)
 
     def explain(self, names: Mapping[int, str]) -> list[str]:
-        from spritewise.learning.rules.prose import describe
-
+        if self._lessons is not None and not self.notes.total("frames", 0):
+            return describe_lessons(self._lessons)
         return describe(self.knowledge(), names)
 
-    def vgdl(self, names: Mapping[int, str]) -> tuple[str, dict[int, str]]:
-        """The learned game and the levels that it saw, as the texts of their files."""
-        from spritewise.learning.rules.export import game_texts
-
-        return game_texts(self.rules, self._levels, names)
+    def vgdl(self, names: Mapping[int, str], more: Mapping[int, Frame] = {}) -> tuple[str, dict[int, str]]:
+        """The texts of the learned game, of the levels that it saw, and of ``more`` given by first frames."""
+        levels = self._levels | {level: Moment.of(frame) for level, frame in more.items()}
+        return game_texts(self.rules, levels, names)
 
     def as_source(self) -> dict[str, Any]:
         return {"lessons": self.knowledge().lessons()}
 
     def dump(self) -> dict[str, Any]:
-        return {
-            **self.as_source(),
-            "notes": self.notes.dump(),
-            "theory": self._study.theory.dump(),
-            "offered": sorted(map(list, self._study.offered)),
-            "cases": [case.dump() for case in self._study.book.costs],
-            "endings": self.endings.dump(),
-            "levels": {str(level): dump_moment(moment) for level, moment in self._levels.items()},
-        }
+        study = self._study
+        memory = Memory(
+            self.notes, self.endings, study.theory, study.offered, [*study.book.costs], self._levels
+        )
+        return self.as_source() | dump_memory(memory)
 
     def restore(self, data: Mapping[str, Any]) -> None:
-        """A source model holds lessons by role only, so restoring one starts afresh."""
+        """A source model holds lessons by role only. It can be explained, but learning starts afresh."""
         Priors([data["lessons"]])
+        restored = RuleLearner(self.priors)
         if len(data) == 1:
-            self._reset(Notes(), Endings())
-            return
-        notes = Notes(data["notes"])
-        count = max(notes.kinds("category"), default=-1) + 1
-        if count > behaviours.MOST_CLASSES:
-            raise ValueError("The model has too many classes.")
-        self._reset(notes, Endings(data["endings"]))
-        self._study.theory = Theory.of(data["theory"])
-        self._study.offered = {tuple(key) for key in data["offered"]}
-        self._study.book.costs = {read_case(case, count): 0 for case in data["cases"]}
-        self._levels = {int(level): read_moment(moment, count) for level, moment in data["levels"].items()}
-        if count:
-            self._refresh()
-            self._follower.install(self._study.theory)
+            restored._lessons = data["lessons"]
+        else:
+            restored._adopt(read_memory(data))
+        restored.explain({})  # Whatever is wrong shows now, while this learner is still whole.
+        vars(self).update(vars(restored), frozen=self.frozen)

@@ -50,6 +50,13 @@ class Notes:
         """The classes that have any note on ``topic``."""
         return sorted(self._sums.get(topic, ()))
 
+    def copy(self) -> "Notes":
+        twin = Notes()
+        twin._sums = {
+            topic: {kind: dict(sums) for kind, sums in kinds.items()} for topic, kinds in self._sums.items()
+        }
+        return twin
+
     def dump(self) -> list[Any]:
         return [
             [topic, kind, list(key), amount]

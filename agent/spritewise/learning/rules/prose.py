@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from typing import Any
 
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.behaviours import UNCAPPED
@@ -69,6 +70,17 @@ def describe(knowledge: Knowledge, names: Mapping[int, str]) -> list[str]:
     ):
         if body := [f"  {sentence}" for sentence in sentences]:
             lines += ["", title, *body]
+    return lines
+
+
+def describe_lessons(lessons: Mapping[str, Any]) -> list[str]:
+    """What a source model tells other games."""
+    lines = ["A source model. It keeps only what classes did by role, for other games to start from.", ""]
+    for first, second, effects in lessons["contacts"]:
+        if effects:
+            lines.append(f"  {first} meets {second}: {', '.join(effects)}")
+    if removed := lessons["won by removing"]:
+        lines.append(f"  won by removing: {', '.join(removed)}")
     return lines
 
 

@@ -51,9 +51,9 @@ class Mender:
     Its generators yield between replays, so that the caller can stop at any time and go on later.
     """
 
-    def __init__(self, replayer: Replayer, notes: Notes, roles: dict[str, str], priors: Priors) -> None:
-        self._replayer, self._notes, self._roles, self._priors = replayer, notes, roles, priors
-        self._forms = [sprite.name for sprite in replayer.classes if sprite.parent == PLAYER]
+    def __init__(self, replayer: Replayer, notes: Notes, priors: Priors) -> None:
+        self._replayer, self._notes, self._roles, self._priors = replayer, notes, replayer.cast.roles, priors
+        self._forms = [sprite.name for sprite in replayer.cast.classes if sprite.parent == PLAYER]
         self._prices: dict[Clause, float] = {}
         self._refutations: Counter[Case] = Counter()
 
@@ -134,7 +134,7 @@ class Mender:
         self.errors(root.theory, case)
         found = diagnose(self._replayer, *case.moments[-2:])
         theory = root.theory
-        for each in Proposer(theory, found, self._replayer.classes, self._notes).here:
+        for each in Proposer(theory, found, self._replayer.cast.classes, self._notes).here:
             if "wall" not in (self._roles.get(name) for name in each.pair):
                 theory = theory.without(each)
         current = yield from self.rescore(theory, root)
@@ -158,7 +158,7 @@ class Mender:
         yield
         better: list[tuple[float, int, Theory]] = []
         seen = set(tried)
-        for theory in Proposer(node.theory, found, self._replayer.classes, self._notes):
+        for theory in Proposer(node.theory, found, self._replayer.cast.classes, self._notes):
             if (key := (theory.clauses, theory.tweaks)) not in seen:
                 seen.add(key)
                 if (errors := self.errors(theory, case)) < before:

@@ -19,7 +19,8 @@ from spritewise.learning.rules.moments import (
     Moment,
     Rows,
 )
-from spritewise.learning.rules.theory import Clause, Theory, Tweak, with_tweaks
+from spritewise.learning.rules.notes import PLAYER
+from spritewise.learning.rules.theory import Cast, Clause, Theory, Tweak, with_tweaks
 from spritewise.rules.model import Contact, Effect, Rules, SpriteClass
 from spritewise.rules.simulator import layout
 from spritewise.rules.simulator.following import SOURCE, WORK_COLUMNS, carry_hidden, guided_step, is_wrong
@@ -48,17 +49,24 @@ class Replayer:
         self._carried = np.zeros_like(self.hidden)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._rule_bytes = self.machine["rules"].view(np.uint8).data
-        self.set_classes((SpriteClass(""),), (), 0)
+        self._cast: Cast | None = None
+        self.set_cast(Cast((SpriteClass(PLAYER),), {}, (), 0))
 
     def __deepcopy__(self, _: object) -> Self:
         twin = type(self)()
-        twin.set_classes(self.classes, self._resources, self._lenient)
-        twin.install(self._theory or Theory())
+        twin.set_cast(self.cast)
         return twin
 
-    def set_classes(self, classes: tuple[SpriteClass, ...], resources: Sequence[str], lenient: int) -> None:
-        """Set the behaviours that theories run on. ``lenient`` marks the classes that go more than one way."""
-        self.classes, self._resources, self._lenient = classes, resources[: layout.MAX_RESOURCES], lenient
+    @property
+    def cast(self) -> Cast:
+        assert self._cast is not None
+        return self._cast
+
+    def set_cast(self, cast: Cast) -> None:
+        """Set the behaviours that theories run on. A theory must be installed afterwards."""
+        if cast == self._cast:
+            return
+        self._cast = cast
         self._rows: dict[Clause, bytes] = {}
         self._tweaks: tuple[Tweak, ...] | None = None
         self._theory: Theory | None = None
@@ -68,8 +76,10 @@ class Replayer:
             return
         if theory.tweaks != self._tweaks:
             # Rules that apply to nothing give every resource a slot, the same in every theory.
-            idle = tuple(Contact("", "", Effect.CHANGE_RESOURCE, resource=name) for name in self._resources)
-            self._tables = Tables(Rules(with_tweaks(self.classes, theory.tweaks), idle))
+            idle = tuple(
+                Contact("", "", Effect.CHANGE_RESOURCE, resource=name) for name in self.cast.resources
+            )
+            self._tables = Tables(Rules(with_tweaks(self.cast.classes, theory.tweaks), idle))
             self._tables.write(self.machine)
             self._tweaks = theory.tweaks
         known = self._rows
@@ -91,7 +101,7 @@ class Replayer:
 
         Unless ``strict``, a sprite's facing at the start is whatever fits best.
         """
-        lenient = AS_TRACKED if strict else self._lenient
+        lenient = AS_TRACKED if strict else self.cast.lenient
         for at in range(len(moments) - 1):
             before, after = moments[at], moments[at + 1]
             if at:

@@ -11,18 +11,15 @@ from spritewise.frames.frame import ID
 from spritewise.learning.rules.behaviours import have_met
 from spritewise.learning.rules.cases import Case, CaseBook
 from spritewise.learning.rules.diagnosis import Diagnosis, Symptom, diagnose
-from spritewise.learning.rules.moments import AGE, SINCE, Moment
-from spritewise.learning.rules.notes import PLAYER, Notes, label, number
+from spritewise.learning.rules.follower import Trail
+from spritewise.learning.rules.moments import AGE, SINCE
+from spritewise.learning.rules.notes import PLAYER, Notes, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.repair import Mender, Scored
 from spritewise.learning.rules.replay import Replayer
-from spritewise.learning.rules.theory import Theory, clause
-from spritewise.rules.model import EDGE, Contact, SpriteClass
+from spritewise.learning.rules.theory import Cast, Theory, clause
+from spritewise.rules.model import EDGE, Contact
 from spritewise.rules.simulator.layout import NONE
-
-LONGEST_TRAIL = 14
-Trail = tuple[Moment, ...]
-"""The latest moments of an episode, oldest first."""
 
 _REMEMBERED_ROWS = 600_000
 _MOST_WAITING = 200
@@ -44,8 +41,6 @@ class Study:
         self.offered: set[tuple[str, ...]] = set()
         """The pairs, with their roles then, for which the priors have had their say."""
         self._notes, self._priors = notes, priors
-        self._roles: dict[str, str] = {}
-        self._lenient = 0
         self._surprises: deque[Trail] = deque(maxlen=_MOST_WAITING)
         self._samples: deque[tuple[Trail, str]] = deque(maxlen=_MOST_WAITING)
         self._past: deque[Trail] = deque()
@@ -60,26 +55,27 @@ class Study:
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_work": None}
 
-    @property
-    def urgent(self) -> bool:
-        """Whether a surprise is still waiting for an explanation."""
-        return bool(self._surprises or self._open or self._stale)
-
-    def set_classes(self, classes: tuple[SpriteClass, ...], roles: dict[str, str], lenient: int) -> None:
+    def set_cast(self, cast: Cast) -> None:
         """Take new behaviours. Work under way was for the old ones, and starts again."""
-        resources = [label(kind) for kind in self._notes.kinds("most held")]
-        self.replayer.set_classes(classes, resources, lenient)
-        self._roles, self._lenient, self._stale, self._work = roles, lenient, True, None
-        self._assume({name: role for name, role in roles.items() if role != "player" or name == PLAYER})
-        for name, field, cap in self.theory.tweaks:
-            if field == "limit" and cap < (most := int(self._notes.total("most held", number(name)))):
-                self.theory = self.theory.tweaked(name, field, most)
+        self.replayer.set_cast(cast)
+        self._stale, self._work = True, None
+        self._assume({name: role for name, role in cast.roles.items() if role != "player" or name == PLAYER})
+        for name, most in self._outgrown_caps():
+            self.theory = self.theory.tweaked(name, "limit", most)
+
+    def has_outgrown_a_cap(self) -> bool:
+        return bool(self._outgrown_caps())
+
+    def _outgrown_caps(self) -> list[tuple[str, int]]:
+        caps = {name: cap for name, field, cap in self.theory.tweaks if field == "limit"}
+        held = {name: int(self._notes.total("most held", number(name))) for name in caps}
+        return [(name, held[name]) for name in caps if held[name] > caps[name]]
 
     def _assume(self, roles: dict[str, str]) -> None:
         """Let pairs that have not met do what their roles usually do."""
         theory, forms = self.theory, self._notes.kinds("actions")
         for each in theory.assumed.intersection(theory.clauses):
-            if (*each.pair, *(roles[name] for name in each.pair)) not in self.offered:
+            if (*each.pair, *(roles.get(name, "") for name in each.pair)) not in self.offered:
                 theory = theory.without(each)
         for first, second in ((a, b) for a in roles for b in roles if a != EDGE):
             if (key := (first, second, roles[first], roles[second])) in self.offered:
@@ -132,7 +128,7 @@ class Study:
         return self._work is not None
 
     def _mender(self) -> tuple[Mender, Scored]:
-        mender = Mender(self.replayer, self._notes, self._roles, self._priors)
+        mender = Mender(self.replayer, self._notes, self._priors)
         return mender, mender.scored(self.theory, self.book.costs)
 
     def _rescore(self) -> Work:
@@ -178,7 +174,7 @@ class Study:
     def _lead_in(self, trail: Trail, found: Diagnosis) -> int:
         """How many earlier transitions show why a sprite that went the wrong way was facing so."""
         for clue in found.clues:
-            if clue.symptom is Symptom.MISPLACED and self._lenient >> clue.kind & 1:
+            if clue.symptom is Symptom.MISPLACED and self.replayer.cast.lenient >> clue.kind & 1:
                 row = trail[-2].rows[clue.row]
                 ticks = 1 + int(row[AGE] if row[SINCE] == NONE else row[SINCE])
                 if ticks <= len(trail) - 2 and np.isin(row[ID], trail[-1].rows[:, ID]):

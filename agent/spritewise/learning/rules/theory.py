@@ -1,11 +1,11 @@
 """A guess at a game's contacts, as a value that is cheap to edit."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
-from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
+from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, SpriteClass
 
 Pair = tuple[str, str]
 Tweak = tuple[str, str, Any]
@@ -13,6 +13,22 @@ Tweak = tuple[str, str, Any]
 
 _PUSHES = (Effect.BOUNCE_FORWARD, Effect.PULL_WITH_IT)
 _BLOCKS = (Effect.STEP_BACK, Effect.UNDO_ALL)
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The classes that a theory of contacts is about."""
+
+    classes: tuple[SpriteClass, ...]
+    """Every class up to the highest number seen, and then PLAYER. Unseen classes have no behaviour."""
+    roles: Mapping[str, str]
+    """For the seen classes, PLAYER and EDGE."""
+    resources: tuple[str, ...]
+    lenient: int
+    """The mask of the straight movers that go more than one way, and so have a facing to be inferred."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,26 +94,6 @@ class Theory:
 
     def contacts(self) -> tuple[Contact, ...]:
         return tuple(contact for each in self.clauses for contact in each.contacts)
-
-    def dump(self) -> dict[str, Any]:
-        return {
-            "clauses": [
-                [{**asdict(c), "effect": c.effect.value} for c in each.contacts] for each in self.clauses
-            ],
-            "assumed": [at for at, each in enumerate(self.clauses) if each in self.assumed],
-            "tweaks": [[name, field, getattr(value, "value", value)] for name, field, value in self.tweaks],
-        }
-
-    @classmethod
-    def of(cls, data: Mapping[str, Any]) -> "Theory":
-        """The theory of a ``dump``."""
-        clauses = tuple(
-            clause(*(Contact(**{**fields, "effect": Effect(fields["effect"])}) for fields in each))
-            for each in data["clauses"]
-        )
-        readers = {"stype": str, "limit": int, "orientation": Direction}
-        tweaks = tuple((name, field, readers[field](value)) for name, field, value in data["tweaks"])
-        return cls(clauses, tweaks, frozenset(clauses[at] for at in data["assumed"]))
 
 
 def with_tweaks(classes: tuple[SpriteClass, ...], tweaks: tuple[Tweak, ...]) -> tuple[SpriteClass, ...]:

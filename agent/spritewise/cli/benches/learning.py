@@ -1,0 +1,48 @@
+"""``spritewise bench learning``."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+
+
+def learning(
+    games: Annotated[
+        str | None,
+        typer.Option(help="Names, paths or sets. By default all, or our own without the framework."),
+    ] = None,
+    frames: Annotated[int, typer.Option(min=1, max=100_000, help="The most training frames.")] = 3000,
+    engine: options.EngineName = "auto",
+    workers: Annotated[int | None, typer.Option(min=1, help="By default one for each core.")] = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Train every learner on levels 0 to 2, freeze it, and mark its predictions on levels 3 and 4."""
+    from spritewise.episodes.engine_choice import engine_name
+    from spritewise.evaluation.selection import select_games
+    from spritewise.experiments.learning import summary
+    from spritewise.experiments.learning.bench import Setting, bench_game
+    from spritewise.experiments.workers import run_jobs, usable_cores
+
+    output, engine = Output(json), engine_name(engine)
+    chosen = select_games(games or ("own" if engine == "builtin" else "all"))
+    output.say(f"Engine: {engine}.")
+    jobs = {game.name: partial(bench_game, Setting(seed, frames), game) for game in chosen}
+    records = {}
+    with output.progress("Games", len(jobs)) as advance:
+        for name, record in run_jobs(jobs, engine, workers or usable_cores()):
+            records[name] = record
+            output.record(record)
+            advance()
+    ordered = [records[name] for name in jobs]
+    for table in summary.tables(ordered):
+        output.table(*table)
+    for line in summary.findings(ordered):
+        output.line(line)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(learning)
