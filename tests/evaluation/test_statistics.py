@@ -8,7 +8,7 @@ from spritewise.evaluation import suites
 from spritewise.evaluation.figures import percent
 from spritewise.evaluation.protocols import find_protocol
 from spritewise.evaluation.report.charts import learning_curve
-from spritewise.evaluation.statistics import Estimate, estimate, summarise
+from spritewise.evaluation.statistics import Estimate, estimate, summarise, win_rate
 from tests.evaluation.runs import episode, write_run
 
 
@@ -22,6 +22,11 @@ def test_an_interval_holds_its_mean_and_ignores_order(groups):
 
 def test_games_are_not_resampled_and_weigh_the_same():
     assert estimate([[1] * 9, [0]]) == Estimate(0.5, 0.5, 0.5)
+
+
+def test_episodes_that_all_agree_still_leave_doubt():
+    assert win_rate([[False, False]]) == Estimate(0, 0, pytest.approx(0.658, abs=0.001))
+    assert win_rate([[True, True]] * 30 + [[False, False]] * 30).high == pytest.approx(0.531, abs=0.001)
 
 
 def test_intervals_cover_the_truth_even_with_two_episodes_a_game():

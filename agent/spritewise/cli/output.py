@@ -122,7 +122,7 @@ class Output:
 def _status(done: float, total: float | None, seconds: float) -> str:
     if not total:
         return f"{done:,.0f}"
-    status = f"{done:,.0f} of {total:,.0f}"
+    status = f"{int(done):,} of {total:,.0f}"
     if 0 < done < total:
         status += f", about {timedelta(seconds=round(seconds * (total - done) / done))} left"
     return status

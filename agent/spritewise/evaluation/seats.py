@@ -58,7 +58,7 @@ class Seats:
             self._staffed_at = time.monotonic()
         elif time.monotonic() - self._staffed_at > _NO_WORKER_SECONDS:
             raise SpritewiseError(
-                f"For {_NO_WORKER_SECONDS} seconds the scheduler has had no worker with Spritewise installed. "
+                f"For {_NO_WORKER_SECONDS} seconds the scheduler has had no worker with Spritewise on it. "
                 "Start one with `dask worker ADDRESS`, and run the command again."
             )
 

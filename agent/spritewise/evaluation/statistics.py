@@ -10,6 +10,7 @@ from spritewise.evaluation.run import Record, Run
 
 RESAMPLES = 2000
 SEED = 0
+_Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,18 @@ def estimate(groups: Sequence[Sequence[float]], seed: int = SEED) -> Estimate:
     low, high = np.percentile(np.mean(means, axis=0), [2.5, 97.5])
     mean = float(np.mean([np.mean(group) for group in ordered]))
     return Estimate(mean, min(float(low), mean), max(float(high), mean))
+
+
+def win_rate(groups: Sequence[Sequence[bool]]) -> Estimate:
+    """``estimate``, widened to allow for results too rare to have been seen.
+
+    Resampling episodes that all agree shows no doubt at all. So each side reaches at least as far as
+    Wilson's bound on something that never happened in that many episodes.
+    """
+    found = estimate(groups)
+    unseen = _Z**2 / (sum(map(len, groups)) + _Z**2)
+    low, high = min(found.low, found.mean - unseen), max(found.high, found.mean + unseen)
+    return Estimate(found.mean, max(0.0, low), min(1.0, high))
 
 
 @dataclass(frozen=True)
@@ -72,7 +85,7 @@ def summarise(run: Run, games: Sequence[str]) -> Summary:
         episodes=len(tests),
         wins=sum(episode["won"] for episode in tests),
         unconfirmed=sum(episode.get("confirmed") is False for episode in tests),
-        win_rate=estimate([[e["won"] for e in episodes] for episodes in by_game]) if tests else None,
+        win_rate=win_rate([[e["won"] for e in episodes] for episodes in by_game]) if tests else None,
         score=estimate([[e["score"] for e in episodes] for episodes in by_game]) if tests else None,
         changed_accuracy=_accuracy(by_game, "changed_accuracy", "changed"),
         all_accuracy=_accuracy(by_game, "all_accuracy", "objects"),

@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, PercentFormatter
+from matplotlib.ticker import FormatStrFormatter, LogLocator, PercentFormatter
 
 from spritewise.episodes.episode import CURVE_FRAMES
 from spritewise.evaluation.run import Run
@@ -65,9 +65,7 @@ def move_times(games: Sequence[str], runs: Sequence[ByGame], limits_ms: Sequence
         axes.axvline(limit, color=_LIMIT, linestyle="--", linewidth=1)
         top = axes.get_xaxis_transform()
         axes.text(limit, 1.005, f"{limit:g} ms", color=_LIMIT, ha="center", va="bottom", transform=top)
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter(FormatStrFormatter("%g ms"))
-    axes.tick_params(which="minor", labelbottom=False)
+    _log_scale(axes, "%g ms")
     return _svg(figure)
 
 
@@ -89,15 +87,14 @@ def learning_curves(runs: Sequence[Run]) -> bytes | None:
     figure, axes = _figure(3.6)
     for index, games in enumerate(curves):
         for curve in games if len(games) > 1 else ():
-            axes.plot(list(curve), list(curve.values()), color=colour(index), alpha=0.14, linewidth=0.8)
+            axes.plot(list(curve), list(curve.values()), color=colour(index), alpha=0.2, linewidth=0.8)
         # The mean stops with the shortest game, since a game that dropped out would look like learning.
         frames = np.arange(CURVE_FRAMES, min(map(max, games), default=0) + 1, CURVE_FRAMES)
         if len(frames):
             mean = np.mean([np.interp(frames, list(c), list(c.values())) for c in games], axis=0)
             axes.plot(frames, mean, color=colour(index), linewidth=2.2, marker="o" if len(frames) < 5 else "")
-    axes.set(xscale="log", xlabel="frames seen", ylim=(0, 1.02))
-    axes.xaxis.set_major_formatter(FormatStrFormatter("%d"))
-    axes.tick_params(which="minor", labelbottom=False)
+    axes.set(xlabel="frames seen", ylim=(0, 1.02))
+    _log_scale(axes, "%d")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return _svg(figure)
 
@@ -110,6 +107,13 @@ def _figure(height: float) -> tuple[Figure, Axes]:
     axes.grid(color=_GRID)
     axes.set_axisbelow(True)
     return figure, axes
+
+
+def _log_scale(axes: Axes, style: str) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=20))
+    axes.xaxis.set_major_formatter(FormatStrFormatter(style))
+    axes.minorticks_off()
 
 
 def _rows_of_games(
