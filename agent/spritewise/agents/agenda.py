@@ -8,11 +8,19 @@ from spritewise.agents.goals import Aim, Goal
 from spritewise.planning import Status
 from spritewise.rules.model import Contact
 
-_TRAINING_ORDER = (Aim.TOUCH, Aim.USE, Aim.DARE, Aim.WIN, Aim.CLEAR, Aim.SURVIVE)
-_TEST_ORDER = (Aim.WIN, Aim.TOUCH, Aim.USE, Aim.CLEAR, Aim.DARE, Aim.SURVIVE)
-# Frames without a plan or any progress before a goal is set aside.
-_TRAINING_PATIENCE = {Aim.TOUCH: 20, Aim.USE: 20, Aim.DARE: 20, Aim.WIN: 120, Aim.CLEAR: 80, Aim.SURVIVE: 40}
-_TEST_PATIENCE = {Aim.TOUCH: 40, Aim.USE: 40, Aim.DARE: 40, Aim.WIN: 300, Aim.CLEAR: 200, Aim.SURVIVE: 100}
+# The aims in order of preference, each with its patience: the frames that it may take with neither a
+# plan nor any progress before it is set aside.
+_IN_TRAINING = {Aim.TOUCH: 20, Aim.USE: 20, Aim.DARE: 20, Aim.WIN: 120, Aim.CLEAR: 80, Aim.WANDER: 50}
+_IN_A_TEST = {
+    Aim.WIN: 300,
+    Aim.TOUCH: 40,
+    Aim.USE: 40,
+    Aim.CLEAR: 200,
+    Aim.DARE: 40,
+    Aim.SURVIVE: 100,
+    Aim.WANDER: 100,
+}
+_FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 _ATTEMPTS = 2
 _PLANS_FAIL_AFTER = 5
 """Times its patience, even with a plan: wrong rules can promise a win for ever."""
@@ -25,8 +33,7 @@ class Agenda:
         """``failures`` counts the trials set aside on this level, in any episode. ``boldness`` stretches patience."""
         self.goal: Goal | None = None
         self._training, self._failures = training, failures
-        self._order = _TRAINING_ORDER if training else _TEST_ORDER
-        self._patience = _TRAINING_PATIENCE if training else _TEST_PATIENCE
+        self._patience = _IN_TRAINING if training else _IN_A_TEST
         self._boldness = boldness
         self._drops: Counter[object] = Counter()
         self._back_at: dict[object, int] = {}
@@ -42,15 +49,14 @@ class Agenda:
 
     def pick(self, goals: Sequence[Goal]) -> Goal:
         """The first goal in the order that is not set aside, or else the one that comes back soonest."""
-        self._open = []
+        self._open, order = [], list(self._patience)
         for goal in goals:
             trials = tuple(trial for trial in goal.trials if self._failures[trial] < _ATTEMPTS)
-            needless = goal.aim is Aim.SURVIVE and self._training and Goal(Aim.WIN) in goals
-            if (trials or not goal.trials) and not needless:
+            if trials or not goal.trials:
                 self._open.append(replace(goal, trials=trials))
         self.goal = min(
             self._open,
-            key=lambda goal: (max(self._back_at.get(goal.name, 0), self._clock), self._order.index(goal.aim)),
+            key=lambda goal: (max(self._back_at.get(goal.name, 0), self._clock), order.index(goal.aim)),
         )
         return self.goal
 
@@ -77,7 +83,7 @@ class Agenda:
         self._waited[name] = self._spent[name] = 0
         self._drops[name] += 1
         self._failures.update(goal.trials if self._training and self._drops[name] == 1 else ())
-        rest = 30 if goal.aim in (Aim.WIN, Aim.SURVIVE) else 100 * 2 ** self._drops[name]
+        rest = 30 if goal.aim in _FALLBACKS else 100 * 2 ** self._drops[name]
         self._back_at[name] = self._clock + rest
         self.goal = None
         return True

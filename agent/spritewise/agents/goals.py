@@ -29,6 +29,7 @@ class Aim(Enum):
     USE = "shoot or push something at a class that it has not met"
     DARE = "touch something untried that may kill"
     CLEAR = "remove a class altogether, in case that wins"
+    WANDER = "try things with no plan, in case a rule is wrong"
     SURVIVE = "stay alive and gather score, in case lasting wins"
 
 
@@ -65,7 +66,7 @@ class Outlook:
             contact for contact in rules.contacts if (contact.first, contact.second) not in assumed
         ]
 
-    def goals(self) -> list[Goal]:
+    def goals(self, training: bool) -> list[Goal]:
         """Every goal that is open now. Classes to clear come in order of their chance of winning."""
         touches = list(self._touches())
         goals = [
@@ -76,7 +77,13 @@ class Outlook:
         goals = [goal for goal in goals if goal.trials]
         if any(ending.win for ending in self.rules.endings):
             goals.append(Goal(Aim.WIN))
-        return [*goals, *(Goal(Aim.CLEAR, cleared=group) for group in self._clearances()), Goal(Aim.SURVIVE)]
+        goals += [Goal(Aim.CLEAR, cleared=group) for group in self._clearances()]
+        # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned by chance.
+        lively = any(
+            self._roles.get(sprite.name) in ("creature", "bomber") or sprite.prob
+            for sprite in self.rules.classes
+        )
+        return [*goals, Goal(Aim.SURVIVE if lively and not training else Aim.WANDER)]
 
     def rules_for(self, goal: Goal) -> Rules:
         """The learned rules, wary of risky strangers, and won by reaching the goal."""

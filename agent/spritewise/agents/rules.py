@@ -9,12 +9,13 @@ import numpy as np
 from spritewise.agents.agenda import Agenda
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.goals import Aim, Outlook
-from spritewise.frames import Action, Budget, Frame, Outcome, Transition
-from spritewise.frames.frame import CLASS
+from spritewise.agents.wanderer import Wanderer
+from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
+from spritewise.frames.frame import CATEGORY, CLASS
 from spritewise.learning.rules.behaviours import count_trials
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
-from spritewise.planning import Planner
+from spritewise.planning import Planner, Status
 from spritewise.rules.model import Contact, Rules
 
 _LEARNING_SHARE = 0.5
@@ -38,7 +39,7 @@ class RulesAgent(Agent):
     def __init__(self, options: AgentOptions) -> None:
         self.learner = RuleLearner(read_priors(options.sources))
         self._planner = Planner(options.seed)
-        self._random = np.random.default_rng(options.seed)
+        self._wanderer = Wanderer(options.seed)
         self._briefing = Briefing()
         self._agenda = Agenda(False, Counter())
         self._planned: Rules | None = None
@@ -75,7 +76,7 @@ class RulesAgent(Agent):
         before, after, level = transition.before, self.learner.frame, self._briefing.level
         self._gained |= after.score > before.score
         goal = self._agenda.goal
-        if goal is not None and goal.aim is not Aim.SURVIVE:
+        if goal is not None and goal.aim not in (Aim.SURVIVE, Aim.WANDER):
             counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
             self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
             self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
@@ -94,10 +95,14 @@ class RulesAgent(Agent):
         if self._briefing.may_give_up and self._agenda.is_spent:
             return None
         assert self._agenda.goal is not None
-        hard = self._agenda.goal.aim in (Aim.WIN, Aim.CLEAR)
-        share = 1 if not self._briefing.training else _TRAINING_SHARE * (1 + hard)
-        action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
-        if self._agenda.review(self._planner.status, self._gained, self._discovered):
+        aim = self._agenda.goal.aim
+        if aim is Aim.WANDER:
+            action, status = self._wanderer.choose(frame, self._is_fatal), Status.SEARCHING
+        else:
+            share = _TRAINING_SHARE * (1 + (aim in (Aim.WIN, Aim.CLEAR))) if self._briefing.training else 1
+            action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
+            status = self._planner.status
+        if self._agenda.review(status, self._gained, self._discovered):
             self._seen = None
         self._gained = self._discovered = False
         return action
@@ -110,8 +115,14 @@ class RulesAgent(Agent):
         """Training has nothing left to teach once its easiest-to-choose level has been won again and again."""
         return self._briefing.training and self._wins[self._briefing.level] >= _WINS_TO_MASTER
 
+    def _is_fatal(self, action: Action) -> bool:
+        frame = self.learner.frame
+        fate = self.learner.predict(frame, action)
+        survivors = np.concatenate([frame.sprites[fate.alive, CATEGORY], fate.births[:, CATEGORY - CLASS]])
+        return Category.AVATAR not in survivors
+
     def _untried_action(self, frame: Frame) -> Action | None:
-        """Try the controls: any move until one has worked, and USE with each new kind of resource."""
+        """Try USE until it has fired something: twice in each form, and again with each new stock."""
         notes, avatar = self.learner.notes, frame.avatar
         if avatar is None:
             return Action.NIL
@@ -134,7 +145,7 @@ class RulesAgent(Agent):
             self._agenda.reopen()
             self._discovered = True
         self._seen = seen
-        rules = outlook.rules_for(self._agenda.pick(outlook.goals()))
-        if rules != self._planned:
+        goal = self._agenda.pick(outlook.goals(self._briefing.training))
+        if (rules := outlook.rules_for(goal)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)

@@ -10,6 +10,7 @@ from spritewise.learning.rules.controls import avatar_class, note_controls, note
 from spritewise.learning.rules.lifecycle import child_of, last_age, note_lifecycle, with_spawning
 from spritewise.learning.rules.moments import Change, Rows, within
 from spritewise.learning.rules.motion import (
+    LEVEL,
     STRAIGHT,
     Odds,
     moves_by_itself,
@@ -20,7 +21,7 @@ from spritewise.learning.rules.motion import (
 from spritewise.learning.rules.notes import PLAYER, Notes, label
 from spritewise.learning.rules.theory import Cast
 from spritewise.rules.model import EDGE, Behaviour, SpriteClass
-from spritewise.rules.simulator.layout import MAX_CLASSES, MAX_RESOURCES, NONE
+from spritewise.rules.simulator.layout import MAX_CLASSES, MAX_RESOURCES
 
 MOST_CLASSES = MAX_CLASSES - 2
 """The simulator's limit, less the group of the avatar's forms and the marker that an agent's goals use."""
@@ -162,8 +163,7 @@ def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> Spr
     )
     if moves_by_itself(notes, kind):
         sprite = with_motion(notes, kind, sprite, odds)
-        sources = [*makers, NONE - 1]  # The last stands for the level itself.
-        scatters = any(len(set_off(notes, kind, source)) > 1 for source in sources)
+        scatters = any(len(set_off(notes, kind, source)) > 1 for source in (*makers, LEVEL))
         if sprite.behaviour is Behaviour.MISSILE and sprite.orientation is None and scatters and not fired:
             sprite = replace(sprite, behaviour=Behaviour.RANDOM_MISSILE)
     elif (age := last_age(notes, kind)) is not None:

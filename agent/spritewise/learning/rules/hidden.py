@@ -7,7 +7,6 @@ from spritewise.learning.rules.moments import (
     FACES,
     HELD,
     MADE,
-    MAKER,
     SINCE,
     TICK,
     UNSURE,
@@ -44,11 +43,16 @@ def derive_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bo
     of its day, the ``lenient`` classes may take their next step any way and the rest go their usual way.
     With ``carried``, it already holds the facings that a replay of the tick before has left.
     """
+    # The last class is updated first, so these have their first update in the tick of their birth.
+    early = 0
+    for kind in range(m.n_classes):
+        if NONE < m.classes[kind].child < kind and m.classes[kind].drive < WALK:
+            early |= 1 << m.classes[kind].child
     for r in range(len(rows)):
         kind, age, since = rows[r, CLASS], rows[r, AGE], rows[r, SINCE]
         traits = m.classes[kind]
         fired = rows[r, CATEGORY] == _FROM_AVATAR
-        updates = age + (age != facts[TICK] and (fired or rows[r, MAKER] > kind))
+        updates = age + (age != facts[TICK] and (fired or early >> kind & 1 != 0))
         facing = hidden[r, FACING] if carried else rows[r, BELIEF]
         unsure = hidden[r, FLAGS] & UNDRAWN != 0 if carried else rows[r, UNSURE] != 0
         if not carried:

@@ -89,15 +89,15 @@ def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:
 def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
     """Whether a contact could have caused a birth: something else died there, or had come there."""
     spot = child[None]
-    dead = change.died[within(spot, change.died, 2 * change.block)[0]]
+    # Whatever destroyed the maker may have come from a step away.
+    reach = change.block * (2 if maker[ID] in change.died[:, ID] else 1)
+    dead = change.died[within(spot, change.died, reach)[0]]
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
         return True
     rows = change.after.rows[: change.survivors]
     visitors = rows[(rows[:, SINCE] != NONE) | np.isin(rows[:, CATEGORY], (0, Category.FROM_AVATAR))]
     visitors = visitors[(visitors[:, CLASS] != child[CLASS]) & (visitors[:, CLASS] != maker[CLASS])]
-    if len(dead):
-        return bool(within(spot, visitors, 2 * change.block).any())
-    return bool(within(spot, visitors, change.block).any())
+    return bool(within(spot, visitors, reach).any())
 
 
 def child_of(notes: Notes, kind: int) -> int | None:
@@ -106,7 +106,7 @@ def child_of(notes: Notes, kind: int) -> int | None:
     if made is None or notes.of("makes", kind)[made] < 0.02 * notes.total("births", made[0]):
         return None
     calm, provoked = (notes.of("scrutinised", kind).get((*made, flag), 0) for flag in (0, 1))
-    return made[0] if calm > 0.2 * provoked else None
+    return made[0] if calm > 0.1 * provoked else None
 
 
 def with_spawning(notes: Notes, kind: int, sprite: SpriteClass, child: int) -> SpriteClass:

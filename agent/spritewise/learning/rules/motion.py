@@ -17,6 +17,8 @@ from spritewise.rules.simulator.layout import DX, DY, NONE
 Odds = Callable[[Behaviour], float]
 """The log prior of each way of moving."""
 
+LEVEL = NONE - 1
+"""Stands for the maker of the sprites that a level starts with."""
 STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
 
 _LONGEST_GAP = 120
@@ -37,10 +39,13 @@ def note_motion(notes: Notes, change: Change) -> None:
     before, moves = change.before.rows[change.moved], change.moves[change.moved]
     if not len(before):
         return
-    after, shifts = change.after.rows[change.later[change.moved]], moves
-    if change.avatar is not None and change.next_avatar is not None:  # It may have changed form as it pushed.
-        after = np.vstack([after, change.next_avatar])
-        shifts = np.vstack([moves, (change.next_avatar - change.avatar)[X : X + 2]])
+    others = before[:, CATEGORY] != Category.AVATAR
+    after, shifts = change.after.rows[change.later[change.moved[others]]], moves[others]
+    if change.avatar is not None and change.next_avatar is not None:
+        # The avatar may change form as it pushes. If it did not choose its move, it was the one carried.
+        shift = (change.next_avatar - change.avatar)[X : X + 2]
+        if tuple(np.sign(shift).tolist()) == change.transition.action.step:
+            after, shifts = np.vstack([after, change.next_avatar]), np.vstack([shifts, shift])
     shoves = (moves[:, :1] == shifts[:, 0]) & (moves[:, 1:] == shifts[:, 1])
     shoves &= before[:, CLASS, None] != after[:, CLASS]
     shoved = (shoves & within(before, after, change.block)).any(axis=1)
@@ -57,7 +62,8 @@ def note_motion(notes: Notes, change: Change) -> None:
         notes.add("step", kind, change.block, length)
         notes.add("heading", kind, heading)
         if row[SINCE] == NONE:
-            notes.add("sets off", kind, row[MAKER] if row[AGE] != tick else NONE - 1, heading)
+            source = row[MAKER] if row[AGE] != tick else LEVEL
+            notes.add("sets off", kind, source, min(row[AGE], _LONGEST_GAP), heading)
         # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
         if row[SINCE] != NONE:
             notes.add("gap", kind, min(row[SINCE] + 1, _LONGEST_GAP))
@@ -132,10 +138,15 @@ def sole_direction(counts: dict[int, float]) -> Direction | None:
 
 
 def set_off(notes: Notes, kind: int, maker: int | None = None) -> dict[int, float]:
-    """The directions of first steps: of all sprites of the class, or of those from one maker."""
-    counts: dict[int, float] = {}
-    for (source, heading), count in notes.of("sets off", kind).items():
-        if maker in (None, source):
+    """The directions of first steps: of all sprites of the class, or of those from one maker.
+
+    A first step that came late followed a blocked one, which may have turned the sprite.
+    """
+    firsts, counts = notes.of("sets off", kind), dict[int, float]()
+    for (source, age, heading), count in firsts.items():
+        if maker in (None, source) and not any(
+            other == source and sooner < age for other, sooner, _ in firsts
+        ):
             counts[heading] = counts.get(heading, 0) + count
     return counts
 
@@ -150,14 +161,12 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
     straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(notes, kind)))
     if notes.commonest("category", kind) != (Category.NPC,):
         return straight
+    # A chaser in a corridor goes straight too, so a class that spawns nothing gets no more credit for it.
+    credit = 4 if notes.of("makes", kind) else -math.log(2.1) * notes.total("aimed", kind)
     # Each option is its log-likelihood, its behaviour and the fields that go with it.
     options: list[tuple[float, Behaviour, dict[str, Any]]] = [
         (0.0, Behaviour.RANDOM_NPC, {}),
-        (
-            notes.total("straight", kind) + 4 * bool(notes.of("makes", kind)),
-            Behaviour.BOMBER,
-            {"orientation": straight.orientation},
-        ),
+        (notes.total("straight", kind) + credit, Behaviour.BOMBER, {"orientation": straight.orientation}),
     ]
     aims, forms = notes.of("aim", kind), notes.kinds("actions")
     for (target, manner), fit in aims.items():

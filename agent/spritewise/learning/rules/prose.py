@@ -53,6 +53,16 @@ _EFFECTS = {
     _E.CLONE_SPRITE: "is cloned",
     _E.TRANSFORM_TO_SINGLETON: "becomes the only {stype}",
 }
+_ERRORS = {
+    "died": "{} vanished",
+    "lived": "{} survived against the rules",
+    "misplaced": "{} was not where the rules put it",
+    "born": "{} appeared",
+    "unborn": "{} failed to appear",
+    "holding": "The stock of {} changed otherwise than the rules say",
+    "facing": "{} faced another way than the rules say",
+    "score": "The score changed otherwise than the rules say",
+}
 _NAMED = ("first", "second", "stype", "stype1", "stype2", "ammo", "resource")
 
 
@@ -198,19 +208,12 @@ class _Teller:
                 yield f"What happens when {self._words[mover]} meets {_listed(strangers, 'or')}."
 
     def unexplained(self) -> Iterator[str]:
-        subjects = Counter(case.topic.partition(" by ")[0] for case in self._known.unexplained)
-        for subject, cases in subjects.most_common():
-            what, _, kind = subject.partition(" ")
-            template = {
-                "died": "{} vanished",
-                "lived": "{} survived against the rules",
-                "misplaced": "{} was not where the rules put it",
-                "born": "{} appeared",
-                "unborn": "{} failed to appear",
-                "holding": "The stock of {} changed otherwise than the rules say",
-                "facing": "{} faced another way than the rules say",
-                "score": "The score changed otherwise than the rules say",
-            }.get(what, "A tick that the rules once explained no longer fits")
-            yield f"{template.format(self._words.get(f'c{kind}'))} ({_count(cases, 'example')})."
+        subjects = (case.topic.split(" ") for case in self._known.unexplained)
+        sentences = Counter(
+            _ERRORS.get(what, "A tick that once fitted no longer does").format(self._words.get(f"c{kind}"))
+            for what, kind, *_ in subjects
+        )
+        for sentence, cases in sentences.most_common():
+            yield f"{sentence} ({_count(cases, 'example')})."
         if endings := self._known.endings.unexplained():
             yield f"The game ended for no known reason ({_count(endings, 'time')})."

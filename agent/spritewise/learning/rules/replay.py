@@ -13,6 +13,7 @@ from spritewise.learning.rules.moments import (
     FACES,
     HEIGHT,
     HELD,
+    MADE,
     OUTCOME,
     SCORE,
     UNSURE,
@@ -123,9 +124,11 @@ class Replayer:
         load_scene(self.machine, moment.rows, self.hidden, tick)
 
     def track(self, before: Moment, after: Moment) -> None:
-        """After a strict replay, keep the facings that it left as the beliefs of ``after``."""
+        """After a strict replay, write the facings and spawn counts that it left into ``after``."""
         self._carry(before, after)
         hidden, rows = self.hidden[: len(after.rows)], after.rows
+        counted = self.machine["classes"]["total"][rows[:, CLASS]] > 0
+        rows[counted, MADE] = np.maximum(rows[counted, MADE], hidden[counted, layout.COUNT])
         facing = hidden[:, layout.FACING]
         unsure = hidden[:, layout.FLAGS] & layout.UNDRAWN != 0
         oriented = self.machine["classes"]["oriented"][rows[:, CLASS]] != 0

@@ -1,0 +1,138 @@
+"""The whole agent, on games that it has never been told about."""
+
+import pytest
+
+from spritewise.episodes.session import Session
+
+STEPS = 1500
+DOOR = """BasicGame
+  SpriteSet
+    key > Immovable
+    door > Door
+    pit > Immovable
+    avatar > MovingAvatar
+      empty >
+      holding >
+  LevelMapping
+    k > key
+    d > door
+    p > pit
+    A > empty
+  InteractionSet
+    avatar wall > stepBack
+    avatar pit > killSprite
+    key avatar > killSprite
+    empty key > transformTo stype=holding
+    empty door > stepBack
+    door holding > killSprite
+  TerminationSet
+    SpriteCounter stype=avatar win=False
+    SpriteCounter stype=door win=True
+"""
+DOOR_LEVELS = ["wwwwwww wdA.p.w w....kw wwwwwww", "wwwwwwwww wA.p...kw w..p.pp.w w....pd.w wwwwwwwww"]
+TOLL = """BasicGame
+  SpriteSet
+    coin > Resource limit=9
+    gate > Door
+    avatar > MovingAvatar
+  LevelMapping
+    c > coin
+    g > gate
+  InteractionSet
+    avatar wall > stepBack
+    coin avatar > collectResource
+    coin avatar > killSprite
+    gate avatar > killIfOtherHasMore resource=coin limit=3
+  TerminationSet
+    SpriteCounter stype=gate win=True
+"""
+TOLL_LEVELS = ["wwwwwwwww wgA.c.c.w w...c..cw wwwwwwwww", "wwwwww wc..cw w.wA.w wc.wgw wwwwww"]
+CRATES = """BasicGame
+  SpriteSet
+    hole > Immovable
+    crate > Passive
+    avatar > MovingAvatar
+  LevelMapping
+    h > hole
+    c > crate
+  InteractionSet
+    avatar wall > stepBack
+    crate avatar > bounceForward
+    crate wall > undoAll
+    crate hole > killSprite
+  TerminationSet
+    SpriteCounter stype=crate win=True
+"""
+CRATE_LEVELS = [
+    "wwwwwww w.....w wA.c.hw w..c..w w.....w wwwwwww",
+    "wwwwwww w...h.w w.c...w w..c.Aw w.....w wwwwwww",
+]
+# Against every convention: the pickup kills and the monster is the prize.
+CONTRARY = """BasicGame
+  SpriteSet
+    gem > Resource
+    monster > RandomNPC cooldown=6
+    avatar > MovingAvatar
+  LevelMapping
+    g > gem
+    m > monster
+  InteractionSet
+    avatar wall > stepBack
+    monster wall > stepBack
+    avatar gem > killSprite
+    monster avatar > killSprite
+  TerminationSet
+    SpriteCounter stype=avatar win=False
+    SpriteCounter stype=monster win=True
+"""
+CONTRARY_LEVELS = ["wwwwwww wA.g..w w....mw wwwwwww", "wwwwwwww wAg...mw w.g.gg.w w.....mw wwwwwwww"]
+
+
+def session(folder, text, levels, **options):
+    (folder / "game.txt").write_text(text)
+    for number, level in enumerate(levels):
+        (folder / f"game_lvl{number}.txt").write_text("\n".join(level.split()))
+    return Session(folder / "game.txt", "rules", engine="builtin", move_steps=STEPS, **options)
+
+
+@pytest.mark.parametrize("exclude", [[], ["all"]], ids=["priors", "no priors"])
+@pytest.mark.parametrize(
+    ("text", "levels"),
+    [(DOOR, DOOR_LEVELS), (TOLL, TOLL_LEVELS), (CRATES, CRATE_LEVELS), (CONTRARY, CONTRARY_LEVELS)],
+    ids=["door", "toll", "crates", "contrary"],
+)
+def test_it_finds_out_how_to_win_and_wins_an_unseen_level(tmp_path, text, levels, exclude):
+    with session(tmp_path, text, levels, exclude_sources=exclude) as playing:
+        playing.train(300, [0])
+        assert playing.play(1, max_frames=150).won
+
+
+def test_it_wins_a_first_episode_with_no_training(tmp_path):
+    with session(tmp_path, TOLL, TOLL_LEVELS) as playing:
+        assert playing.play(0, max_frames=200).won
+
+
+def test_it_gives_up_a_training_episode_that_has_nothing_to_teach(tmp_path):
+    episodes = []
+    with session(tmp_path, CRATES, ["wwwww wc.hw w..Aw wwwww"]) as playing:
+        playing.train(400, [0], on_episode=episodes.append)
+    assert len(episodes) > 1
+    assert not any(episode.finished for episode in episodes)
+
+
+def test_a_loaded_model_wins_at_once(tmp_path):
+    with session(tmp_path, DOOR, DOOR_LEVELS) as playing:
+        playing.train(200, [0])
+        playing.save(tmp_path / "model.json")
+    with session(tmp_path, DOOR, DOOR_LEVELS) as playing:
+        playing.load(tmp_path / "model.json")
+        assert playing.play(1, max_frames=30).won
+
+
+def test_a_seed_and_a_step_budget_repeat_a_run(tmp_path):
+    runs = []
+    for _ in range(2):
+        with session(tmp_path, CONTRARY, CONTRARY_LEVELS, seed=3) as playing:
+            runs.append([])
+            playing.train(80, [0], on_episode=lambda episode: runs[-1].append(episode.actions))
+    assert runs[0] == runs[1]

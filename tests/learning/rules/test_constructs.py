@@ -1,0 +1,136 @@
+"""Each construct is learned on one board, and then holds on a board of another size."""
+
+import pytest
+
+from tests.learning.rules.games import episode, examined, game, learned, told
+
+WALKER, SHOOTER = "avatar > MovingAvatar", "avatar > ShootAvatar stype=sword"
+SMALL = "wwwwwww wA....w w.a.b.w w..a..w w.b...w wwwwwww"
+LARGE = "wwwwwwwwwww w...a...b.w w.a.A.a...w w...b...b.w w.b...a...w wwwwwwwwwww"
+PUSH = ["apple avatar > bounceForward", "apple wall > undoAll", "apple apple > undoAll"]
+PICK_UP = ["apple avatar > collectResource", "apple avatar > killSprite"]
+
+CONSTRUCTS = {
+    "push": (
+        ["apple > Passive", "bin > Immovable", WALKER],
+        [*PUSH, "apple bin > killSprite scoreChange=3"],
+        "When apple meets bin, it is destroyed, scoring +3",
+    ),
+    "transform": (
+        ["apple > Immovable", "bin > Immovable", "core > Immovable", WALKER],
+        ["apple avatar > transformTo stype=core scoreChange=1", "avatar bin > stepBack"],
+        "When apple meets the player, it becomes core, scoring +1",
+    ),
+    "lock": (
+        ["apple > Resource limit=9", "bin > Immovable", WALKER],
+        [*PICK_UP, "bin avatar > killIfOtherHasMore resource=apple limit=2", "avatar bin > stepBack"],
+        "it is destroyed if the player has 2 apple or more",
+    ),
+    "spend": (
+        ["apple > Resource limit=99 value=5", "bin > Immovable", WALKER],
+        [*PICK_UP, "avatar bin > changeResource resource=apple value=-2"],
+        "When the player meets bin, it gets -2 apple",
+    ),
+    "form": (
+        ["apple > Immovable", "bin > Immovable", WALKER, "  hungry >", "  fed >"],
+        ["apple avatar > killSprite", "hungry apple > transformTo stype=fed", "hungry bin > stepBack"],
+        "When hungry meets bin, it is blocked",
+    ),
+    "bounce": (
+        ["apple > Missile orientation=LEFT speed=0.3", "bin > Immovable", WALKER],
+        ["apple wall > reverseDirection", "apple wall > stepBack"],
+        "When apple meets wall, it turns back",
+    ),
+    "wrap": (
+        ["apple > Missile orientation=UP speed=0.5 cooldown=3", "bin > Immovable", WALKER],
+        ["apple EOS > wrapAround"],
+        "apple flies up at 0.5 cells every 3 ticks",
+    ),
+    "spawn": (
+        [
+            "dart > Missile orientation=RIGHT",
+            "apple > SpawnPoint stype=dart cooldown=7",
+            "bin > Door",
+            WALKER,
+        ],
+        ["dart wall > killSprite"],
+        "apple makes dart every 7 ticks",
+    ),
+    "sword": (
+        ["sword > Flicker limit=3 singleton=True", "apple > Immovable", "bin > Immovable", SHOOTER],
+        ["apple sword > killSprite scoreChange=2", "avatar apple > stepBack"],
+        "sword vanishes after about 4 ticks",
+    ),
+    "wander": (
+        ["apple > RandomNPC cooldown=3", "bin > Immovable", WALKER],
+        ["apple wall > stepBack", "apple bin > stepBack"],
+        "apple wanders at random at 1 cell every 3 ticks",
+    ),
+    "chase": (
+        ["apple > Chaser stype=avatar speed=0.25", "bin > Immovable", WALKER],
+        ["apple wall > stepBack"],
+        "apple chases the player at 0.25 cells a tick",
+    ),
+    "flee": (
+        ["apple > Fleeing stype=avatar cooldown=2", "bin > Immovable", WALKER],
+        ["apple wall > stepBack"],
+        "apple flees from the player",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CONSTRUCTS)
+def test_a_construct_is_learned_and_told(name):
+    sprites, contacts, sentence = CONSTRUCTS[name]
+    rules = game(sprites, contacts, mapping={"A": "hungry"} if name == "form" else None)
+    learner = learned(episode(rules, SMALL, 90, seed) for seed in range(6))
+    assert sentence in told(learner, rules)
+    assert examined(learner, [episode(rules, LARGE, 120, seed=9)])[1] == 0
+
+
+def test_a_portal_and_its_exit_are_learned():
+    rules = game(
+        ["portal > Portal stype=exit", "exit > Immovable", WALKER], ["avatar portal > teleportToExit"]
+    )
+    learner = learned([episode(rules, "wwwwwww wAp..ew wwwwwww", "rll")])
+    assert "portal leads to exit" in told(learner, rules)
+    assert examined(learner, [episode(rules, "wwww we.w w..w wpAw wwww", "lr")])[0].changed_accuracy == 1
+
+
+def test_being_carried_is_learned():
+    rules = game(["log > Missile orientation=RIGHT speed=0.1", WALKER], ["avatar log > pullWithIt"])
+    learner = learned([episode(rules, "wwwwwwww w.A....w wll....w wwwwwwww", ".d......")])
+    assert "When the player meets log, it is carried along" in told(learner, rules)
+
+
+def test_a_block_is_revised_into_a_push_when_one_gives_way():
+    rules = game(["apple > Passive", WALKER], PUSH)
+    learner = learned([episode(rules, "wwww wAaw wwww", "rr")])
+    assert "pushed" not in told(learner, rules)
+    learned([episode(rules, "wwwww wAa.w wwwww", "r")], learner)
+    assert examined(learner, [episode(rules, "wwwwww wAa..w wwwwww", "rrrr")])[1] == 0
+
+
+def test_a_pusher_that_changes_form_as_it_pushes_is_still_the_cause():
+    sprites = ["apple > Passive", "floor > Immovable", WALKER]
+    rules = game(sprites, ["avatar floor > transformTo stype=avatar", *PUSH], mapping={"a": "apple floor"})
+    learner = learned([episode(rules, "wwwwwwww wAaffffw wwwwwwww", "rrr")])
+    assert "When apple meets the player, it is pushed along" in told(learner, rules)
+
+
+def test_many_sprites_that_rest_on_scenery_teach_that_it_blocks():
+    rules = game(
+        ["rock > Missile orientation=DOWN speed=0.2", "dirt > Immovable", WALKER], ["rock dirt > stepBack"]
+    )
+    board = " ".join(["A" + "r" * 19, "d" * 20, "d" * 20, "r" + "d" * 19, "." * 20, "d" * 20])
+    assert "When rock meets dirt, it is blocked" in told(learned([episode(rules, board, "." * 12)]), rules)
+
+
+def test_what_no_rule_expresses_is_reported_and_the_rest_is_learned():
+    sprites = ["fire > Spreader spreadprob=0.3 limit=2", WALKER]
+    rules = game(sprites, ["fire wall > killSprite", "fire fire > killSprite"])
+    board = "wwwwwww wA..f.w w.f...w w...f.w wwwwwww"
+    learner = learned(episode(rules, board, 25, seed) for seed in range(3))
+    text = told(learner, rules)
+    assert "fire appeared" in text.partition("Unexplained")[2]
+    assert "When the player meets wall, it is blocked" in text

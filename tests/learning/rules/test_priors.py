@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from spritewise.episodes.sources import find_sources
+from spritewise.errors import SpritewiseError
+from spritewise.frames.storage import write_document
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.priors import Priors, read_priors
+from tests.learning.rules.games import episode, examined, game, learned, told
+
+SPRITES = ["gem > Resource", "monster > RandomNPC cooldown=50", "avatar > MovingAvatar"]
+USUAL = game(SPRITES, ["gem avatar > killSprite", "avatar monster > killSprite"])
+CONTRARY = game(SPRITES, ["avatar gem > killSprite", "monster avatar > killSprite"])
+BOARD = "wwwwwww wg.A.mw wwwwwww"
+
+
+@pytest.fixture(scope="module")
+def priors():
+    return Priors([learned([episode(USUAL, BOARD, "ullrrrr")]).as_source()["lessons"]] * 5)
+
+
+def test_roles_carry_over_to_a_game_with_other_class_numbers(priors):
+    other = game(
+        ["spare > Immovable", *SPRITES[::-1]], ["gem avatar > killSprite", "avatar monster > killSprite"]
+    )
+    glance, play = episode(other, BOARD, "l"), episode(other, BOARD, "dllrrrr")
+    assert examined(learned([glance], RuleLearner(priors)), [play])[1] == 0
+    assert examined(learned([glance]), [play])[1] == 3
+
+
+def test_one_contrary_contact_beats_the_priors(priors):
+    learner = learned([episode(CONTRARY, BOARD, "rrllll")], RuleLearner(priors))
+    assert examined(learner, [episode(CONTRARY, "wwwww wAmgw wwwww", "rr")])[1] == 0
+
+
+def test_an_assumed_rule_is_told_apart_and_not_passed_on(priors):
+    learner = learned([episode(USUAL, BOARD, "l")], RuleLearner(priors))
+    assert "When gem meets the player, it is destroyed." in told(learner, USUAL).partition("Assumed")[2]
+    assert not any(effects for *_, effects in learner.as_source()["lessons"]["contacts"])
+
+
+def test_shipped_sources_hold_no_class_number_or_layout():
+    sources = find_sources("rules", None)
+    assert len(sources) > 50
+    for path in sources:
+        (lessons,) = json.loads(path.read_text())["learner"].values()
+        assert not any(character.isdigit() for character in json.dumps(lessons))
+    assert read_priors(sources).expected("player", "wall")
+
+
+def test_another_agents_model_is_refused_as_a_source(tmp_path):
+    write_document(tmp_path / "a.json", "model", 1, {"agent": "trees", "learner": {"trees": []}})
+    with pytest.raises(SpritewiseError, match="not a model of the agent 'rules'"):
+        read_priors((tmp_path / "a.json",))
