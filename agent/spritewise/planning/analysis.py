@@ -4,6 +4,7 @@ from collections import namedtuple
 from collections.abc import Iterator
 from math import lcm
 
+from spritewise.frames.frame import LAST_TICK
 from spritewise.planning.guide import SCORE, Guide
 from spritewise.rules.simulator import layout
 from spritewise.rules.simulator.layout import NONE, STILL, Machine
@@ -52,9 +53,13 @@ class Analysis:
         self._kinds = [(kind, self._traits[kind]) for kind in members(possible)]
         self.outlasts = False
         """Whether staying in the game until its time is up wins."""
-        self.last_tick = layout_last = 2000
-        for _, test, limit, outcome in self._endings:
-            if test == layout.TIMEOUT and limit < self.last_tick + (self.last_tick == layout_last):
+        self.routable = False
+        """Whether winning is a matter of lasting things alone, so that a route can describe it."""
+        self.irreversible = False
+        """Whether the avatar can push things, be launched, or run out of a few shots."""
+        self.last_tick = LAST_TICK
+        for _, test, limit, outcome in reversed(self._endings):
+            if test == layout.TIMEOUT and limit <= self.last_tick:
                 self.last_tick, self.outlasts = limit, outcome == layout.WON
 
     def write(self, guide: Guide) -> None:
@@ -76,6 +81,16 @@ class Analysis:
         self._write_threats(guide)
         guide["pushable"], guide["restless"] = self._pushable, self._restless
         guide["durable"] = sum(1 << kind for kind, traits in self._kinds if traits.inert) | self._forms
+        self.routable = all(
+            not classes & self.possible & ~int(guide["durable"])
+            for classes, _, _, outcome in self._endings
+            if outcome == layout.WON
+        )
+        forms = [self._traits[form] for form in members(self._forms)]
+        self.irreversible = bool(self._pushable) or any(
+            traits.drive == layout.FLY or (traits.ammo != NONE and self._caps[traits.ammo] < 10)
+            for traits in forms
+        )
         guide["outlasts"] = self.outlasts
         guide["reserves"] = self._reserves
         cooldowns = (t.cooldown for _, t in self._kinds if t.child != NONE and t.drive < layout.WALK)
@@ -102,12 +117,14 @@ class Analysis:
             for rule in self._rules
             if rule.effect == layout.KILL_IF_HAS_LESS and rule.first & self._forms
         }
-        self._reserves = 0
+        self._reserves = self._markers = 0
         for rule in self._rules:
             drains = rule.effect == layout.CHANGE_RESOURCE and rule.value < 0 and rule.resource in vital
             # A stock of two or less only marks a sprite as sheltered for the tick.
             if drains and rule.resource != NONE and self._caps[rule.resource] - vital[rule.resource] > 2:
                 self._reserves |= 1 << rule.resource
+            elif drains:
+                self._markers |= _bit(rule.resource)
             for kind in members(rule.first):
                 if rule.effect in _STOPS:
                     self._blocks[kind] |= rule.second
@@ -187,9 +204,14 @@ class Analysis:
 
     def _write_terrain(self, guide: Guide, tolls: list[tuple[int, ...]]) -> None:
         tolled = removable = crossable = portals = obstacles = 0
-        for _, classes, *_ in tolls:
+        sheltered = shelters = 0
+        for _, classes, resource, *_ in tolls:
             tolled |= classes
+            sheltered |= classes & ~self._restless if self._markers & _bit(resource) else 0
         for rule in self._rules:
+            fills = rule.effect == layout.CHANGE_RESOURCE and rule.value > 0 and rule.first & self._forms
+            if sheltered and fills and self._markers & _bit(rule.resource):
+                shelters |= rule.second
             if rule.effect in _REMOVALS and rule.effect != layout.TRANSFORM_TO_SINGLETON:
                 removable |= rule.first
             elif rule.effect == layout.TELEPORT_TO_EXIT and rule.first & self._forms:
@@ -198,9 +220,11 @@ class Analysis:
             crossable |= ~(self._blocks[form] | self._kills[form] | self._changes[form])
         for kind in members(self._forms | self._pushable):
             obstacles |= self._blocks[kind] | (self._kills[kind] | tolled) & ~self._restless
-        guide["terrain"] = (obstacles | portals) & ~self._pushable & ~self._forms
+        guide["sheltered"], guide["shelters"] = sheltered, shelters & ~self._restless
+        guide["fords"] = sheltered if shelters & self._restless else 0
+        guide["terrain"] = (obstacles | portals | shelters & ~self._restless) & ~self._pushable & ~self._forms
         guide["removable"], guide["portals"] = removable, portals
-        guide["crossable"] = (crossable | tolled) & self.possible
+        guide["crossable"] = (crossable | tolled) & self.possible & ~sheltered
 
     def _write_threats(self, guide: Guide) -> None:
         """Find the movers that bring a losing ending nearer, and the makers of what stops them."""

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from spritewise.planning.estimate import estimate
-from spritewise.planning.futures import choices, has_time, prime
+from spritewise.planning.futures import Words, choices, goes_on, has_time, prime
 from spritewise.planning.guide import Guide
 from spritewise.planning.hazards import peril, promise
 from spritewise.planning.terrain import cell_of
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import FIRED, PLAYING, USE, WON, Machine
+from spritewise.rules.simulator.kernel import entry, index_directly, kernel
+from spritewise.rules.simulator.layout import FIRED, USE, WON, Machine
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size
 from spritewise.rules.simulator.sprites import fingerprint
 from spritewise.rules.simulator.stepping import step
@@ -28,6 +28,7 @@ SWEEPING, WINS, LASTS, DIES = range(4)
 MAX_WIDTH = 128
 MAX_HORIZON = 256
 _LAYER_WORDS = 1 << 20
+WORDS = 2 * _LAYER_WORDS + LARGEST_SNAPSHOT
 _CROWDING = 1.5
 _HASTE = 0.1
 _DISCOUNT = 0.95
@@ -55,23 +56,23 @@ BEAM = np.dtype(
         ("plan", "i1", (MAX_HORIZON,)),
         ("offers", LINE, (MAX_WIDTH * (USE + 1),)),
         ("lines", LINE, (MAX_HORIZON + 1, MAX_WIDTH)),  # each layer has its best line first
-        ("words", "i8", (2 * _LAYER_WORDS + LARGEST_SNAPSHOT,)),
     ],
     align=True,
 )
+index_directly(BEAM)
 
 
 @entry
-def aim(m: Machine, b: Beam) -> None:
+def aim(m: Machine, b: Beam, words: Words) -> None:
     """Start a sweep from the machine's state."""
     root = b.lines[0, 0]
     root.past, root.saved, root.planned = 0.0, 0, 1
-    save(m, b.words, 0)
+    save(m, words, 0)
     b.depth, b.n_lines, b.next_line, b.n_offers, b.n_words, b.score = 0, 1, 0, 0, 0, m.score
 
 
 @kernel
-def _offer(m: Machine, g: Guide, b: Beam, action: int) -> None:
+def _offer(m: Machine, g: Guide, b: Beam, words: Words, action: int) -> None:
     if b.n_words + snapshot_size(m) > _LAYER_WORDS:
         return
     parent, line = b.lines[b.depth, b.next_line], b.offers[b.n_offers]
@@ -79,7 +80,7 @@ def _offer(m: Machine, g: Guide, b: Beam, action: int) -> None:
     line.parent, line.action, line.cell = b.next_line, action, cell_of(m, m.avatar)
     line.planned = parent.planned and b.depth < b.n_planned and b.plan[b.depth] == action
     line.saved = (b.depth + 1) % 2 * _LAYER_WORDS + b.n_words
-    b.n_words += save(m, b.words, line.saved) - line.saved
+    b.n_words += save(m, words, line.saved) - line.saved
     line.key = m.resting_hash + m.score + m.used
     for i in range(m.resting, m.used):
         if i == m.avatar or m.sprites[i].flags & FIRED or g.durable >> m.sprites[i].kind & 1:
@@ -119,17 +120,17 @@ def _select(g: Guide, b: Beam) -> None:
 
 
 @entry
-def sweep(m: Machine, g: Guide, b: Beam) -> int:
+def sweep(m: Machine, g: Guide, b: Beam, words: Words) -> int:
     """Search while there is time. Whatever it gives, the best line so far ends at ``b.lines[b.depth, 0]``."""
     while has_time(g):
         saved = b.lines[b.depth, b.next_line].saved
-        restore(m, b.words, saved)
+        restore(m, words, saved)
         actions = choices(m, g) if b.depth else b.first_actions
         for action in range(USE + 1):
             if not actions >> action & 1:
                 continue
             if actions & (1 << action) - 1:
-                restore(m, b.words, saved)
+                restore(m, words, saved)
             prime(m, g)
             step(m, action)
             if m.outcome == WON:
@@ -137,8 +138,8 @@ def sweep(m: Machine, g: Guide, b: Beam) -> int:
                 last = b.lines[b.depth, 0]
                 last.parent, last.action, last.estimate = b.next_line, action, -np.inf
                 return WINS
-            if m.outcome == PLAYING:
-                _offer(m, g, b, action)
+            if goes_on(m, g):
+                _offer(m, g, b, words, action)
         b.next_line += 1
         if b.next_line == b.n_lines:
             if not b.n_offers:

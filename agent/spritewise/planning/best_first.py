@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from spritewise.planning.estimate import estimate
-from spritewise.planning.futures import choices, has_time, prime, state_key
+from spritewise.planning.futures import Words, choices, goes_on, has_time, prime, state_key
 from spritewise.planning.guide import Guide
 from spritewise.planning.novelty import STALE, STATE_SLOTS, Memory, is_new_state, novelty
 from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import NONE, PLAYING, USE, WON, Machine
+from spritewise.rules.simulator.kernel import entry, index_directly, kernel
+from spritewise.rules.simulator.layout import NONE, USE, WON, Machine
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size
 from spritewise.rules.simulator.stepping import step
 
@@ -25,6 +25,7 @@ GROWING, FOUND, EXHAUSTED, FULL = range(4)
 
 _MAX_NODES = STATE_SLOTS * 3 // 4
 _MAX_WORDS = 16 << 20
+WORDS = _MAX_WORDS + LARGEST_SNAPSHOT
 _MAX_DEPTH = 2048
 _QUEUES = 3
 _SAVE_EVERY = 4
@@ -44,35 +45,37 @@ TREE = np.dtype(
         ("sizes", "i8", (_QUEUES,)),
         ("trail", "i1", (_MAX_DEPTH,)),
         ("nodes", NODE, (_MAX_NODES,)),
-        ("queues", "i8", (_QUEUES, _MAX_NODES)),
-        ("words", "i8", (_MAX_WORDS + LARGEST_SNAPSHOT,)),
+        ("queues", "i8", (_QUEUES * _MAX_NODES,)),
     ],
     align=True,
 )
+index_directly(TREE)
 
 
 @kernel
 def _enqueue(t: Tree, q: int, priority: int, node: int) -> None:
+    heap = q * _MAX_NODES
     item, at = priority << _NODE_BITS | node, t.sizes[q]
     t.sizes[q] += 1
-    while at and t.queues[q, at - 1 >> 1] > item:
-        t.queues[q, at] = t.queues[q, at - 1 >> 1]
+    while at and t.queues[heap + (at - 1 >> 1)] > item:
+        t.queues[heap + at] = t.queues[heap + (at - 1 >> 1)]
         at = at - 1 >> 1
-    t.queues[q, at] = item
+    t.queues[heap + at] = item
 
 
 @kernel
 def _dequeue(t: Tree, q: int) -> int:
-    first, size = t.queues[q, 0], t.sizes[q] - 1
-    item, at = t.queues[q, size], 0
+    heap = q * _MAX_NODES
+    first, size = t.queues[heap], t.sizes[q] - 1
+    item, at = t.queues[heap + size], 0
     t.sizes[q] = size
     while 2 * at + 1 < size:
         child = 2 * at + 1
-        child += child + 1 < size and t.queues[q, child + 1] < t.queues[q, child]
-        if t.queues[q, child] >= item:
+        child += child + 1 < size and t.queues[heap + child + 1] < t.queues[heap + child]
+        if t.queues[heap + child] >= item:
             break
-        t.queues[q, at], at = t.queues[q, child], child
-    t.queues[q, at] = item
+        t.queues[heap + at], at = t.queues[heap + child], child
+    t.queues[heap + at] = item
     return first & (1 << _NODE_BITS) - 1
 
 
@@ -86,13 +89,13 @@ def _add(t: Tree, parent: int, action: int) -> int:
 
 
 @entry
-def plant(m: Machine, g: Guide, t: Tree, memory: Memory) -> None:
+def plant(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> None:
     """Start a search from the machine's state. The memory must be in a new generation."""
     root = t.nodes[0]
     root.parent, root.saved, root.depth, root.expanded = NONE, 0, 0, 0
-    t.n_nodes, t.n_words = 1, save(m, t.words, 0)
+    t.n_nodes, t.n_words = 1, save(m, words, 0)
     t.best, t.best_estimate, t.richest, t.top_score, t.found = 0, np.inf, 0, m.score, NONE
-    t.sizes[0], t.sizes[1], t.sizes[2], t.queues[0, 0], t.turn = 1, 0, 0, 0, 0
+    t.sizes[0], t.sizes[1], t.sizes[2], t.queues[0], t.turn = 1, 0, 0, 0, 0
     is_new_state(memory, state_key(m, g))
 
 
@@ -108,7 +111,7 @@ def _file(t: Tree, child: int, cost: float, level: int) -> None:
 
 
 @entry
-def grow(m: Machine, g: Guide, t: Tree, memory: Memory) -> int:
+def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
     """Search while there is time, on a machine that has loaded the same frame as for ``plant``."""
     while has_time(g):
         if not t.sizes[0]:
@@ -125,14 +128,14 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory) -> int:
         while t.nodes[ancestor].saved == NONE:
             t.trail[behind] = t.nodes[ancestor].action
             ancestor, behind = t.nodes[ancestor].parent, behind + 1
-        restore(m, t.words, np.int64(t.nodes[ancestor].saved))
+        restore(m, words, t.nodes[ancestor].saved)
         for k in range(behind):
             prime(m, g)
-            step(m, np.int64(t.trail[behind - 1 - k]))
+            step(m, t.trail[behind - 1 - k])
         here = t.n_words
         if behind >= _SAVE_EVERY and here + snapshot_size(m) > _MAX_WORDS:
             return FULL
-        end = save(m, t.words, here)
+        end = save(m, words, here)
         if behind >= _SAVE_EVERY:
             node.saved, t.n_words = here, end
         actions, least = choices(m, g), np.inf
@@ -140,13 +143,13 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory) -> int:
             if not actions >> action & 1:
                 continue
             if action:
-                restore(m, t.words, here)
+                restore(m, words, here)
             prime(m, g)
             step(m, action)
             if m.outcome == WON:
                 t.found = _add(t, at, action)
                 return FOUND
-            if m.outcome != PLAYING or not is_new_state(memory, state_key(m, g)):
+            if not goes_on(m, g) or not is_new_state(memory, state_key(m, g)):
                 continue
             child, cost = _add(t, at, action), estimate(m, g)
             g.work += 20

@@ -3,6 +3,7 @@
 from spritewise.planning.guide import SCORE, Guide
 from spritewise.planning.meetings import gap
 from spritewise.planning.pursuit import STAGE, pursue
+from spritewise.planning.route import route_left
 from spritewise.planning.terrain import cell_of, look_around
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import (
@@ -19,6 +20,7 @@ from spritewise.rules.simulator.sprites import gather, held, population
 
 UNIT = 8 * STAGE
 """The worth of each sprite that a winning ending counts."""
+OFF_ROUTE = 32 * UNIT
 _SIDELINE = 0.1
 
 
@@ -96,7 +98,10 @@ def _thirst(m: Machine, g: Guide) -> float:
 def estimate(m: Machine, g: Guide) -> float:
     """For a game that is not over."""
     look_around(m, g)
-    total = _to_win(m, g)
+    total = route_left(m, g) if g.n_marks else 0.0
+    g.route_left = min(total, OFF_ROUTE)
+    if not g.n_marks or total >= OFF_ROUTE:
+        total = g.route_left + _to_win(m, g)
     if g.outlasts:
         total = _SIDELINE * (total + min(pursue(m, g, 0, 0, SCORE, NONE, False), STAGE) / 4)
     if g.threats:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.planning.guide import Guide
+from spritewise.planning.route import extend_route
 from spritewise.rules.simulator.chance import mix
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import NONE, PLAYING, USE, Machine
@@ -11,6 +12,9 @@ from spritewise.rules.simulator.snapshots import state_hash
 from spritewise.rules.simulator.stepping import step
 
 Actions = NDArray[np.int8]
+Words = NDArray[np.int64]
+"""Room for snapshots."""
+_MOST_BIRTHS = 16
 _EVERY_MOVE = 0b11111
 
 
@@ -18,6 +22,7 @@ _EVERY_MOVE = 0b11111
 def prime(m: Machine, g: Guide) -> None:
     """Call before each step. Luck depends on the tick alone, so a search cannot shop for it."""
     m.random = mix(g.future + m.tick)
+    g.id_limit = m.next_id + m.used - m.resting + _MOST_BIRTHS
     g.steps += 1
     g.work += 12 + 2 * (m.used - m.resting)
 
@@ -25,6 +30,12 @@ def prime(m: Machine, g: Guide) -> None:
 @kernel
 def has_time(g: Guide) -> bool:
     return g.steps < g.step_limit and g.work < g.work_limit
+
+
+@kernel
+def goes_on(m: Machine, g: Guide) -> bool:
+    """Whether to search on after a step. Where sprites multiply without end, one step can take seconds."""
+    return m.outcome == PLAYING and m.next_id <= g.id_limit
 
 
 @kernel
@@ -49,7 +60,9 @@ def play(m: Machine, g: Guide, actions: Actions, at: int, until: int) -> int:
     while at < len(actions) and m.outcome == PLAYING and has_time(g):
         if until and state_key(m, g) == until:
             break
+        if g.routing:
+            extend_route(m, g)
         prime(m, g)
-        step(m, np.int64(actions[at]))
+        step(m, actions[at])
         at += 1
     return at

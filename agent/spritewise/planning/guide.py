@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from spritewise.rules.simulator.kernel import index_directly
 from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_RULES, MAX_SPRITES
 
 Guide = Any
@@ -15,6 +16,7 @@ Guide = Any
 
 MAX_WAYS = 2 * MAX_RULES + 2 * MAX_CLASSES
 MAX_ERRANDS = 24
+MAX_MARKS = 2048
 MAX_SURVEYS = 8192
 SURVEY_CELLS = 1 << 21
 
@@ -52,18 +54,25 @@ ERRAND = np.dtype(
 )
 """Something to bring about, with the cost of all that it leads to. ``focus`` is one sprite to do it to."""
 
+MARK = np.dtype([("arrangement", "i8"), ("cell", "i4"), ("progress", "i4")], align=True)
+"""A point of a route."""
+
 _NUMBERS = (
     # What the rules say.
     *("n_ways", "n_tolls", "terrain", "removable", "crossable", "pushable", "restless", "portals"),
     *("durable", "wards", "threats", "assets", "reserves", "outlasts", "period"),
+    # Deadly ground is safe under a shelter, and can be forded where the shelters move.
+    *("sheltered", "shelters", "fords"),
     # The frame that was loaded.
     *("form", "actions"),
     # The state that is being judged.
     *("present", "shut", "lethal", "signature", "painted"),
     # One pursuit.
     *("n_errands", "asked_removes", "asked_creates", "asked_gains", "nearest", "gate", "barriers"),
+    # The route, and whether playing extends it.
+    *("n_marks", "routing", "route_left"),
     # The sampled future, and effort: steps simulated, and work in proportion to time.
-    *("future", "steps", "step_limit", "work", "work_limit"),
+    *("future", "id_limit", "steps", "step_limit", "work", "work_limit"),
 )
 
 GUIDE = np.dtype(
@@ -76,6 +85,7 @@ GUIDE = np.dtype(
         ("prey", "i8", (MAX_CLASSES,)),  # what a class removes
         ("victims", "i8", (MAX_CLASSES,)),  # what it must not reach, or the game is nearer to being lost
         ("resting_sums", "i8", (MAX_CLASSES,)),
+        ("marks", MARK, (MAX_MARKS,)),
         ("errands", ERRAND, (MAX_ERRANDS,)),
         ("tolls", TOLL, (MAX_RULES,)),
         ("ways", WAY, (MAX_WAYS,)),
@@ -90,6 +100,9 @@ GUIDE = np.dtype(
     ],
     align=True,
 )
+
+
+index_directly(GUIDE)
 
 
 def new_record(dtype: np.dtype[Any]) -> Any:

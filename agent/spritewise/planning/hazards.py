@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.futures import Actions, choices, has_time, prime
+from spritewise.planning.futures import Actions, Words, choices, goes_on, has_time, prime
 from spritewise.planning.guide import Guide
 from spritewise.planning.meetings import gap
 from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import DX, DY, FIRED, LOST, NONE, STRAIGHT, USE, WON, Machine
+from spritewise.rules.simulator.layout import DX, DY, FIRED, NONE, STRAIGHT, USE, WON, Machine
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save
 from spritewise.rules.simulator.stepping import step
 
@@ -16,15 +16,18 @@ Trials = Any
 """A record of dtype TRIALS."""
 
 _DEPTH = 4
-_MOST_STEPS = 48
+WORDS = _DEPTH * LARGEST_SNAPSHOT
+_MOST_TRIES = 40
+_LUCKY = 0.25
 _PROMISE = 6.0
 
 TRIALS = np.dtype(
     [
         ("done", "i8"),  # trials so far: each future is tried with every action
+        ("doubts", "i8"),  # the further draws of luck that a later move must survive to count as safe
         ("losses", "f8", (USE + 1,)),
+        ("pending", "f8", (USE + 1,)),  # a future counts only once every action has been tried in it
         ("untried", "i8", (_DEPTH,)),
-        ("words", "i8", (_DEPTH * LARGEST_SNAPSHOT,)),
     ],
     align=True,
 )
@@ -41,7 +44,9 @@ def peril(m: Machine, g: Guide) -> float:
             pace = min(traits.speed, 1.0)
             nearness = max(1.5 + 1.5 * pace - gap(m, m.avatar, i), 0.0)
             total += nearness * nearness * (1.0 if g.lethal >> kind & 1 else 0.25)
-        elif traits.child != NONE and g.lethal >> traits.child & 1 and traits.prob < 1:
+        elif g.lethal >> kind & 1 and traits.drive == STRAIGHT:
+            total += max(2.0 - gap(m, m.avatar, i), 0.0) / 4
+        if traits.child != NONE and g.lethal >> traits.child & 1 and traits.prob < 1:
             total += 2 * max(2.0 - gap(m, m.avatar, i), 0.0) ** 2
     return total
 
@@ -78,40 +83,66 @@ def danger_distance(m: Machine, g: Guide) -> float:
     return nearest
 
 
-@entry
-def try_futures(m: Machine, g: Guide, trials: Trials, plan: Actions, futures: int) -> bool:
-    """Add up, for each first action, the futures in which no next few moves avoid a loss.
+@kernel
+def _survives(m: Machine, g: Guide, words: Words, depth: int, action: int, doubts: int) -> bool:
+    """Play an action from the state saved for ``depth``, again with other luck for each doubt."""
+    future = g.future
+    for doubt in range(doubts + 1):
+        restore(m, words, depth * LARGEST_SNAPSHOT)
+        draws, g.future = m.draws, future + (doubt << 32)
+        prime(m, g)
+        step(m, action)
+        g.future = future
+        if m.outcome != WON and not goes_on(m, g):
+            return False
+        if m.draws == draws:
+            break
+    return True
 
-    The state is the one saved at the start of ``trials.words``. Gives whether all ``futures`` are done.
+
+@kernel
+def _escapes(
+    m: Machine, g: Guide, trials: Trials, words: Words, plan: Actions, first: int, doubts: int
+) -> int:
+    """Look depth first for a few safe moves that begin with ``first``. Gives the depth, -1 if there are none."""
+    depth, tries, trials.untried[0] = 0, 0, 1 << first
+    while 0 <= depth < _DEPTH and tries < _MOST_TRIES:
+        untried = trials.untried[depth]
+        if not untried:
+            depth -= 1
+            continue
+        action = np.int64(plan[depth]) if depth < len(plan) else 0
+        while not untried >> action & 1:
+            action = (action + 1) % (USE + 1)
+        trials.untried[depth] ^= 1 << action
+        tries += 1
+        if _survives(m, g, words, depth, action, doubts * (0 < depth < _DEPTH - 1)):
+            depth = _DEPTH if m.outcome == WON else depth + 1
+            if depth < _DEPTH:
+                save(m, words, depth * LARGEST_SNAPSHOT)
+                trials.untried[depth] = choices(m, g)
+    return depth
+
+
+@entry
+def try_futures(m: Machine, g: Guide, trials: Trials, words: Words, plan: Actions, futures: int) -> bool:
+    """Add up, for each first action, the futures in which the next few moves cannot surely avoid a loss.
+
+    The state is the one saved at the start of ``words``. Gives whether all ``futures`` are done.
     """
     while trials.done < futures * (USE + 1):
+        if not has_time(g):
+            return False
         first = trials.done % (USE + 1)
-        if first == 0:
-            if not has_time(g):
-                return False
-            g.future += 1 << 12
+        g.future += (first == 0) << 12
         trials.done += 1
-        depth, spent, trials.untried[0] = 0, 0, g.actions & 1 << first
-        while 0 <= depth < _DEPTH and spent < _MOST_STEPS:
-            untried = trials.untried[depth]
-            if not untried:
-                depth -= 1
-                continue
-            action = np.int64(plan[depth]) if depth < len(plan) else 0
-            while not untried >> action & 1:
-                action = (action + 1) % (USE + 1)
-            trials.untried[depth] ^= 1 << action
-            restore(m, trials.words, depth * LARGEST_SNAPSHOT)
-            prime(m, g)
-            step(m, action)
-            spent += 1
-            if m.outcome == WON:
-                depth = _DEPTH
-            elif m.outcome != LOST:
-                depth += 1
-                if depth < _DEPTH:
-                    save(m, trials.words, depth * LARGEST_SNAPSHOT)
-                    trials.untried[depth] = choices(m, g)
-        # Running out of steps is not proof of a loss.
-        trials.losses[first] += 1.0 if depth < 0 else 0.5 if depth < _DEPTH else 0.0
+        if first == 0:
+            for action in range(USE + 1):
+                trials.pending[action] = 0.0
+        if g.actions >> first & 1 and _escapes(m, g, trials, words, plan, first, trials.doubts) < _DEPTH:
+            # An escape that needs luck is a smaller loss, and running out of tries proves nothing.
+            depth = _escapes(m, g, trials, words, plan, first, 0)
+            trials.pending[first] = 1.0 if depth < 0 else 0.5 if depth < _DEPTH else _LUCKY
+        for action in range(USE + 1 if first == USE else 0):
+            trials.losses[action] += trials.pending[action]
     return True

@@ -7,8 +7,8 @@ from time import perf_counter
 from spritewise.frames import Budget
 from spritewise.planning.guide import Guide
 
-_SLICE = 12_000
-"""Units of work: about a third of a millisecond."""
+_SLICE = 20_000
+"""Units of work: about half a millisecond."""
 _MARGIN_SHARE = 0.2
 _LARGEST_MARGIN = 0.1
 _STEPS_WITHOUT_LIMIT = 1_000_000

@@ -7,7 +7,7 @@ import numpy as np
 from spritewise.planning.guide import Guide
 from spritewise.planning.terrain import cell_of
 from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import index_directly, kernel
 from spritewise.rules.simulator.layout import FIRED, Machine
 from spritewise.rules.simulator.sprites import held
 
@@ -22,6 +22,8 @@ MEMORY = np.dtype(
     [("generation", "i8"), ("states", "i8", (STATE_SLOTS,)), ("facts", "i4", (_FACT_SLOTS,))], align=True
 )
 """Entries carry the search's generation, from 1, so that a new search has nothing to clear."""
+
+index_directly(MEMORY)
 
 NEW_FACT, NEW_PAIR, STALE = range(3)
 

@@ -96,14 +96,16 @@ class Planner:
                 self._solver.recover(scene)
             # Rules that keep being wrong are no better for a long search than dice.
             trusted = self._doubt < _MOST_DOUBT or self._solver.status is Status.FOLLOWING
+            if trusted and self._driver is self._pilot:
+                self._pilot.yield_search()
             solving = trusted and self._solver.think(scene, patient)
             self._chancy = bench.machine["draws"] != draws
             if solving and not self._chancy:
-                self._driver = self._solver
+                self._driver, self._pilot.line, self._pilot.wins = self._solver, [], False
                 return True
         if self._driver is self._solver:
-            self._driver, self._pilot.line = self._pilot, []
-        self._pilot.think(scene)
+            self._driver = self._pilot
+        self._pilot.think(scene, patient)
         return True
 
     def _warm_up(self) -> None:

@@ -50,7 +50,7 @@ def _sprite_at(m: Machine, cell: int, classes: int) -> int:
 @kernel
 def _ask_to_pass(m: Machine, g: Guide, cost: float) -> None:
     """Ask for the barrier at ``g.gate`` to go, or for the resource or form that crosses it."""
-    i = _sprite_at(m, g.gate, g.terrain & (g.removable | g.crossable) & g.shut)
+    i = _sprite_at(m, g.gate, g.terrain & (g.removable | g.crossable) & g.shut & ~g.sheltered)
     if i == NONE:
         return
     kind, forms, gains = m.sprites[i].kind, 0, 0
@@ -95,9 +95,9 @@ def _distance(m: Machine, g: Guide, way: Any, errand: Any, every: bool) -> float
         forms = actor
         for kind in range(m.n_classes):
             forms |= (g.shots[kind] & actor != 0) << kind
-        _ask(g, 0, forms, 0, cost + 3 * STAGE * absent, errand.focus)
+        _ask(g, 0, forms, 0, cost + (WAITING + STAGE) * absent, errand.focus)
         if absent and not forms & m.avatar_classes:
-            _ask(g, 0, target, 0, cost + 3 * STAGE, NONE)
+            _ask(g, 0, target, 0, cost + WAITING + STAGE, NONE)
     elif absent:
         _ask(g, 0, target, 0, cost, NONE)
     elif walks or shoots:

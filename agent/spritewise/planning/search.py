@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from spritewise.planning import best_first
 from spritewise.planning.bench import Bench, Scene
 from spritewise.planning.best_first import GROWING, TREE
@@ -18,6 +20,7 @@ class Search:
         self._bench = bench
         self._tree = new_record(TREE)
         self._memory = new_record(MEMORY)
+        self._words = np.zeros(best_first.WORDS, np.int64)
 
     def start(self, enough: float = -math.inf, shuffled: bool = False) -> None:
         """Search from the machine's state for a win, or for an estimate below ``enough``."""
@@ -27,7 +30,7 @@ class Search:
         memory["generation"] += 1
         self._scene, self._future, self.root_key = bench.scene, bench.draw_future(), bench.key()
         tree["enough"], tree["shuffle"] = enough, self._future * shuffled
-        best_first.plant(bench.machine, bench.guide, tree, memory)
+        best_first.plant(bench.machine, bench.guide, tree, memory, self._words)
 
     def grow(self, max_depth: int, share: float = 1.0, stop_at_chance: bool = False) -> int:
         """Search until a share of the budget is gone. Gives GROWING, FOUND, EXHAUSTED or FULL."""
@@ -36,7 +39,7 @@ class Search:
         bench.guide["future"], self._tree["max_depth"] = self._future, max_depth
         draws = bench.machine["draws"]
         for _ in bench.meter.slices(share):
-            result = best_first.grow(bench.machine, bench.guide, self._tree, self._memory)
+            result = best_first.grow(bench.machine, bench.guide, self._tree, self._memory, self._words)
             if result != GROWING or (stop_at_chance and bench.machine["draws"] != draws):
                 break
         return result

@@ -59,9 +59,9 @@ def look_around(m: Machine, g: Guide) -> None:
         toll = g.tolls[k]
         if toll.forms >> form & 1:
             paid = toll.least <= held(m, m.avatar, toll.resource) <= toll.most
-            if toll.fatal and not paid:
-                lethal |= toll.classes
-            elif paid and not toll.fatal:
+            if toll.fatal:
+                lethal |= toll.classes & g.sheltered if paid else toll.classes
+            elif paid:
                 blocks &= ~toll.classes
     g.present, g.signature, g.lethal, g.shut = present, signature, lethal, blocks | lethal & ~g.restless
 
@@ -101,6 +101,8 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
         g.queued[cell] = 0
         distance, gate = g.distances[base + cell] + 1, g.gates[base + cell]
         ground = g.ground[cell] if cell != start else 0
+        if ground & g.shelters:
+            ground &= ~g.sheltered
         if ground & shut & ~soft:
             if ground & shut & ~soft & ~passable:
                 continue
@@ -133,7 +135,7 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
 def survey(m: Machine, g: Guide, i: int) -> int:
     """Where in ``g.distances`` and ``g.gates`` the paths from sprite ``i`` are, until the next survey."""
     kind, start, pushed = m.sprites[i].kind, cell_of(m, i), i != m.avatar
-    shut, soft = g.shut, g.restless
+    shut, soft = g.shut, g.restless | g.fords
     if pushed:
         shut = g.blocks[kind] | g.kills[kind]
     else:
