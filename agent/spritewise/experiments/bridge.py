@@ -4,7 +4,7 @@ import gc
 import itertools
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import Pace
 from spritewise.episodes.roster import make_agent
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Category, Frame
+from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY
 
 Row = dict[str, Any]
@@ -87,16 +87,25 @@ def check_levels(
 
 
 def round_trip(engine: GvgaiEngine, game: Game, seed: int, moves: int, proxy_frames: int = 20) -> Row:
-    """Time a random move on Java's clock, from before packing to the answer's arrival.
+    """Time random moves on Java's clock: packing, sending, unpacking into a Frame, and the answer's way back.
 
     The first ``moves``, while Java is still compiling, are reported apart. The peer reads just the sprites
     of the same frames through Py4J's proxies.
     """
     level = max(game.levels)
-    cold = _play_moves(engine, "random", game, [level], seed, moves, _UNTIMED)
-    episodes = _play_moves(engine, "random", game, [level], seed, moves, _UNTIMED)
-    packed = [ms for episode in episodes for ms in episode.move_ms]
-    frames = [frame for frame in episodes[0].frames[:proxy_frames] if not frame.over]
+    actions = [*map(Action, np.random.default_rng(seed).integers(len(Action), size=2 * moves))]
+    times: list[float] = []
+    frames: list[Frame] = []
+    while len(times) < len(actions):
+        frame = engine.start(game, level, seed)
+        engine.begin_moves()
+        while not frame.over and len(times) < len(actions):
+            if frame.tick == len(times) < proxy_frames:
+                frames.append(frame)
+            reply = engine.step(actions[len(times)])
+            frame = reply.frames[-1]
+            times.append(reply.move_ms)
+    cold, packed = times[:moves], times[moves:]
     proxied = []
     engine.start(game, level, seed)
     engine.begin_moves()
@@ -113,7 +122,7 @@ def round_trip(engine: GvgaiEngine, game: Game, seed: int, moves: int, proxy_fra
         "level": level,
         "sprites": len(frames[0].sprites),
         "moves": len(packed),
-        "cold_median_ms": float(np.median([ms for episode in cold for ms in episode.move_ms])),
+        "cold_median_ms": float(np.median(cold)),
         "median_ms": float(np.median(packed)),
         "p99_ms": float(np.percentile(packed, 99)),
         "proxy_median_ms": float(np.median(proxied)),
@@ -128,7 +137,7 @@ def late_moves(
     times: list[float] = []
     ticks = late = 0
     for game in games:
-        for episode in _play_moves(engine, agent, game, [*game.levels], seed, moves, Pace()):
+        for episode in _play_moves(engine, agent, game, seed, moves):
             times += episode.move_ms
             ticks += len(episode.frames) - 1
             late += episode.late_moves
@@ -174,16 +183,13 @@ def soak(
     }
 
 
-def _play_moves(
-    engine: GvgaiEngine, name: str, game: Game, levels: Sequence[int], seed: int, moves: int, pace: Pace
-) -> list[Episode]:
+def _play_moves(engine: GvgaiEngine, name: str, game: Game, seed: int, moves: int) -> Iterator[Episode]:
     agent = make_agent(name, game, seed)
-    episodes: list[Episode] = []
+    levels = itertools.cycle(game.levels)
     while moves > 0:
-        level = levels[len(episodes) % len(levels)]
-        episodes.append(play_episode(engine, agent, game, level, seed, pace=pace, max_frames=moves))
-        moves -= len(episodes[-1].frames) - 1
-    return episodes
+        episode = play_episode(engine, agent, game, next(levels), seed, max_frames=moves)
+        moves -= len(episode.frames) - 1
+        yield episode
 
 
 def _read_through_proxies(state: Any) -> list[list[int]]:
