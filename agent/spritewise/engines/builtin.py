@@ -64,7 +64,7 @@ class BuiltinEngine(Engine):
         world.step(action)
         if world.machine["overflowed"]:
             raise SpritewiseError(
-                "The game has made more sprites than the built-in engine can hold. Play it with --engine gvgai."
+                "The game has more sprites than the built-in engine can hold. Try --engine gvgai."
             )
         frame = world.frame()
         self._playing = not frame.over

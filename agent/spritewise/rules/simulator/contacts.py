@@ -31,9 +31,7 @@ def _is_missed(m: Machine, i: int, j: int) -> bool:
 def _record(m: Machine, i: int, j: int) -> None:
     """Note an event if the avatar or its shot is involved, once for each pair of classes."""
     kinds = m.avatar_classes
-    if not kinds >> m.sprites[i].kind & 1 and (
-        kinds >> m.sprites[j].kind & 1 or not m.sprites[i].flags & FIRED
-    ):
+    if not (kinds >> m.sprites[i].kind & 1 or m.sprites[i].flags & FIRED):
         i, j = j, i
     active, passive = m.sprites[i], m.sprites[j]
     fired = 0 if kinds >> active.kind & 1 else 1
@@ -49,55 +47,98 @@ def _record(m: Machine, i: int, j: int) -> None:
 
 
 @kernel
+def _turn(m: Machine, i: int) -> int:
+    """A sort key for when the framework meets a sprite: by row, by class, and by its place in the class."""
+    s = m.sprites[i]
+    return (row_at(m, s.y) << 39 | s.kind << 33 | place_in_class(m, i)) << 16 | i
+
+
+@kernel
 def _put_in_order(m: Machine, slots: NDArray[np.int64], n: int) -> None:
-    """Sort ``n`` slots as the framework meets them: by row, by class, and by their place in the class."""
     for k in range(n):
-        s = m.sprites[slots[k]]
-        slots[k] |= (row_at(m, s.y) << 39 | s.kind << 33 | place_in_class(m, slots[k])) << 16
+        slots[k] = _turn(m, slots[k])
     sort(slots, n)
-    for k in range(n):
-        slots[k] &= SLOT
 
 
 @kernel
 def _list_firsts(m: Machine, rule: Any) -> int:
     """List the sprites that a pair rule may act on in ``m.firsts``, and give their number."""
-    n = 0
+    n, mutual = 0, rule.first & rule.second != 0
     for k in range(m.n_involved):
-        i = m.involved[k]
-        s = m.sprites[i]
-        if rule.first >> s.kind & 1 and s.touching & rule.second:
-            m.firsts[n] = i
+        s = m.sprites[m.involved[k]]
+        if rule.first >> s.kind & 1 and (mutual or s.touching & rule.second):
+            m.firsts[n] = m.involved[k]
             n += 1
-    if n > 1 and (rule.first & rule.second or m.recording):
+    # Otherwise their order seldom shows but in ids and events, which a search does without.
+    if mutual or m.recording:
         _put_in_order(m, m.firsts, n)
     return n
 
 
 @kernel
-def _run_pair_rule(m: Machine, rule: Any) -> None:
-    unborn = m.next_id
-    for k in range(_list_firsts(m, rule)):
-        i = m.firsts[k]
-        if m.sprites[i].flags & KILLED or (i < m.resting and not is_present(m, i)):
+def _join_firsts(m: Machine, i: int, done: int, n: int) -> int:
+    """Add a sprite that the rule itself has just caused to be touched, unless its turn has passed."""
+    key, k = _turn(m, i), n
+    if key < m.firsts[done]:
+        return n
+    while m.firsts[k - 1] > key:
+        m.firsts[k] = m.firsts[k - 1]
+        k -= 1
+    m.firsts[k] = key
+    return n + 1
+
+
+@kernel
+def _act_on(m: Machine, rule: Any, i: int, unborn: int) -> None:
+    """Run a rule on sprite ``i``, once for each second sprite that it still overlaps."""
+    seconds = overlapping(m, i, rule.second)
+    if seconds > 1:
+        _put_in_order(m, m.seconds, seconds)
+    for k in range(seconds):
+        j = m.seconds[k] & SLOT
+        if m.sprites[i].flags & KILLED:
+            return
+        if m.sprites[j].id >= unborn or not overlap(m, i, j) or _is_missed(m, i, j):
             continue
-        seconds = overlapping(m, i, rule.second)
-        if seconds > 1:
-            _put_in_order(m, m.seconds, seconds)
-        for q in range(seconds):
-            j = m.seconds[q]
-            if m.sprites[i].flags & KILLED:
-                break
-            if m.sprites[j].id >= unborn or not overlap(m, i, j) or _is_missed(m, i, j):
-                continue
-            if ALTERING >> rule.effect & 1:
-                i = wake(m, i)
-                if i == NONE:
-                    break
-            if apply(m, rule, i, j):
-                m.score += rule.score
-            if m.recording:
-                _record(m, i, j)
+        if ALTERING >> rule.effect & 1:
+            i = wake(m, i)
+            if i == NONE:
+                return
+        if apply(m, rule, i, j):
+            m.score += rule.score
+        if m.recording:
+            _record(m, i, j)
+
+
+@kernel
+def _run_pair_rule(m: Machine, rule: Any) -> None:
+    unborn, used, listed = m.next_id, m.used, m.n_involved
+    k, n = 0, _list_firsts(m, rule)
+    while k < n:
+        i = m.firsts[k] & SLOT
+        s = m.sprites[i]
+        if s.touching & rule.second and not s.flags & KILLED and (i >= m.resting or is_present(m, i)):
+            _act_on(m, rule, i, unborn)
+        while rule.first & rule.second and listed < m.n_involved:
+            j = m.involved[listed]
+            listed += 1
+            if j < used and rule.first >> m.sprites[j].kind & 1:
+                n = _join_firsts(m, j, k, n)
+        k += 1
+
+
+@kernel
+def _run_edge_rules(m: Machine, outside: int) -> None:
+    """``m.firsts`` lists the sprites that are ``outside``. What one rule creates, later ones meet."""
+    for r in range(m.n_edge_rules):
+        used = m.used
+        for k in range(outside):
+            i = m.firsts[k]
+            if m.rules[r].first >> m.sprites[i].kind & 1 and _is_outside(m, i):
+                apply(m, m.rules[r], i, NONE)
+        for i in range(used, m.used):
+            m.firsts[outside] = i
+            outside += 1
 
 
 @kernel
@@ -112,11 +153,8 @@ def resolve_contacts(m: Machine) -> None:
         if _is_outside(m, i):
             m.firsts[outside] = i
             outside += 1
-    for r in range(m.n_edge_rules if outside else 0):
-        for k in range(outside):
-            i = m.firsts[k]
-            if m.rules[r].first >> m.sprites[i].kind & 1 and _is_outside(m, i):
-                apply(m, m.rules[r], i, NONE)
+    if outside:
+        _run_edge_rules(m, outside)
     for r in range(m.n_edge_rules, m.n_rules if m.n_involved else 0):
         if m.rules[r].first & m.touched and m.rules[r].second & m.touchers:
             _run_pair_rule(m, m.rules[r])

@@ -167,8 +167,7 @@ def _teleport_to_exit(m: Machine, i: int, j: int) -> None:
 
 @kernel
 def _wall_stop(m: Machine, i: int) -> None:
-    if m.classes[m.sprites[i].kind].drive < layout.WALK:
-        m.sprites[i].facing = NOWHERE
+    m.sprites[i].facing = NOWHERE
     _step_back(m, i)
 
 

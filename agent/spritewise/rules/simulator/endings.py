@@ -14,7 +14,7 @@ def judge(m: Machine) -> int:
         if ending.test == TIMEOUT:
             holds = m.tick >= ending.limit
         else:
-            count = population(m, ending.classes)
+            count = population(m, ending.classes) + population(m, m.counted_twice[e])
             holds = count <= ending.limit if ending.test == AT_MOST else count == ending.limit
         if holds:
             return ending.outcome

@@ -1,11 +1,12 @@
 """Compiles the functions that run on a machine, and caches them outside the package.
 
 Left to itself, numba optimises every small function and makes machine code of it, does both again
-in each of its callers, and repeats all that for each width of integer argument. That took 40 s for
-the simulator. Here a *kernel* is only translated, once, and an *entry* is optimised, once, together
+in each of its callers, and repeats all that for each width of integer argument. That makes a
+cold start slow. Here a *kernel* is only translated, once, and an *entry* is optimised, once, together
 with the kernels that it uses. This leans on numba's internals, which is why its version is pinned.
 """
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -18,6 +19,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import codegen, compiler, registry, types
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import intrinsic, lower_builtin
 from platformdirs import user_cache_path
@@ -47,7 +49,7 @@ def kernel(function: _Function) -> _Function:
 
     templates.infer_global(function, types.Function(_Typing))
 
-    @lower_builtin(function, types.VarArg(types.Any))
+    @lower_builtin(function, VarArg(types.Any))
     def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = translate(tuple(signature.args))
         # LLVM links in only what is already called, so a kernel goes before those that it calls.
@@ -60,10 +62,10 @@ def kernel(function: _Function) -> _Function:
 def entry(function: _Function) -> _Function:
     """Compile a function that Python may call as well. It cannot allocate: reference counting is off."""
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    folder = numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
     try:
         options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-        compiled = numba.njit(cache=True, pipeline_class=_Pipeline, **options)(function)
+        compiled = numba.njit(cache=bool(folder), pipeline_class=_Pipeline, **options)(function)
     finally:
         numba.config.CACHE_DIR = usual
     template = compiled.get_call_template
@@ -116,7 +118,7 @@ def index_directly(record: np.dtype[Any]) -> None:
 
 
 def _widened(kind: Any) -> Any:
-    kind = types.unliteral(kind)
+    kind = unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
 
 
@@ -152,6 +154,7 @@ class _Pipeline(compiler.CompilerBase):
 
 @functools.cache
 def _cache_folder(source: Path) -> str:
+    """Where the entries of a folder are cached; empty if nothing can be written there."""
     # numba notices a change to a function's own file only, not to the files of what it calls.
     digest = hashlib.sha256()
     for path in sorted({*Path(__file__).parent.glob("*.py"), *source.glob("*.py")}):
@@ -159,4 +162,7 @@ def _cache_folder(source: Path) -> str:
         if path.parent == Path(__file__).parent or b"@kernel" in code or b"@entry" in code:
             digest.update(code)
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("spritewise") / "numba"
-    return str(Path(root, digest.hexdigest()[:16]))
+    folder = Path(root, digest.hexdigest()[:16])
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return str(folder) if os.access(folder, os.W_OK) else ""

@@ -213,6 +213,7 @@ MACHINE = np.dtype(
         ("resource_class", "i8", (MAX_RESOURCES,)),
         ("resource_cap", "i8", (MAX_RESOURCES,)),
         ("endings", ENDING, (MAX_ENDINGS,)),
+        ("counted_twice", "i8", (MAX_ENDINGS,)),  # the classes that both names of a sum match
         ("rules", RULE, (MAX_RULES,)),
         ("present", "i8", (MAX_SPRITES // 64,)),  # a bit for each resting slot
         ("sprites", SPRITE, (MAX_SPRITES,)),

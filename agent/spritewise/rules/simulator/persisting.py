@@ -7,7 +7,7 @@ one that no frame shows. So this changes the draws near each fault at random, an
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames.frame import X, Y
+from spritewise.frames.frame import ID, X, Y
 from spritewise.rules.simulator.chance import below
 from spritewise.rules.simulator.following import SOURCE, START, is_wrong, match_births, try_again
 from spritewise.rules.simulator.kernel import entry, kernel
@@ -71,7 +71,7 @@ def persist(
 
     ``m.seen_score`` and ``m.seen_stock`` must hold the later frame's score and resources.
     """
-    unborn, best = before[len(before) - 1, 0] + 1, _ANYWHERE
+    unborn, best = before[-1, ID] + 1 if len(before) else 0, _ANYWHERE
     m.guided = 1
     for left in range(m.patience, -2, -1):
         count = _faults(m, before, after, work, spare, False)

@@ -33,7 +33,7 @@ def line_up(m: Machine, classes: int, hunter_class: int) -> int:
 
 @kernel
 def directions_among(m: Machine, i: int, n: int, fleeing: bool) -> int:
-    """``directions_by``, for the ``n`` targets that ``line_up`` has listed."""
+    """The facings that bring sprite ``i`` nearer to (or further from) the nearest of ``n`` lined up."""
     s = m.sprites[i]
     low, high = 0, n
     while low < high:
@@ -55,9 +55,3 @@ def directions_among(m: Machine, i: int, n: int, fleeing: bool) -> int:
                 allowed |= ANY_DIRECTION ^ nearer if fleeing else nearer
             k += 1 - 2 * side
     return allowed or ANY_DIRECTION
-
-
-@kernel
-def directions_by(m: Machine, i: int, classes: int, fleeing: bool) -> int:
-    """The facings that bring sprite ``i`` nearer to (or further from) the nearest of ``classes``."""
-    return directions_among(m, i, line_up(m, classes, m.sprites[i].kind), fleeing)

@@ -79,7 +79,7 @@ class Tables:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.numbers: dict[str | None, int] = {**rules.numbers()}
+        self.numbers: dict[str | None, int] = {kind.name: n for n, kind in enumerate(rules.classes)}
         held = {contact.resource for contact in rules.contacts} | {sprite.ammo for sprite in rules.classes}
         collected = {c.first for c in rules.contacts if c.effect is Effect.COLLECT_RESOURCE}
         self._lines = [self._line(sprite) for sprite in rules.classes]
@@ -114,6 +114,8 @@ class Tables:
             machine["resource_cap"][slot] = _or(sprite.limit, 2)
         machine["n_endings"] = len(rules.endings)
         machine["endings"][: len(rules.endings)] = [self._ending_row(ending) for ending in rules.endings]
+        for number, ending in enumerate(rules.endings):
+            machine["counted_twice"][number] = self._mask(ending.classes[:1]) & self._mask(ending.classes[1:])
         rows = [self.rule_row(contact) for contact in in_running_order(rules.contacts)]
         machine["rules"][: len(rows)] = rows
         link_rules(machine, len(rows))

@@ -7,10 +7,10 @@ from spritewise.rules.model import EDGE, Behaviour, Effect, Termination
 from spritewise.rules.vgdl import syntax, vocabulary
 from spritewise.rules.vgdl.source import MAX_CLASSES, Source
 from spritewise.rules.vgdl.syntax import Entry, Script
-from spritewise.rules.vgdl.vocabulary import Parameter, Value, respell, suggestion
+from spritewise.rules.vgdl.vocabulary import Parameter, Value, respell, slip_for, suggestion
 
 DEFAULT_BEHAVIOURS = {"wall": Behaviour.IMMOVABLE, "avatar": Behaviour.MOVING_AVATAR}
-DEFAULT_MAPPING = {"w": ("wall",), "A": ("avatar",)}
+DEFAULT_MAPPING: dict[str, tuple[str, ...]] = {"w": ("wall",), "A": ("avatar",)}
 
 _MAKERS = {"SpawnPoint", "Bomber", "RandomBomber", "ShootAvatar", "FlakAvatar"}
 _NEEDS: dict[str | None, tuple[str, ...]] = {
@@ -94,13 +94,20 @@ class Outline:
             first, second = rule.subjects
             if first == EDGE:
                 raise self.source.error(rule.line, f"{EDGE} comes second in a rule: '{second} {EDGE} > ...'.")
-            # A rule about an undefined class never applies. Three of the stock games have one.
+            self._check_slips(rule)
             if first in self.classes and (second in self.classes or second == EDGE):
                 self._check_needs(rule, makes=True)
         for ending in self.script.endings:
             self._check_needs(ending, makes=False)
             for name in _names(ending, vocabulary.ENDING_PARAMETERS).values():
                 self._check_defined(ending.line, name)
+
+    def _check_slips(self, rule: Entry) -> None:
+        """Refuse a mistyped name. Other undefined names match nothing, as in several stock games."""
+        for name in [*rule.subjects, str(rule.parameters.get("resource", EDGE))]:
+            meant = None if name in self.classes or name == EDGE else slip_for(name, self.classes)
+            if meant and not (name in rule.subjects and meant in rule.subjects):
+                raise self.source.error(rule.line, f"no class is named '{name}'. Did you mean '{meant}'?")
 
     def _check_needs(self, entry: Entry, makes: bool) -> None:
         for key in _NEEDS.get(entry.word, ()):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from spritewise.rules.model import Behaviour, Effect, Termination
 from spritewise.rules.vgdl import vocabulary
-from spritewise.rules.vgdl.source import MAX_RULES, Source
+from spritewise.rules.vgdl.source import MAX_LINE_LENGTH, MAX_RULES, Source
 from spritewise.rules.vgdl.vocabulary import Parameter, Value, nearest, respell, suggestion, words
 
 SPRITES, MAPPING, CONTACTS, ENDINGS = SECTIONS = (
@@ -16,6 +16,7 @@ SPRITES, MAPPING, CONTACTS, ENDINGS = SECTIONS = (
     "TerminationSet",
 )
 _DEEPEST_NESTING = 30
+_MOST_PARAMETERS = 30
 
 
 @dataclass
@@ -73,8 +74,12 @@ def _content(source: Source) -> list[tuple[int, str]]:
     for line, text in enumerate(source.lines(), 1):
         text = text.partition("#")[0].rstrip()
         source.check_readable(line, text)
+        if len(text) > MAX_LINE_LENGTH:
+            raise source.error(line, f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
         if text:
             content.append((line, text))
+        if len(content) > 2 * MAX_RULES:
+            raise source.error(line, f"the game has more than the limit of {2 * MAX_RULES:,} lines.")
     return content
 
 
@@ -150,7 +155,7 @@ def _mapping(source: Source, line: int, text: str) -> Entry:
 def _contacts(source: Source, line: int, text: str) -> list[Entry]:
     """``a b c > effect`` stands for one rule with ``b`` and one with ``c``, as in later frameworks."""
     names, rest = _halves(source, line, text, "class class > effect")
-    if not 2 <= len(names) <= MAX_RULES:
+    if len(names) < 2:
         raise source.error(line, "a rule names two classes before the '>', or a class and EOS.")
     rule = _entry(source, line, (), rest, words(Effect), vocabulary.CONTACT_PARAMETERS)
     if rule.word is None:
@@ -184,6 +189,8 @@ def _entry(
     tokens = re.sub(" ?= ?", "=", " ".join(text.split())).split()
     if tokens and "=" not in tokens[0]:
         entry.word = respell(tokens.pop(0), known_words)
+    if len(tokens) > _MOST_PARAMETERS:
+        raise source.error(line, f"the line has more than the limit of {_MOST_PARAMETERS} parameters.")
     for token in tokens:
         key, _, value = token.partition("=")
         if not key or not value or "=" in value:

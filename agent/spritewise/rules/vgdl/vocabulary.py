@@ -14,10 +14,10 @@ LARGEST_NUMBER = 1_000_000
 TOP_SPEED = 100
 
 
-def _whole(least: int) -> Callable[[str], int]:
+def _whole(least: int, most: int = LARGEST_NUMBER) -> Callable[[str], int]:
     def convert(text: str) -> int:
-        if not re.fullmatch(r"[+-]?[0-9]{1,9}(\.0*)?", text) or not least <= float(text) <= LARGEST_NUMBER:
-            raise ValueError(f"a whole number from {least:,} to {LARGEST_NUMBER:,}")
+        if not re.fullmatch(r"[+-]?[0-9]{1,9}(\.0*)?", text) or not least <= float(text) <= most:
+            raise ValueError(f"a whole number from {least:,} to {most:,}")
         return int(float(text))
 
     return convert
@@ -61,7 +61,7 @@ class Parameter(NamedTuple):
 
 _count, _signed, _chance = _whole(0), _whole(-LARGEST_NUMBER), _real(1)
 
-GAME_PARAMETERS = {"square_size": Parameter("block", _whole(1)), "frame_rate": Parameter(None, _count)}
+GAME_PARAMETERS = {"square_size": Parameter("block", _whole(1, 1000)), "frame_rate": Parameter(None, _count)}
 CLASS_PARAMETERS = {
     "speed": Parameter("speed", _real(TOP_SPEED)),
     "cooldown": Parameter("cooldown", _count),
@@ -125,6 +125,19 @@ def words(kind: type[Enum]) -> list[str]:
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.75) -> str | None:
     return next(iter(difflib.get_close_matches(word, list(known), 1, cutoff)), None)
+
+
+def slip_for(name: str, known: Iterable[str]) -> str | None:
+    """The one known name that ``name`` is a slip of the keyboard for, if there is just one.
+
+    Names with digits are left alone: ``gem3`` beside ``gem2`` is more likely a class since removed.
+    """
+    near = [
+        other
+        for other in difflib.get_close_matches(name, list(known), 9, 0.75)
+        if abs(len(other) - len(name)) < 2
+    ]
+    return near[0] if len(near) == 1 and not re.search("[0-9]", name + near[0]) else None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""Holds the simulator against games played on the real framework."""
