@@ -97,6 +97,14 @@ class Outlook:
             and self._is_stranger(name)
             and self._is_risky(name)
         ]
+        # What a moving thing drains is taken to be vital.
+        fatal = {contact.second for contact in rules.contacts if self._is_deadly(contact)}
+        wary += [
+            replace(contact, effect=Effect.KILL_IF_HAS_LESS, limit=1, score=0)
+            for contact in rules.contacts
+            if contact.effect is Effect.CHANGE_RESOURCE and contact.value < 0
+            if contact.second in movers and contact.second not in fatal
+        ]
         contacts = [c for c in rules.contacts if not (self._is_deadly(c) and c.second in sought)]
         endings = list(rules.endings)
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.

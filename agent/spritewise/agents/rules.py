@@ -19,10 +19,12 @@ from spritewise.planning import Planner, Status
 from spritewise.rules.model import Contact, Rules
 
 _LEARNING_SHARE = 0.5
-_TRAINING_SHARE = 0.4
+_TRAINING_SHARE, _TRAINING_SHARES = 0.2, {Aim.WIN: 0.3, Aim.CLEAR: 0.3}
 """Of the time left, for planning in training, where goals are near and a better move is worth little."""
 _LOOK_AROUND_EVERY = 8
 _WINS_TO_MASTER = 2
+_DULL_AFTER = 700
+"""Training frames that change no rule, once a way to win is known."""
 
 
 def _share(budget: Budget, share: float) -> Budget:
@@ -46,6 +48,8 @@ class RulesAgent(Agent):
         self._seen: object = None
         self._scarcest: dict[int, int] = {}
         self._gained = self._discovered = False
+        self._known: object = None
+        self._dull = 0
         # By level, in training.
         self._failures: dict[int | None, Counter[Contact]] = {}
         self._effort: Counter[int | None] = Counter()
@@ -81,6 +85,8 @@ class RulesAgent(Agent):
             self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
             self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
         if self._briefing.training:
+            known = (self.learner.rules.contacts, self.learner.rules.endings)
+            self._known, self._dull = known, self._dull + 1 if known == self._known else 0
             self._effort[level] += 1
             self._wins[level] += after.outcome is Outcome.WON
 
@@ -99,7 +105,7 @@ class RulesAgent(Agent):
         if aim is Aim.WANDER:
             action, status = self._wanderer.choose(frame, self._is_fatal), Status.SEARCHING
         else:
-            share = _TRAINING_SHARE * (1 + (aim in (Aim.WIN, Aim.CLEAR))) if self._briefing.training else 1
+            share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
             action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
             status = self._planner.status
         if self._agenda.review(status, self._gained, self._discovered):
@@ -112,8 +118,10 @@ class RulesAgent(Agent):
         return min(levels, key=lambda n: self._effort[n] + 500 * self._wins[n] + 40 * self._episodes[n])
 
     def _is_idle(self) -> bool:
-        """Training has nothing left to teach once its easiest-to-choose level has been won again and again."""
-        return self._briefing.training and self._wins[self._briefing.level] >= _WINS_TO_MASTER
+        """Whether training has no more to teach. Standing by then costs nothing, and may show a timeout."""
+        if not self._briefing.training or not self._wins.total():
+            return False
+        return self._wins[self._briefing.level] >= _WINS_TO_MASTER or self._dull > _DULL_AFTER
 
     def _is_fatal(self, action: Action) -> bool:
         frame = self.learner.frame

@@ -36,6 +36,8 @@ class Wanderer:
             habit = _MOMENTUM * (action is frame.last_action and action is not Action.USE)
             return 2 * tries + 0.3 * self._visits[column + dx, row + dy] - habit + 1.5 * self._random.random()
 
-        action = next((each for each in sorted(frame.actions, key=staleness) if not is_fatal(each)), Action.NIL)
+        action = next(
+            (each for each in sorted(frame.actions, key=staleness) if not is_fatal(each)), Action.NIL
+        )
         self._tries[form, column, row, action] += 1
         return action

@@ -1,6 +1,7 @@
 """Takes notes on every frame, and turns them into each class's behaviour and role."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -68,10 +69,15 @@ def note_start(notes: Notes, frame: Frame) -> None:
             notes.reach("most", kind, count)
             rim = int((on_rim & (sprites[:, CLASS] == kind)).sum())
             notes.reach("rim", kind, rim / (2 * (frame.columns + frame.rows)))
+    stacks: dict[tuple[int, int], list[int]] = {}
+    for kind, x, y in sprites[:, [CLASS, X, Y]].tolist():
+        stacks.setdefault((x, y), []).append(kind)
+    for stack in sorted({tuple(stack) for stack in stacks.values()}):
+        for a, b in permutations(stack, 2):
+            notes.add("met", a, b)
     # The avatar starts on the floor, never in a wall.
     if (avatar := frame.avatar) is not None:
-        for kind in sprites[(sprites[:, X] == avatar[X]) & (sprites[:, Y] == avatar[Y]), CLASS].tolist():
-            notes.add("met", int(avatar[CLASS]), kind)
+        for kind in stacks[int(avatar[X]), int(avatar[Y])]:
             notes.add("underfoot", kind)
 
 
@@ -91,18 +97,21 @@ def note_change(notes: Notes, change: Change) -> set[tuple[int, int]]:
     novel = {pair for pair in pairs if not have_met(notes, *pair)}
     for a, b in sorted(pairs):
         notes.add("met", a, b)
-    _note_trials(notes, change, pairs)
+    _note_trials(notes, change)
     return novel
 
 
-def _note_trials(notes: Notes, change: Change, pairs: set[tuple[int, int]]) -> None:
+def _note_trials(notes: Notes, change: Change) -> None:
     """Note what the avatar touched in which form and with what stock, and what it pushed things against."""
     if change.avatar is None:
         return
     before, after = change.transition.before, change.transition.after
     form = int(change.avatar[CLASS])
     reacted = [row[PASSIVE_CLASS] for row in after.events.tolist() if not row[FROM_AVATAR]]
-    for kind in {*reacted, *(b for a, b in pairs if a == form)}:
+    beneath = change.after.rows[:0]
+    if change.next_avatar is not None and change.next_avatar[CLASS] == form:
+        beneath = change.after.rows[within(change.next_avatar[None], change.after.rows, change.block)[0]]
+    for kind in sorted({*reacted, *beneath[:, CLASS].tolist()}):
         notes.add("touched", form, kind)
         for resource, amount in before.resources.items():
             notes.reach("touched with", kind, amount, resource)

@@ -106,10 +106,12 @@ def avatar_class(notes: Notes, form: int) -> SpriteClass:
 
 
 def _cooldown(notes: Notes, form: int) -> int:
-    """The shortest gap between two steps, if steps were refused after shorter ones."""
-    (shortest,) = min(notes.of("obeys", form), default=(1,))
-    refused = [gap for (gap,), count in notes.of("refuses", form).items() if gap < shortest and count >= 2]
-    return max(refused, default=0) + 1
+    """One more than the longest gap after which a step was mostly refused."""
+    obeyed, refused = notes.of("obeys", form), notes.of("refuses", form)
+    early = [
+        gap for gap, count in refused.items() if count > 1 + obeyed.get(gap, 0) and gap[0] < _LONGEST_WAIT
+    ]
+    return max(early, default=(0,))[0] + 1
 
 
 def _armed(notes: Notes, form: int, sprite: SpriteClass) -> SpriteClass:

@@ -90,7 +90,10 @@ def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
     """Whether a contact could have caused a birth: something else died there, or had come there."""
     spot = child[None]
     # Whatever destroyed the maker may have come from a step away.
-    reach = change.block * (2 if maker[ID] in change.died[:, ID] else 1)
+    spent = maker[ID] in change.died[:, ID]
+    reach = change.block * (1 + spent)
+    if spent and maker[CLASS] in change.born[:, CLASS]:  # It made way for a successor.
+        return True
     dead = change.died[within(spot, change.died, reach)[0]]
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
         return True
