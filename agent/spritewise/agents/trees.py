@@ -49,7 +49,7 @@ class TreesAgent(Agent):
         self.learner.fit(part_of(budget, 0.6, _PAUSE_STEPS))
 
     def act(self, frame: Frame, budget: Budget) -> Action:
-        self.learner.fit(part_of(budget, 0.3, _MOST_STEPS))
+        self.learner.keep_up(part_of(budget, 0.3, _MOST_STEPS))
         state, avatar = self.learner.tracker.scene(frame)
         if avatar < 0 or not frame.actions:
             return Action.NIL

@@ -43,10 +43,9 @@ _OUTCOME_MODELS = {
 
 def jobs(setup: Setup) -> Jobs:
     games = list(TUNING if setup.tuning else TABLE_IV) if setup.stock else [game.name for game in own_games()]
-    cases = product(
-        games[-3:] if setup.quick else games, range(1 if setup.quick or setup.tuning else _RECORDINGS)
-    )
-    return {f"{game}-{recording}": partial(_run, setup, game, recording) for game, recording in cases}
+    recordings = range(1 if setup.quick or setup.tuning else _RECORDINGS)
+    cases = product(recordings, games[-3:] if setup.quick else games)
+    return {f"{game}-{recording}": partial(_run, setup, game, recording) for recording, game in cases}
 
 
 def _run(setup: Setup, name: str, recording: int, engine: Engine) -> list[Record]:

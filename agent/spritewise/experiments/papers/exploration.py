@@ -36,7 +36,7 @@ THESIS = TransferSettings()
 SHARP = TransferSettings(theta=0.9, mu=1000)
 """The best of the ``_CANDIDATES`` on the tuning games."""
 _CANDIDATES = [TransferSettings(theta, mu) for theta, mu in product((0.5, 0.8, 0.9, 0.95), (10, 100, 1000))]
-_TUNING_GAMES = ("overload", "portals", "realsokoban", "sokoban", "survivezombies", "zenpuzzle")
+_TUNING_GAMES = ("overload", "portals", "realsokoban", "sokoban", "survivezombies")
 _OWN_MAZE = "hedgemaze"
 _LEVELS, _FRAMES, _RUNS = (0, 1, 2), (10, 50, 100), 5
 _SOURCE_GAMES = 6
@@ -107,8 +107,9 @@ def _run(setup: Setup, name: str, level: int, frames: int, run: int, engine: Eng
     agents: dict[str, tuple[Agent, Ensemble | None]] = {"random": (UniformAgent(seed("moves")), None)}
     for label, model in models.items():
         agents[label] = (ExploringAgent(model, seed("moves")), model)
-        if not setup.tuning:
-            agents[f"{label}, likeliest"] = (ExploringAgent(model, seed("moves"), likeliest=True), model)
+    if not setup.tuning:
+        rounding = ExploringAgent(models["transfer"], seed("moves"), likeliest=True)
+        agents["transfer, rounded"] = (rounding, models["transfer"])
     case = {"game": name, "level": level, "frames": frames, "run": run, "sources": sources}
     data = []
     for label, (agent, used) in agents.items():

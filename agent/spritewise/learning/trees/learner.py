@@ -81,7 +81,11 @@ class TreeLearner(Learner):
             self._sketches = Backlog(_SKETCH_SECONDS)
             self._rebuilds.work(budget, self._next_rebuild)
         else:
-            self._sketches.work(budget, self._next_sketch)
+            self.keep_up(budget)
+
+    def keep_up(self, budget: Budget) -> None:
+        """Like ``fit``, but only sketch, however long the budget."""
+        self._sketches.work(budget, self._next_sketch)
 
     def predict(self, frame: Frame, action: Action) -> Prediction:
         changes = self.forward.changes(frame.sprites[:, CLASS], self.tracker.attributes(frame, action))

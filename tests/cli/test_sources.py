@@ -1,0 +1,71 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from spritewise.cli.app import build_app
+from spritewise.episodes.session import Session
+from spritewise.shipped import shipped_path
+
+
+def sources(folder, *more, engine="builtin"):
+    arguments = ["sources", "--out", str(folder), "--engine", engine, "--workers", "1", "--json", *more]
+    return CliRunner().invoke(build_app(), arguments, catch_exceptions=False)
+
+
+def games_of(result):
+    return [json.loads(line)["game"] for line in result.stdout.splitlines()]
+
+
+def test_a_user_s_library_is_used_but_never_for_its_own_game(tmp_path):
+    assert games_of(sources(tmp_path, "--games", "Quarry,hedgemaze", "--frames", "100")) == [
+        "quarry",
+        "hedgemaze",
+    ]
+    with Session("hedgemaze", "transfer", engine="builtin", sources=tmp_path, move_steps=2000) as session:
+        session.play(max_frames=30)
+        text = "\n".join(session.explain())
+    assert "avatar in quarry" in text
+    assert "in hedgemaze" not in text
+
+
+def test_a_seed_gives_the_same_file_and_resume_skips_it(tmp_path):
+    for folder in ("a", "b"):
+        sources(tmp_path / folder, "--games", "meteors", "--frames", "60", "--levels", "0, 2")
+    assert (tmp_path / "a/meteors.json").read_bytes() == (tmp_path / "b/meteors.json").read_bytes()
+    assert games_of(sources(tmp_path / "a", "--games", "meteors,vault", "--frames", "9", "--resume")) == [
+        "vault"
+    ]
+
+
+def test_any_learning_agent_can_make_sources_by_its_own_play(tmp_path):
+    agent = "spritewise.agents.trees:TreesAgent"
+    result = sources(tmp_path, "--games", "quarry", "--agent", agent, "--frames", "20")
+    assert json.loads(result.stdout)["frames"] == 20
+    assert json.loads((tmp_path / "quarry.json").read_text())["learner"]["samples"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--games", "vault", "--agent", "random"], "uses no source models"),
+        (["--games", "vault", "--levels", "first"], "--levels takes numbers"),
+        (["--games", "vault", "--levels", "7"], "no level 7"),
+        (["--games", "vault,quarry"], "is not a Spritewise model file"),
+    ],
+)
+def test_a_mistake_is_named_and_writes_nothing(tmp_path, arguments, message):
+    (tmp_path / "quarry.json").write_text("my notes")
+    result = sources(tmp_path, *arguments)
+    assert (result.exit_code, message in result.stderr) == (1, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["my notes"]
+
+
+@pytest.mark.gvgai
+def test_the_command_remakes_a_shipped_model(tmp_path):
+    sources(tmp_path, "--games", "labyrinth", engine="gvgai")
+    made, shipped = (
+        json.loads((folder / "labyrinth.json").read_text())["learner"]
+        for folder in (tmp_path, shipped_path("models") / "transfer")
+    )
+    assert (made["rows"], made["steps"]) == (shipped["rows"], shipped["steps"])
