@@ -85,7 +85,7 @@ def test_a_model_chooses_its_built_in_agent():
 def test_a_users_own_agent_is_found(name):
     Path("elsewhere").mkdir()
     for file in ("mine.py", "elsewhere/other.py"):
-        Path(file).write_text(f"from {MODULE} import Right as Mine")
+        Path(file).write_text(f"from {MODULE} import Right as Mine; print('hello')")
     assert [(r["agent"], r["won"]) for r in records(play("--agent", name, "--json"))] == [(name, True)]
 
 
@@ -146,3 +146,12 @@ def test_ctrl_c_leaves_no_jvm():
     assert (process.returncode, "Traceback" in said) == (130, False)
     assert children
     assert not any(child.is_running() for child in children)
+
+
+def test_learned_rules_are_written_as_a_game_that_plays_and_never_over_the_true_one():
+    play("--train-frames", "60", "--save", "model.json")
+    assert "is not a learned game" in run("explain", "model.json", "--vgdl", ".").stderr
+    for _ in range(2):
+        [told] = records(run("explain", "model.json", "--vgdl", "learned", "--json"))
+    [record] = records(run("play", told["vgdl"], *QUICK, "--agent", "random", "--json"))
+    assert (told["agent"], record["game"], record["finished"]) == ("rules", "corridor", True)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from spritewise import Action, Agent, Briefing, SpritewiseError
+from spritewise import Action, Agent, Briefing, Budget, SpritewiseError
 from spritewise.engines.base import Reply
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.catalog import find_game
@@ -64,6 +64,13 @@ def test_late_ticks_are_learned_from_as_nil_and_never_pass_the_frame_limit(play)
     episode = play(agent, AlwaysLate(), max_frames=5)
     assert episode.actions == (Action.NIL,) * 5
     assert (agent.learner.seen, episode.late_moves, episode.verdict) == (5, 5, "stopped")
+
+
+def test_a_slow_beginning_costs_late_moves(play, monkeypatch):
+    monkeypatch.setattr(Pace, "for_begin", lambda pace: Budget.of_ms(-90))
+    episode = play(Right())
+    assert episode.late_moves >= 3
+    assert episode.actions[: episode.late_moves] == (Action.NIL,) * episode.late_moves
 
 
 def test_giving_up_needs_permission(play):

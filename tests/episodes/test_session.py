@@ -93,6 +93,8 @@ def test_a_game_and_its_twins_are_never_its_sources(tmp_path):
     assert stems("Sokoban") == ["camelRace", "lasers", "lasers2", "zelda"]
     assert stems("realsokoban", "CAMELRACE", "lasers2") == ["zelda"]
     assert stems("zelda", "all") == []
+    with pytest.raises(SpritewiseError, match="Did you mean zelda"):
+        stems("sokoban", "zelad")
     with pytest.raises(SpritewiseError, match="no source models"):
         find_sources("any", "zelda", tmp_path / "typo")
 

@@ -59,3 +59,11 @@ Json = Annotated[bool, typer.Option("--json", help="JSON Lines on standard outpu
 def listed(values: Iterable[str] | None) -> tuple[str, ...]:
     """The words of an option that may be repeated and may hold commas."""
     return tuple(word.strip() for value in values or () for word in value.split(",") if word.strip())
+
+
+def source_names(values: Iterable[str] | None) -> tuple[str, ...]:
+    """The words of ``--exclude-sources``, with each suite but ``all`` replaced by its games."""
+    from spritewise.evaluation.suites import SUITES
+
+    suites = SUITES | {"all": ("all",)}
+    return tuple(name for word in listed(values) for name in suites.get(word.lower(), (word,)))

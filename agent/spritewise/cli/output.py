@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from datetime import timedelta
 from json import dumps
 from typing import Any
@@ -36,13 +36,18 @@ class Output:
 
     def __init__(self, json: bool = False) -> None:
         self.json = json
+        self._stdout = sys.stdout
         self._messages = _console(stderr=True)
         self._results = self._messages if json else _console(stderr=False)
 
     def record(self, record: Mapping[str, Any]) -> None:
         """Print one JSON line, under ``json`` only."""
         if self.json:
-            print(dumps(record), flush=True)
+            print(dumps(record), file=self._stdout, flush=True)
+
+    def sole_writer(self) -> AbstractContextManager[object]:
+        """Under ``json``, send what a user's code prints to standard error."""
+        return redirect_stdout(sys.stderr) if self.json else nullcontext()
 
     def say(self, text: str) -> None:
         """Print a message on standard error."""

@@ -9,7 +9,7 @@ from spritewise.agents.base import Agent, Briefing
 from spritewise.engines.base import Engine, Game
 from spritewise.episodes.episode import CURVE_FRAMES, Episode
 from spritewise.episodes.faults import AgentError, Blame
-from spritewise.episodes.pace import Pace, collect_now_and_then, frozen_heap
+from spritewise.episodes.pace import MOVE_MS, Pace, collect_now_and_then, frozen_heap
 from spritewise.frames import Action, Frame, Transition
 from spritewise.learning.base import Prediction
 from spritewise.learning.scoring import Tally
@@ -37,7 +37,8 @@ def play_episode(
 
     The agent sees every transition, the terminal one too, and none past ``max_frames``. With ``score``,
     its learner predicts each one first. ``on_frame`` is called with each new frame, on the agent's clock.
-    An exception in the agent becomes an AgentError.
+    If ``begin`` overruns its second, each 40 ms over costs a late move. An exception in the agent
+    becomes an AgentError.
     """
     pace = pace or Pace()
     briefing = replace(briefing or Briefing(), level=level)
@@ -48,8 +49,10 @@ def play_episode(
 
     collect_now_and_then()
     frames = [engine.start(game, level, seed, pace.limit_ms)]
+    opening = pace.for_begin()
     with frozen_heap(), blame:
-        agent.begin(frames[0], briefing, pace.for_begin())
+        agent.begin(frames[0], briefing, opening)
+    missed = math.ceil(max(0.0, -opening.seconds_left()) * 1000 / MOVE_MS)
     learner = agent.learner if score else None
     predictions: list[Prediction] = []
     move_ms: list[float] = []
@@ -59,8 +62,9 @@ def play_episode(
         engine.begin_moves()
         received = time.perf_counter()
         while not frames[-1].over and len(frames) <= last and received < stop_at:
+            absent = len(frames) <= missed
             with blame:
-                answer = agent.act(frames[-1], pace.for_move(received - lag))
+                answer = Action.NIL if absent else agent.act(frames[-1], pace.for_move(received - lag))
             if answer is None and briefing.may_give_up:
                 break
             action = _as_action(answer, name)
@@ -71,7 +75,7 @@ def play_episode(
             lag += (min(max(reply.move_ms / 1000 - thought, 0.0), _MOST_LAG) - lag) / 4
             move_ms.append(reply.move_ms)
             fresh = reply.frames if max_frames is None else reply.frames[: max_frames + 1 - len(frames)]
-            late_moves += min(reply.late_moves, len(fresh))
+            late_moves += len(fresh) if absent else min(reply.late_moves, len(fresh))
             for frame in fresh:
                 with blame:
                     if learner is not None:

@@ -1,8 +1,10 @@
 """Chooses the source models that an agent may transfer from."""
 
+import difflib
 from collections.abc import Iterable
 from pathlib import Path
 
+from spritewise.engines.catalog import own_games, stock_games
 from spritewise.errors import SpritewiseError
 from spritewise.shipped import shipped_path
 
@@ -39,5 +41,16 @@ def find_sources(
     excluded = {name.strip().lower() for name in exclude}
     if "all" in excluded:
         return ()
+    paths = sorted(folder.glob("*.json"))
+    _refuse_misspelling(excluded, {path.stem.lower() for path in paths})
     barred = set().union(*map(with_twins, excluded | ({game} if game else set())))
-    return tuple(path for path in sorted(folder.glob("*.json")) if path.stem.lower() not in barred)
+    return tuple(path for path in paths if path.stem.lower() not in barred)
+
+
+def _refuse_misspelling(excluded: set[str], sources: set[str]) -> None:
+    """A misspelt name would let in the very game that was meant to be left out."""
+    unknown = excluded - sources - {name for pair in TWINS for name in pair}
+    if unknown and sources:
+        for name in sorted(unknown - {game.name.lower() for game in (*own_games(), *stock_games())}):
+            if nearest := difflib.get_close_matches(name, sources, n=1, cutoff=0.8):
+                raise SpritewiseError(f"There is no source game called {name}. Did you mean {nearest[0]}?")

@@ -5,7 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from spritewise.engines.base import Game
-from spritewise.episodes.engine_choice import GVGAI, open_engine
+from spritewise.engines.catalog import own_games
+from spritewise.engines.gvgai import GvgaiEngine
+from spritewise.episodes.engine_choice import GVGAI
 from spritewise.episodes.roster import JAVA_PREFIX, agent_class
 from spritewise.episodes.seeds import check_seed
 from spritewise.episodes.session import check_controller_pace
@@ -67,4 +69,6 @@ def _check(games: Sequence[Game], settings: Settings, local: bool) -> None:
     if not in_java:
         agent_class(settings.agent)
     if local and settings.engine == GVGAI:
-        open_engine(GVGAI, classpath=settings.classpath).close()
+        with GvgaiEngine(classpath=settings.classpath) as engine:
+            if in_java:
+                engine.start_controller(own_games()[0], 0, 0, settings.agent.removeprefix(JAVA_PREFIX))

@@ -59,6 +59,10 @@ class _Player:
 
     def run(self) -> None:
         session, game = self._session, self._session.game
+        if not self._weight and not self._tests:
+            raise SpritewiseError(
+                "This agent does not learn, so without test episodes it has nothing to play."
+            )
         if self._weight:
             self._train()
         for done, (level, seed) in enumerate(self._tests):

@@ -83,7 +83,7 @@ def evaluate(
         move_steps=move_steps,
         confirm_wins=confirm_wins and engine == GVGAI,
         sources=None if sources is None else str(sources),
-        exclude_sources=options.listed(exclude_sources),
+        exclude_sources=options.source_names(exclude_sources),
         classpath=classpath or (),
     )
     if scheduler and workers:
@@ -95,7 +95,7 @@ def evaluate(
     opening = (
         f"Evaluating on {ENGINE_WORDS[engine]} at {pace_words(settings.pace)}. Agent: {agent_words(agent)}."
     )
-    with _Commentary(output, opening, len(chosen)) as commentary:
+    with output.sole_writer(), _Commentary(output, opening, len(chosen)) as commentary:
         run = batch.evaluate(
             chosen,
             settings,

@@ -76,7 +76,7 @@ def play(
     if demo and train_frames is None:
         training = Training(DEMO_TRAINING_FRAMES, seconds, episode_frames=DEMO_EPISODE_FRAMES)
 
-    with output.waiting("Getting ready (the first run compiles, and takes longer)"):
+    with output.sole_writer(), output.waiting("Getting ready (the first run compiles, and takes longer)"):
         session = Session(
             found,
             agent,
@@ -85,11 +85,11 @@ def play(
             move_ms=move_ms,
             move_steps=move_steps,
             sources=sources,
-            exclude_sources=options.listed(exclude_sources),
+            exclude_sources=options.source_names(exclude_sources),
             classpath=classpath or (),
             window=window,
         )
-    with session:
+    with output.sole_writer(), session:
         if load:
             session.load(load)
         if save:
