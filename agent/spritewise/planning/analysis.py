@@ -57,6 +57,8 @@ class Analysis:
         """Whether winning is a matter of lasting things alone, so that a route can describe it."""
         self.irreversible = False
         """Whether the avatar can push things, be launched, or run out of a few shots."""
+        self.scores = False
+        """Whether any contact adds to the score."""
         self.last_tick = LAST_TICK
         for _, test, limit, outcome in reversed(self._endings):
             if test == layout.TIMEOUT and limit <= self.last_tick:
@@ -91,6 +93,7 @@ class Analysis:
             traits.drive == layout.FLY or (traits.ammo != NONE and self._caps[traits.ammo] < 10)
             for traits in forms
         )
+        self.scores = any(rule.score > 0 for rule in self._rules)
         guide["outlasts"] = self.outlasts
         guide["reserves"] = self._reserves
         cooldowns = (t.cooldown for _, t in self._kinds if t.child != NONE and t.drive < layout.WALK)
@@ -248,5 +251,14 @@ class Analysis:
         for kind, traits in self._kinds:
             if traits.drive < layout.WALK and traits.child != NONE and self._prey[traits.child] & threats:
                 assets |= 1 << kind
+        # A stray is a chaser that must go for a win, and goes by reaching what it chases.
+        wanted = strays = 0
+        for classes, _, _, outcome in self._endings:
+            wanted |= classes * (outcome == layout.WON)
+        for kind in members(wanted & self.possible & ~threats):
+            traits = self._traits[kind]
+            if traits.drive == layout.CHASE and traits.targets & self._kills[kind] & ~self._forms:
+                strays |= 1 << kind
+        guide["strays"] = strays
         guide["victims"][: len(victims)] = victims
         guide["wards"], guide["threats"], guide["assets"] = wards, threats, assets & ~threats

@@ -87,10 +87,10 @@ class Bench:
                 break
         return at
 
-    def step(self, action: int) -> None:
-        """Play one action, whatever is left of the budget."""
+    def play_few(self, actions: Sequence[int]) -> int:
+        """As ``play``, for so few actions that it does not matter what is left of the budget."""
         self.meter.lift()
-        play(self.machine, self.guide, np.array([action], np.int8), 0, 0)
+        return play(self.machine, self.guide, np.array(actions, np.int8), 0, 0)
 
     def _load(self, scene: Scene) -> None:
         machine, guide = self.machine, self.guide

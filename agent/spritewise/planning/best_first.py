@@ -29,6 +29,7 @@ WORDS = _MAX_WORDS + LARGEST_SNAPSHOT
 _MAX_DEPTH = 2048
 _QUEUES = 3
 _SAVE_EVERY = 4
+_GREED = 32.0
 _NODE_BITS = 22
 
 NODE = np.dtype(
@@ -39,7 +40,7 @@ NODE = np.dtype(
 TREE = np.dtype(
     [
         *((name, "i8") for name in ("n_nodes", "n_words", "turn", "max_depth", "shuffle")),
-        *((name, "i8") for name in ("found", "best", "richest", "top_score")),
+        *((name, "i8") for name in ("found", "best", "richest", "top_score", "winning_score")),
         ("best_estimate", "f8"),
         ("enough", "f8"),  # an estimate below this ends the search as a win does
         ("sizes", "i8", (_QUEUES,)),
@@ -112,7 +113,10 @@ def _file(t: Tree, child: int, cost: float, level: int) -> None:
 
 @entry
 def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
-    """Search while there is time, on a machine that has loaded the same frame as for ``plant``."""
+    """Search while there is time, on a machine that has loaded the same frame as for ``plant``.
+
+    Once it has found a win, it goes on to look for one with a higher score.
+    """
     while has_time(g):
         if not t.sizes[0]:
             return EXHAUSTED
@@ -146,14 +150,14 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
                 restore(m, words, here)
             prime(m, g)
             step(m, action)
-            if m.outcome == WON:
-                t.found = _add(t, at, action)
+            if m.outcome == WON and (t.found == NONE or m.score > t.winning_score):
+                t.found, t.winning_score = _add(t, at, action), m.score
                 return FOUND
             if not goes_on(m, g) or not is_new_state(memory, state_key(m, g)):
                 continue
             child, cost = _add(t, at, action), estimate(m, g)
             g.work += 20
-            _file(t, child, cost, novelty(m, g, memory))
+            _file(t, child, cost - _GREED * m.score * (t.found != NONE), novelty(m, g, memory))
             if m.score > t.top_score:
                 t.richest, t.top_score = child, m.score
             # A state with only one way on may be a slide into a loss.

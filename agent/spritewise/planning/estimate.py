@@ -1,8 +1,10 @@
 """How far a state is from a win, and how near to a loss, in cells of walking. Lower is better."""
 
+import numpy as np
+
 from spritewise.planning.guide import SCORE, Guide
 from spritewise.planning.meetings import gap
-from spritewise.planning.pursuit import STAGE, pursue
+from spritewise.planning.pursuit import STAGE, pursue, sprite_at
 from spritewise.planning.route import route_left
 from spritewise.planning.terrain import cell_of, look_around
 from spritewise.rules.simulator.kernel import entry, kernel
@@ -80,6 +82,36 @@ def _pressure(m: Machine, g: Guide) -> float:
 
 
 @kernel
+def _obstruction(m: Machine, g: Guide, i: int, goal: int) -> int:
+    """A removable sprite that keeps chaser ``i`` from its goal, or NONE if it has a step left to take."""
+    s, found = m.sprites[i], NONE
+    dx, dy = np.sign(m.sprites[goal].x - s.x), np.sign(m.sprites[goal].y - s.y)
+    for axis in range(2):
+        shift = dy * m.columns if axis else dx
+        cell = cell_of(m, i) + shift
+        if shift and 0 <= cell < m.columns * m.rows:
+            blocker = sprite_at(m, cell, g.blocks[s.kind])
+            if blocker == NONE:
+                return NONE
+            if g.removable >> m.sprites[blocker].kind & 1:
+                found = blocker
+    return found
+
+
+@kernel
+def _delay(m: Machine, g: Guide) -> float:
+    """The cost of the chasers that have yet to get where they are going, and of freeing the first."""
+    total, urgent = 0.0, NONE
+    for i in range(m.resting, m.used):
+        if g.strays >> m.sprites[i].kind & 1 and gather(m, m.classes[m.sprites[i].kind].targets):
+            total += STAGE * gap(m, i, m.found[0]) / 4
+            urgent = _obstruction(m, g, i, m.found[0]) if urgent == NONE else urgent
+    if urgent != NONE:
+        total += 2 + min(pursue(m, g, 1 << m.sprites[urgent].kind, 0, 0, urgent, False), STAGE)
+    return total
+
+
+@kernel
 def _thirst(m: Machine, g: Guide) -> float:
     """The cost of being short of the resources that keep the avatar alive."""
     total, done = 0.0, ~g.reserves
@@ -108,6 +140,8 @@ def estimate(m: Machine, g: Guide) -> float:
         total += _pressure(m, g) - 2 * UNIT * population(m, g.wards)
     if g.assets:
         total += min(pursue(m, g, 0, g.assets, 0, NONE, False), STAGE) - STAGE * population(m, g.assets)
+    if g.strays:
+        total += _delay(m, g)
     if g.reserves:
         total += _thirst(m, g)
     return total

@@ -14,7 +14,7 @@ from spritewise.rules.simulator.stepping import step
 Actions = NDArray[np.int8]
 Words = NDArray[np.int64]
 """Room for snapshots."""
-_MOST_BIRTHS = 16
+_TALLEST_PILE = 12
 _EVERY_MOVE = 0b11111
 
 
@@ -22,7 +22,7 @@ _EVERY_MOVE = 0b11111
 def prime(m: Machine, g: Guide) -> None:
     """Call before each step. Luck depends on the tick alone, so a search cannot shop for it."""
     m.random = mix(g.future + m.tick)
-    g.id_limit = m.next_id + m.used - m.resting + _MOST_BIRTHS
+    g.unborn = m.next_id
     g.steps += 1
     g.work += 12 + 2 * (m.used - m.resting)
 
@@ -34,8 +34,12 @@ def has_time(g: Guide) -> bool:
 
 @kernel
 def goes_on(m: Machine, g: Guide) -> bool:
-    """Whether to search on after a step. Where sprites multiply without end, one step can take seconds."""
-    return m.outcome == PLAYING and m.next_id <= g.id_limit
+    """Whether to search on after a step. Not if sprites multiply on one spot: soon a step takes seconds."""
+    pile, last = 0, m.sprites[max(m.used - 1, 0)]
+    for i in range(m.resting, m.used if m.next_id - g.unborn > _TALLEST_PILE else 0):
+        s = m.sprites[i]
+        pile += s.id >= g.unborn and s.x == last.x and s.y == last.y
+    return m.outcome == PLAYING and pile <= _TALLEST_PILE
 
 
 @kernel

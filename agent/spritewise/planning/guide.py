@@ -60,7 +60,7 @@ MARK = np.dtype([("arrangement", "i8"), ("cell", "i4"), ("progress", "i4")], ali
 _NUMBERS = (
     # What the rules say.
     *("n_ways", "n_tolls", "terrain", "removable", "crossable", "pushable", "restless", "portals"),
-    *("durable", "wards", "threats", "assets", "reserves", "outlasts", "period"),
+    *("durable", "wards", "strays", "threats", "assets", "reserves", "outlasts", "period"),
     # Deadly ground is safe under a shelter, and can be forded where the shelters move.
     *("sheltered", "shelters", "fords"),
     # The frame that was loaded.
@@ -72,7 +72,7 @@ _NUMBERS = (
     # The route, and whether playing extends it.
     *("n_marks", "routing", "route_left"),
     # The sampled future, and effort: steps simulated, and work in proportion to time.
-    *("future", "id_limit", "steps", "step_limit", "work", "work_limit"),
+    *("future", "unborn", "steps", "step_limit", "work", "work_limit"),
 )
 
 GUIDE = np.dtype(

@@ -20,6 +20,7 @@ _NEAR = 4.0
 _FUTURES = 16
 _CALM_MOVES = 5
 _CONFIRMATIONS = 6
+_MOST_OUTINGS = 6
 _STUCK = 12
 _STUCK_ON_ROUTE = 80
 
@@ -42,7 +43,7 @@ class Pilot:
         self._lowest = math.inf
         self._idle = 0
         self._rest = 0  # moves until the scout may set out again
-        self._outings = 0
+        self._outings = 0  # since the scout last found a route
         self._target = -math.inf  # the estimate that the line must still reach
         self._credit = 0.0  # moves for which it may be followed without planning anew
 
@@ -68,6 +69,7 @@ class Pilot:
             line, target = scout.search(scene), self._lowest - 1
             if not scout.is_out and bench.analysis.routable:
                 self._credit = 0
+                self._outings *= not scout.has_route
                 self._lowest = math.inf if scout.has_route else self._lowest
             if line and allowed >> line[0] & 1:
                 self.line = line
@@ -99,7 +101,7 @@ class Pilot:
         if scout.is_out or scout.has_route or self._rest > 0 or analysis.outlasts or self._credit == math.inf:
             return
         # Where a move can spoil the game for good, only a whole win shows which moves are safe.
-        careful = analysis.irreversible and analysis.routable and self._outings < 6
+        careful = analysis.irreversible and analysis.routable and self._outings < _MOST_OUTINGS
         if careful or self._idle >= _STUCK:
             scout.set_out(scene, -math.inf if careful else self._lowest - 2, patient)
             self._outings += 1

@@ -77,7 +77,7 @@ class Planner:
         action = action if action in frame.actions else Action.NIL
         if not self._chancy:
             bench.go_to(scene)
-            bench.step(action)
+            bench.play_few([action])
             self._expected = frame.tick + 1, bench.key()
         return action
 

@@ -35,7 +35,8 @@ def _ask(g: Guide, removes: int, creates: int, gains: int, cost: float, focus: i
 
 
 @kernel
-def _sprite_at(m: Machine, cell: int, classes: int) -> int:
+def sprite_at(m: Machine, cell: int, classes: int) -> int:
+    """A sprite of one of ``classes`` in a cell, or NONE."""
     i = m.cells[cell].first_resting
     while i != NONE:
         if classes >> m.sprites[i].kind & 1 and is_present(m, i):
@@ -50,7 +51,7 @@ def _sprite_at(m: Machine, cell: int, classes: int) -> int:
 @kernel
 def _ask_to_pass(m: Machine, g: Guide, cost: float) -> None:
     """Ask for the barrier at ``g.gate`` to go, or for the resource or form that crosses it."""
-    i = _sprite_at(m, g.gate, g.terrain & (g.removable | g.crossable) & g.shut & ~g.sheltered)
+    i = sprite_at(m, g.gate, g.terrain & (g.removable | g.crossable) & g.shut & ~g.sheltered)
     if i == NONE:
         return
     kind, forms, gains = m.sprites[i].kind, 0, 0

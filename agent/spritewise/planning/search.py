@@ -6,7 +6,7 @@ import numpy as np
 
 from spritewise.planning import best_first
 from spritewise.planning.bench import Bench, Scene
-from spritewise.planning.best_first import GROWING, TREE
+from spritewise.planning.best_first import FOUND, GROWING, TREE
 from spritewise.planning.guide import new_record
 from spritewise.planning.novelty import GENERATIONS, MEMORY
 
@@ -44,12 +44,18 @@ class Search:
                 break
         return result
 
+    def enrich(self, max_depth: int, share: float) -> None:
+        """After a win is found, look for wins that score more until a share of the budget is gone."""
+        while self.grow(max_depth, share, stop_at_chance=True) == FOUND:
+            pass
+
     def found_line(self) -> list[int]:
         return best_first.path_to(self._tree, self._tree["found"])
 
     def best_line(self) -> list[int]:
-        """The way to the state with the lowest estimate."""
-        return best_first.path_to(self._tree, self._tree["best"])
+        """The way to the state with the lowest estimate or, if that is the root, to the last one expanded."""
+        tree = self._tree
+        return best_first.path_to(tree, tree["best"] or max(tree["nodes"][tree["n_nodes"] - 1]["parent"], 0))
 
     def richest_line(self) -> list[int]:
         """The way to the state with the highest score."""

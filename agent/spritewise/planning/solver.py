@@ -10,6 +10,9 @@ from spritewise.planning.search import Search
 _FIRST_WAIT = 16
 _LONGEST_CYCLE = 128
 _LEAST_WAIT = 4
+_FEW = 32
+_FOR_SCORE = 0.1
+"""The share of one budget that goes into making a winning plan score more."""
 
 
 class Status(Enum):
@@ -63,6 +66,8 @@ class Solver:
         ticks_left = self._bench.analysis.last_tick + 1 - scene.frame.tick - len(self.line)
         result = self._search.grow(ticks_left, share=0.95, stop_at_chance=True)
         if result == FOUND:
+            if patient and self._bench.analysis.scores:
+                self._search.enrich(ticks_left, min(self._bench.meter.spent() + _FOR_SCORE, 0.95))
             self.status, self.line = Status.FOLLOWING, self.line + self._search.found_line()
         elif result == EXHAUSTED and not self.line:
             self.status, self.line = Status.EXHAUSTED, self._search.richest_line()
@@ -84,7 +89,8 @@ class Solver:
     def _start_after(self, scene: Scene, line: list[int]) -> None:
         bench = self._bench
         bench.go_to(scene)
-        self.line = line[: bench.play(line)]
+        played = bench.play_few(line[:_FEW])
+        self.line = line[: played + bench.play(line[_FEW:])]
         self._searching = bench.outcome is Outcome.PLAYING
         if self._searching:
             self._start()
