@@ -17,6 +17,7 @@ from spritewise.rules.vgdl import parse_rules, read_level, read_rules
 
 _STARTS = 10
 _PASSES = 3
+_STEADY_RUNS, _GAIN = 2, 1.1
 
 _CROWD = """BasicGame square_size=20
     SpriteSet
@@ -71,7 +72,7 @@ def beside_java(
     """One game's row. Without an engine, the Java figures are None."""
     rules = read_rules(game.path)
     ours = steps_per_second(World(rules), read_level(game.level_path(level), rules), seconds, seed)
-    java = engine.forward_model_rate(game, level, seconds, seed) if engine else None
+    java = _warm_java_rate(engine, game, level, seconds, seed) if engine else None
     return {
         "game": game.name,
         "level": level,
@@ -79,6 +80,14 @@ def beside_java(
         "java_steps_per_s": round(java) if java else None,
         "ratio": round(ours / java, 1) if java else None,
     }
+
+
+def _warm_java_rate(engine: GvgaiEngine, game: Game, level: int, seconds: float, seed: int) -> float:
+    """Java's best rate. It gains for seconds while its compiler meets a game's code, so wait that out."""
+    rates = [engine.forward_model_rate(game, level, seconds, seed) for _ in range(_STEADY_RUNS + 1)]
+    while max(rates[-_STEADY_RUNS:]) > _GAIN * max(rates[:-_STEADY_RUNS]):
+        rates.append(engine.forward_model_rate(game, level, seconds, seed))
+    return max(rates)
 
 
 def scaling(seconds: float, seed: int, sizes: tuple[int, ...] = (20, 200, 2000)) -> list[dict[str, Any]]:

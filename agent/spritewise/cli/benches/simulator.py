@@ -17,7 +17,7 @@ def simulator(
     level: Annotated[
         int | None, typer.Option(min=0, help="By default 3, or a game's last if it has no level 3.")
     ] = None,
-    seconds: Annotated[float, typer.Option(min=0.001, max=60, help="The length of each timed pass.")] = 0.25,
+    seconds: Annotated[float, typer.Option(min=0.001, max=60, help="The length of each timed pass.")] = 0.1,
     scaling: Annotated[
         bool, typer.Option("--scaling", help="Instead, time levels with ever more movers.")
     ] = False,

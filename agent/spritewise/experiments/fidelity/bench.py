@@ -47,7 +47,7 @@ def check_game(engine: GvgaiEngine, game: Game, plan: Plan, advance: Callable[[]
         advance()
     compared = rates.compare() if agreement.chance_episodes and plan.samples else []
     agreement.mismatches += [
-        f"{game.name}, {rate.measure}: {rate.real:.2f} real, {rate.simulated:.2f} simulated (p = {rate.p:.1g})"
+        f"{game.name}, {rate.measure}: {rate.real:.2f} real, {rate.simulated:.2f} simulated, p={rate.p:.1g}"
         for rate in disagreeing(compared)
     ]
     return {

@@ -274,7 +274,8 @@ def new_machine() -> Machine:
     from spritewise.rules.simulator.stepping import tick_code  # It imports this module.
 
     records = np.zeros(1, MACHINE)
-    machine = records.view(np.uint8).view(_Machine)
+    # numba remembers an array's type by its dtype and dimensions, so take some that no real array has.
+    machine = records.view(np.uint8).reshape((1,) * 10 + (-1,)).view(_Machine)
     machine._record = records[0]
     machine["tick_code"] = tick_code(machine)
     return machine

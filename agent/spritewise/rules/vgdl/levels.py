@@ -86,7 +86,9 @@ def checked_rows(source: Source, legend: Legend, behaviours: Mapping[str, str | 
 def _rows(source: Source, legend: Legend) -> tuple[int, list[str]]:
     """The first row's line number, and the rows. The first row sets the width, as in the framework."""
     lines = source.lines()
-    skipped = len(list(itertools.takewhile(lambda text: not text, lines)))
+    # Spaces that span the level are a real first or last row in some stock games. Fewer are a slip.
+    longest = max(len(text.rstrip()) for text in lines)
+    skipped = len(list(itertools.takewhile(lambda text: not text.strip() and len(text) < longest, lines)))
     rows = lines[skipped:]
     for line, row in enumerate(rows, skipped + 1):
         source.check_readable(line, row)
@@ -95,7 +97,6 @@ def _rows(source: Source, legend: Legend) -> tuple[int, list[str]]:
     width, solid = len(rows[0]), rows[0].rstrip()
     if solid and " " not in solid and all(len(row.rstrip()) <= len(solid) for row in rows):
         width = len(solid)  # Spaces after an unbroken top row are left by typing, and are no cells.
-    # A last row of spaces that spans the level is a real row in some stock games. An empty line never is.
     while not rows[-1].strip() and len(rows[-1]) < width:
         rows.pop()
     if max(width, len(rows)) > MAX_LEVEL_SIDE:

@@ -65,12 +65,17 @@ def _declarations(rules: Rules, parent: SpriteClass | None, depth: int) -> Itera
 
 
 def _first_number(rules: Rules, kind: SpriteClass) -> int:
-    """Where a family is declared. The wall and the avatar have their numbers wherever they stand."""
+    """Where a family is declared. With no number to keep, the wall is drawn first and the avatar last."""
+    return min(_numbers_within(rules, kind), default=0 if kind.name == "wall" else len(rules.classes))
+
+
+def _numbers_within(rules: Rules, kind: SpriteClass) -> Iterator[int]:
+    """The wall and the avatar are left out: they have their numbers wherever they stand."""
     if kind.name not in DEFAULT_BEHAVIOURS:
-        return rules.classes.index(kind)
-    below = (_first_number(rules, child) for child in rules.classes if child.parent == kind.name)
-    # Alone, the wall is drawn first, under the rest, and the avatar last.
-    return min(below, default=0 if kind.name == "wall" else len(rules.classes))
+        yield rules.classes.index(kind)
+    for child in rules.classes:
+        if child.parent == kind.name:
+            yield from _numbers_within(rules, child)
 
 
 def _contact(contact: Contact) -> Entry:
