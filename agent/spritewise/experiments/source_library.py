@@ -61,7 +61,7 @@ def build_library(
             game.level_path(level)
         if paths[game.name].exists() and (owner := read_model(paths[game.name]).agent) != recipe.agent:
             raise SpritewiseError(f"{paths[game.name]} is a model of agent {owner}. Choose another --out.")
-        prepare_file(paths[game.name])
+        prepare_file(paths[game.name], b"spritewise-model", "a model")
     jobs = {game.name: partial(_train, recipe, game) for game in games}
     for name, (model, frames) in run_jobs(jobs, recipe.engine, workers):
         write_model(paths[name], model)
