@@ -37,10 +37,10 @@ def connect(scheduler: str | None, workers: int) -> Iterator[Client]:
 
     Local workers are threads, since all they do is watch a job's own process.
     """
-    log = logging.getLogger("distributed")
     with dask.config.set(_QUIET), ExitStack() as stack:
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL)
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         target = scheduler or stack.enter_context(
             LocalCluster(
                 n_workers=workers,

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from spritewise.episodes.roster import JAVA_PREFIX
 from spritewise.evaluation import job_process
 from spritewise.evaluation.job import Failed, Finished, Job
 from spritewise.evaluation.job_process import JOB, PULSE, REASON, RECORDS, RESULTS
@@ -18,7 +19,6 @@ _LOOK_SECONDS = 0.25
 _START_SECONDS = 30.0
 """Allowed on top of the hang limit before the first frame, for imports and the JVM."""
 _LAST_OUTPUT_BYTES = 2000
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def supervise(job: Job, carry_on: Callable[[float], bool] = lambda share: True) -> Finished | Failed:
@@ -40,6 +40,16 @@ def supervise(job: Job, carry_on: Callable[[float], bool] = lambda share: True) 
         return Finished(job.game, json.loads((folder / RECORDS).read_bytes()), files)
 
 
+def _environment(job: Job) -> dict[str, str]:
+    """This process's, with defaults that keep a job to its own core."""
+    defaults = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    if not job.settings.agent.startswith(JAVA_PREFIX):
+        # Java's optimising compiler would spend seconds of another job's core on each game, and a job is
+        # too short to earn them back. A Java controller keeps it, since its search depends on it.
+        defaults["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+    return defaults | dict(os.environ)
+
+
 def _run(job: Job, folder: Path, carry_on: Callable[[float], bool]) -> str | None:
     """Why the process failed, or None."""
     with (
@@ -49,7 +59,7 @@ def _run(job: Job, folder: Path, carry_on: Callable[[float], bool]) -> str | Non
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            env=_ONE_THREAD | dict(os.environ),
+            env=_environment(job),
             process_group=0,  # Ctrl-C is for the command, which then stops its jobs in order.
         ) as process,
     ):
