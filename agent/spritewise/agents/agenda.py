@@ -30,7 +30,7 @@ class Agenda:
     """One episode's record of what has been tried. A goal that was set aside comes back later."""
 
     def __init__(self, training: bool, failures: Counter[Contact], boldness: float = 1) -> None:
-        """``failures`` counts the trials set aside on this level, in any episode. ``boldness`` stretches patience."""
+        """``failures`` counts the trials ever set aside on this level. ``boldness`` stretches patience."""
         self.goal: Goal | None = None
         self._training, self._failures = training, failures
         self._patience = _IN_TRAINING if training else _IN_A_TEST

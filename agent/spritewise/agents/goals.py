@@ -1,7 +1,7 @@
 """What the rule-learning agent can set out to do, each written as Rules for the planner to win."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from spritewise.frames import Frame

@@ -52,7 +52,12 @@ def bench_game(setting: Setting, game: Game, engine: Engine) -> dict[str, Any]:
     # The oracle may stand still while it searches, so its play is marked up to its last moves.
     recordings = [*(episode.frames for episode in aimless), *map(_until_it_has_moved, purposeful)]
     ceiling, chance = mark_true_rules(read_rules(game.path), recordings)
-    record = {"game": game.name, "engine": engine.name, "chance": chance, "true_rules": ceiling}
+    record: dict[str, Any] = {
+        "game": game.name,
+        "engine": engine.name,
+        "chance": chance,
+        "true_rules": ceiling,
+    }
     record["learners"], record["frames_to_ceiling"] = {}, {}
     amounts = [amount for amount in AMOUNTS if amount < setting.frames] + [setting.frames]
     enough = NEAR_CEILING * (ceiling["changed_accuracy"] or 0)
@@ -91,8 +96,9 @@ def _teach(learner: Learner, episodes: Sequence[Episode], stops: set[int]) -> It
     seen = 0
     for episode in episodes:
         learner.begin(episode.frames[0])
-        for transition in list(episode.transitions()) or [None]:
-            if transition is not None:
+        transitions = iter(episode.transitions())
+        for _ in range(max(len(episode.frames) - 1, 1)):
+            if (transition := next(transitions, None)) is not None:
                 learner.observe(transition)
                 if isinstance(learner, RuleLearner):
                     learner.fit(Budget(), thorough=False)

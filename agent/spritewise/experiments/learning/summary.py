@@ -58,7 +58,7 @@ def findings(records: Sequence[Record]) -> list[str]:
     tried = [record["export_wins"] for record in certain if record["export_wins"] is not None]
     lines = [
         f"Of {len(certain)} games without chance, {exact} reach 0.99 at {most} frames.",
-        f"In {sum(tried)} of the {len(tried)} that the oracle won, its log wins the exported game with equal score.",
+        f"The oracle won {len(tried)} of them; in {sum(tried)} its log wins the export with equal score.",
     ]
     needs = [[record["frames_to_ceiling"][name] for name in (RULES, NO_PRIORS)] for record in records]
     if both := [pair for pair in needs if all(pair)]:

@@ -68,7 +68,7 @@ class Diagnosis:
 
     @property
     def topics(self) -> list[str]:
-        """A name for each error, which the same error has again: its subject, " by ", and its surroundings."""
+        """A name for each error that a like error shares: its subject, " by ", and its surroundings."""
         topics = [f"{clue.symptom.value} {clue.kind} by {clue.near}" for clue in self.clues]
         topics += [f"holding {kind} by {self.by_avatar}" for kind in self.shortfall]
         topics += [f"facing {self.form} by {self.by_avatar}"] * self.facing_wrong

@@ -1,4 +1,4 @@
-"""Follows an episode under the current theory: the newest moments, their hidden values, and what comes next."""
+"""Follows an episode under the current theory: its newest moments, hidden values and likely future."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -65,6 +65,8 @@ def _read_fates(m: Machine, sprites: Rows, unborn: int, fates: NDArray[np.int64]
         if s.id >= unborn:
             births += 1
         elif i >= m.resting or is_present(m, i):
-            r = s.row if i < m.resting else np.searchsorted(sprites[:, ID], s.id)
+            r = s.row if i < m.resting else 0
+            while sprites[r, ID] != s.id:
+                r += 1
             fates[r] = (s.x - sprites[r, X] + _HALF) * 2 * _HALF + s.y - sprites[r, X + 1] + _HALF
     return births

@@ -126,7 +126,7 @@ class RuleLearner(Learner):
             self._endings = self.endings.infer(self.roles, self.priors.win_chance)
 
     def _admit_strangers(self, frame: Frame, sprites: Rows) -> None:
-        """A frozen learner still has to simulate classes that it has never seen. It forgets them afterwards."""
+        """A frozen learner has to simulate classes that it has never seen, and then forgets them."""
         known = (self._strangers or self.notes).kinds("category")
         if not set(sprites[:, CLASS].tolist()) <= set(known):
             self._strangers = notes = self._strangers or self.notes.copy()
@@ -143,7 +143,7 @@ class RuleLearner(Learner):
         return True
 
     def _sample_topic(self, change: Change, meetings: set[tuple[int, int]]) -> str | None:
-        """Expected transitions guard against bad edits: keep the first of each sort, and a few at intervals."""
+        """Expected transitions guard against bad edits: keep the first of each sort, and a few more."""
         if meetings:
             return f"met {min(meetings)}"
         for topic, rows in (("death kept", change.died), ("move kept", change.before.rows[change.moved])):

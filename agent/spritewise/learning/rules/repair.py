@@ -97,7 +97,7 @@ class Mender:
 
     def mend(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
         """Explain one more case. An edit may break others, if further edits then mend those."""
-        best, tried = root, {(root.theory.clauses, root.theory.tweaks)}
+        best, tried = root, set[object]([(root.theory.clauses, root.theory.tweaks)])
         frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(0, 0, root, frozenset())]
         for _ in range(_EXPANSIONS):
             if not frontier:
