@@ -153,15 +153,16 @@ class Analysis:
             if rule.second & self._forms and rule.effect == layout.BOUNCE_FORWARD:
                 self._pushable |= rule.first & ~self._forms
             elif rule.second & self._forms and rule.effect in _TRANSFORMS and _made_by(rule) & self._restless:
-                if self._traits[rule.kind].drive == layout.STRAIGHT and not self._traits[rule.kind].facing:
+                flying = self._traits[rule.kind]
+                if flying.drive == layout.STRAIGHT and not flying.facing:
                     self._kicked[rule.kind] = rule.first & ~self._forms
                     self._pushable |= rule.first & ~self._forms
             for form in members(self._forms):
                 if rule.first & self._shots[form] and rule.second & self._shots[form]:
                     self._shots[form] |= _made_by(rule)
-        for flying, resting in self._kicked.items():
+        for moving, resting in self._kicked.items():
             for kind in members(resting):
-                self._blocks[kind] |= self._blocks[flying] | self._changes[flying]
+                self._blocks[kind] |= self._blocks[moving] | self._changes[moving]
 
     def _tolls(self) -> list[tuple[int, ...]]:
         tolls = []

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.estimate import estimate
 from spritewise.planning.futures import Words, choices, goes_on, has_time, prime
 from spritewise.planning.guide import Guide
 from spritewise.planning.hazards import peril, promise
+from spritewise.planning.linking import linked_estimate
 from spritewise.planning.terrain import cell_of
 from spritewise.rules.simulator.kernel import entry, index_directly, kernel
 from spritewise.rules.simulator.layout import FIRED, USE, WON, Machine
@@ -86,7 +86,7 @@ def _offer(m: Machine, g: Guide, b: Beam, words: Words, action: int) -> None:
         if i == m.avatar or m.sprites[i].flags & FIRED or g.durable >> m.sprites[i].kind & 1:
             line.key += fingerprint(m, i)
     gain = m.score - b.score
-    line.estimate = estimate(m, g)
+    line.estimate = linked_estimate(m, g)
     cost = line.estimate - promise(m, g) - np.sign(gain) * np.log1p(abs(gain))
     line.past = parent.past + (_HASTE * cost + b.caution * peril(m, g)) * _DISCOUNT**b.depth
     line.rank = line.past + cost

@@ -9,12 +9,14 @@ import numpy as np
 from spritewise.frames import Budget, Frame, Outcome
 from spritewise.frames.frame import CLASS
 from spritewise.planning.analysis import Analysis
+from spritewise.planning.estimate import estimate
 from spritewise.planning.futures import play, state_key
 from spritewise.planning.guide import GUIDE, new_record
 from spritewise.planning.meter import Meter
 from spritewise.planning.terrain import note_resting
 from spritewise.rules.model import Rules
 from spritewise.rules.simulator import World
+from spritewise.rules.simulator.kernel import address_of
 from spritewise.rules.simulator.layout import NONE
 from spritewise.rules.simulator.scenes import Rows
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save
@@ -39,6 +41,7 @@ class Bench:
         self.world = World(rules)
         self.machine = self.world.machine
         self.guide = new_record(GUIDE)
+        self.guide["estimate_code"] = address_of(estimate, self.machine, self.guide)
         self.random = random.Random(seed)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._possible = 0

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.estimate import estimate
 from spritewise.planning.futures import Words, choices, goes_on, has_time, prime, state_key
 from spritewise.planning.guide import Guide
+from spritewise.planning.linking import linked_estimate
 from spritewise.planning.novelty import STALE, STATE_SLOTS, Memory, is_new_state, novelty
 from spritewise.rules.simulator.chance import mix
 from spritewise.rules.simulator.kernel import entry, index_directly, kernel
@@ -155,7 +155,7 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
                 return FOUND
             if not goes_on(m, g) or not is_new_state(memory, state_key(m, g)):
                 continue
-            child, cost = _add(t, at, action), estimate(m, g)
+            child, cost = _add(t, at, action), linked_estimate(m, g)
             g.work += 20
             _file(t, child, cost - _GREED * m.score * (t.found != NONE), novelty(m, g, memory))
             if m.score > t.top_score:

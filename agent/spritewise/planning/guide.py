@@ -6,7 +6,9 @@ are bit masks. Estimates are in cells of walking.
 
 from typing import Any
 
+import numba
 import numpy as np
+from numba.extending import typeof_impl
 
 from spritewise.rules.simulator.kernel import index_directly
 from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_RULES, MAX_SPRITES
@@ -47,7 +49,7 @@ TOLL = np.dtype(
     ],
     align=True,
 )
-"""Classes that forms of the avatar can enter only while they hold from ``least`` to ``most`` of a resource."""
+"""Classes that forms of the avatar can enter only with from ``least`` to ``most`` of a resource."""
 
 ERRAND = np.dtype(
     [("removes", "i8"), ("creates", "i8"), ("gains", "i8"), ("cost", "f8"), ("focus", "i8")], align=True
@@ -58,6 +60,7 @@ MARK = np.dtype([("arrangement", "i8"), ("cell", "i4"), ("progress", "i4")], ali
 """A point of a route."""
 
 _NUMBERS = (
+    "estimate_code",
     # What the rules say.
     *("n_ways", "n_tolls", "terrain", "removable", "crossable", "pushable", "restless", "portals"),
     *("durable", "wards", "strays", "threats", "assets", "reserves", "outlasts", "period"),
@@ -105,6 +108,28 @@ GUIDE = np.dtype(
 index_directly(GUIDE)
 
 
+class _Record(np.ndarray):
+    """A record's bytes, with its fields by name. numba takes these far faster than the record itself."""
+
+    _numba_type_: Any
+    fields: np.void
+
+    def __getitem__(self, field: Any) -> Any:
+        return self.fields[field]
+
+    def __setitem__(self, field: Any, value: Any) -> None:
+        self.fields[field] = value
+
+    def __repr__(self) -> str:
+        return "<record>"
+
+
+typeof_impl.register(_Record)(lambda record, _: record._numba_type_)
+
+
 def new_record(dtype: np.dtype[Any]) -> Any:
     """An empty record. Its pages take up memory only once they are used."""
-    return np.zeros(1, dtype)[0]
+    records = np.zeros(1, dtype)
+    record = records.view(np.uint8).view(_Record)
+    record.fields, record._numba_type_ = records[0], numba.from_dtype(dtype)
+    return record

@@ -104,7 +104,7 @@ def _survives(m: Machine, g: Guide, words: Words, depth: int, action: int, doubt
 def _escapes(
     m: Machine, g: Guide, trials: Trials, words: Words, plan: Actions, first: int, doubts: int
 ) -> int:
-    """Look depth first for a few safe moves that begin with ``first``. Gives the depth, -1 if there are none."""
+    """Look depth first for a few safe moves that begin with ``first``. Gives how many, or -1."""
     depth, tries, trials.untried[0] = 0, 0, 1 << first
     while 0 <= depth < _DEPTH and tries < _MOST_TRIES:
         untried = trials.untried[depth]

@@ -6,7 +6,7 @@ Each measure leaves the number of barriers on its path in ``g.barriers``, and th
 from spritewise.planning.guide import Guide
 from spritewise.planning.terrain import BARRIER, UNREACHED, cell_of, survey
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import NONE, SLIDE, STRAIGHT, DX, DY, Machine
+from spritewise.rules.simulator.layout import DX, DY, NONE, SLIDE, STRAIGHT, Machine
 from spritewise.rules.simulator.sprites import gather
 
 FAR = 1e6
@@ -70,7 +70,7 @@ def walk(m: Machine, g: Guide, classes: int, focus: int, shot: int) -> float:
 
 @kernel
 def push(m: Machine, g: Guide, actors: int, classes: int, focus: int, every: bool) -> float:
-    """The pushes that bring one of ``actors`` (or ``every`` one) to one of ``classes``, and the walk there."""
+    """The walk and the pushes that bring one of ``actors``, or ``every`` one, to one of ``classes``."""
     n_actors = gather(m, actors)
     for k in range(n_actors):
         g.actors[k] = m.found[k]

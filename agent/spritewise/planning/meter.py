@@ -9,6 +9,8 @@ from spritewise.planning.guide import Guide
 
 _SLICE = 20_000
 """Units of work: about half a millisecond."""
+_SLOWEST_PACE = 10e6
+"""Units of work a second, on a slow machine."""
 _MARGIN_SHARE = 0.2
 _LARGEST_MARGIN = 0.1
 _STEPS_WITHOUT_LIMIT = 1_000_000
@@ -35,12 +37,20 @@ class Meter:
             return self._guide["steps"] / self._steps if self._steps else math.inf
         return (perf_counter() - self._start) / self._seconds if self._seconds > 0 else math.inf
 
+    @property
+    def size(self) -> float:
+        """The whole budget, in steps or in seconds."""
+        return self._seconds if self._steps is None else self._steps
+
     def slices(self, until: float = 1.0) -> Iterator[None]:
         """Yield, with the guide's limits set for one slice, until that share of the budget is gone."""
         guide = self._guide
-        while self.spent() < until:
+        while (spent := self.spent()) < until:
             guide["step_limit"] = _NEVER if self._steps is None else math.ceil(self._steps * until)
-            guide["work_limit"] = guide["work"] + _SLICE
+            work = _SLICE
+            if self._steps is None:
+                work = min(work, 1 + int((until - spent) * self._seconds * _SLOWEST_PACE))
+            guide["work_limit"] = guide["work"] + work
             yield
 
     def lift(self) -> None:

@@ -18,6 +18,7 @@ from spritewise.rules.simulator.snapshots import save
 _NEAR = 4.0
 """Cells. With danger this near, every move is planned anew and tried in many futures."""
 _FUTURES = 16
+_LEAST_WIDTH = 3
 _CALM_MOVES = 5
 _CONFIRMATIONS = 6
 _MOST_OUTINGS = 6
@@ -40,6 +41,7 @@ class Pilot:
         self.wins = False
         """Whether the line won in every future that it was tried in."""
         self._scout = Scout(self._bench, self._search)
+        self._step_cost = 0.0  # in the units of the budget
         self._lowest = math.inf
         self._idle = 0
         self._rest = 0  # moves until the scout may set out again
@@ -160,6 +162,13 @@ class Pilot:
         outlasts = bench.analysis.outlasts
         effort = 0 if outlasts or self._scout.is_out else min(self._idle // 8, 2)
         width, horizon = 8 << effort, 16 + 8 * effort + 16 * bool(bench.guide["threats"])
+        # A narrow beam that reaches its horizon sees more than a wide one that is cut short.
+        meter, actions = bench.meter, 1 + len(scene.frame.actions)
+        share = (0.5 if self._scout.is_out else 0.9) - meter.spent()
+        if self._step_cost:
+            affordable = max(share, 0) * meter.size / (self._step_cost * horizon * actions)
+            width = max(min(width, int(affordable)), _LEAST_WIDTH)
+        steps, spent = bench.guide["steps"], meter.spent()
         b["first_actions"], b["caution"] = allowed, 2 if outlasts else 2 / (1 + self._idle / 50)
         bench.draw_future()
         result, reached = DIES, 0
@@ -178,6 +187,8 @@ class Pilot:
                 if result != DIES and reached > 2 * _CALM_MOVES:
                     self._target = b["lines"][reached, 0]["estimate"] + (UNIT if outlasts else 1)
             width *= 4
+        if bench.guide["steps"] > steps:
+            self._step_cost = (meter.spent() - spent) * meter.size / (bench.guide["steps"] - steps)
         if not self.line or not allowed >> self.line[0] & 1:
             self.line = [(allowed & -allowed).bit_length() - 1]
         return result
