@@ -36,9 +36,10 @@ def check_levels(
     games: Sequence[Game],
     seed: int,
     advance: Callable[[], None],
+    ticks: int | None = None,
     arcade_replays: int = 3,
 ) -> Row:
-    """Play every level at random to its end, checking each frame against the game's own sprites.
+    """Play every level at random, to its end or for ``ticks``, checking each frame against the game itself.
 
     Each action log is then replayed by the stock engine from the original files, and the first few short
     ones by ``ArcadeMachine.replayGame`` too. ``faults`` names whatever failed or differed.
@@ -57,7 +58,9 @@ def check_levels(
         engine.begin_moves()
         compare(first)
         agent = make_agent("random", seed=seed + counts["levels"])
-        episode = play_episode(engine, agent, game, level, seed, pace=_UNTIMED, on_frame=compare)
+        episode = play_episode(
+            engine, agent, game, level, seed, pace=_UNTIMED, max_frames=ticks, on_frame=compare
+        )
         counts["played"] += 1
         write_action_log(log, seed, episode.actions)
         last = episode.frames[-1]
@@ -65,7 +68,7 @@ def check_levels(
         if (replayed := engine.replay(game, level, log, as_is=True)) != result:
             return f"played {result}, but replayed {replayed}"
         counts["equal_replays"] += 1
-        if counts["arcade_replays"] < arcade_replays and last.tick in _ARCADE_TICKS:
+        if counts["arcade_replays"] < arcade_replays and last.over and last.tick in _ARCADE_TICKS:
             counts["arcade_replays"] += 1
             if (replayed := engine.replay(game, level, log, arcade_machine=True, as_is=True)) != result:
                 return f"played {result}, but ArcadeMachine replayed {replayed}"

@@ -21,6 +21,7 @@ def bridge(
         str | None, typer.Option(help="Names, paths or sets. By default all, and pacman for the round trip.")
     ] = None,
     check: Annotated[list[Check] | None, typer.Option(help="Run only this check. May be repeated.")] = None,
+    ticks: Annotated[int | None, typer.Option(min=1, help="Check only this many ticks of a level.")] = None,
     agent: Annotated[str, typer.Option(help="The agent whose late moves are counted.")] = "scratch",
     moves: Annotated[int, typer.Option(min=1, help="Its timed moves in each game.")] = 100,
     trips: Annotated[int, typer.Option(min=1, help="Round trips to time, after as many to warm up.")] = 3000,
@@ -52,7 +53,7 @@ def bridge(
         with GvgaiEngine() as engine:
             if name is Check.LEVELS:
                 with output.progress("Levels", sum(len(game.levels) for game in chosen)) as advance:
-                    rows = [bench.check_levels(engine, chosen, seed, advance)]
+                    rows = [bench.check_levels(engine, chosen, seed, advance, ticks)]
             elif name is Check.ROUND_TRIP:
                 rows = [
                     bench.round_trip(engine, game, seed, trips) for game in select_games(games or "pacman")

@@ -38,6 +38,7 @@ def unpack(packed: str) -> Frame:
     body = np.frombuffer(data, f"<i{width}", offset=_HEADER.size).astype(np.int32)
     events_at = n * SPRITE_COLUMNS
     resources_at = events_at + m * EVENT_COLUMNS
+    stock = body[resources_at:].tolist()
     return Frame(
         tick=tick,
         block=block,
@@ -49,7 +50,7 @@ def unpack(packed: str) -> Frame:
         actions=_ACTION_SETS[bits],
         last_action=Action(last),
         facing=(dx, dy),
-        resources=dict(body[resources_at:].reshape(-1, 2).tolist()),
+        resources=dict(zip(stock[::2], stock[1::2], strict=True)),
         events=body[events_at:resources_at].reshape(m, EVENT_COLUMNS),
     )
 
