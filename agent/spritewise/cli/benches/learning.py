@@ -1,6 +1,7 @@
 """``spritewise bench learning``."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,6 +16,10 @@ def learning(
         typer.Option(help="Names, paths or sets. By default all, or our own without the framework."),
     ] = None,
     frames: Annotated[int, typer.Option(min=1, max=100_000, help="The most training frames.")] = 3000,
+    run: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="DIR", help="Train on this evaluation's training episodes."),
+    ] = None,
     engine: options.EngineName = "auto",
     workers: Annotated[int | None, typer.Option(min=1, help="By default one for each core.")] = None,
     seed: options.Seed = 0,
@@ -22,15 +27,19 @@ def learning(
 ) -> None:
     """Train every learner on levels 0 to 2, freeze it, and mark its predictions on levels 3 and 4."""
     from spritewise.episodes.engine_choice import engine_name
+    from spritewise.evaluation.run import read_run
     from spritewise.evaluation.selection import select_games
     from spritewise.experiments.learning import summary
-    from spritewise.experiments.learning.bench import Setting, bench_game
+    from spritewise.experiments.learning.bench import Setting, bench_game, training_logs
     from spritewise.experiments.workers import run_jobs, usable_cores
 
     output, engine = Output(json), engine_name(engine)
     chosen = select_games(games or ("own" if engine == "builtin" else "all"))
     output.say(f"Engine: {engine}.")
-    jobs = {game.name: partial(bench_game, Setting(seed, frames), game) for game in chosen}
+    played, jobs = read_run(run) if run else None, {}
+    for game in chosen:
+        logs = training_logs(played, game, engine, frames) if played else ()
+        jobs[game.name] = partial(bench_game, Setting(seed, frames, logs), game)
     records = {}
     with output.progress("Games", len(jobs)) as advance:
         for name, record in run_jobs(jobs, engine, workers or usable_cores()):
