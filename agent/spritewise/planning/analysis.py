@@ -3,14 +3,20 @@
 from collections import namedtuple
 from collections.abc import Iterator
 from math import lcm
+from typing import Any
 
 from spritewise.frames.frame import LAST_TICK
 from spritewise.planning.guide import SCORE, Guide
 from spritewise.rules.simulator import layout
 from spritewise.rules.simulator.layout import NONE, STILL, Machine
 
-_Rule = namedtuple("_Rule", layout.RULE.names)  # type: ignore[misc]
-_Traits = namedtuple("_Traits", layout.CLASS.names)  # type: ignore[misc]
+
+def _row_type(name: str, fields: tuple[str, ...] | None) -> Any:
+    return namedtuple(name, fields or ())
+
+
+_Rule = _row_type("_Rule", layout.RULE.names)
+_Traits = _row_type("_Traits", layout.CLASS.names)
 
 _STOPS = (layout.STEP_BACK, layout.WALL_STOP, layout.UNDO_ALL)
 _TRANSFORMS = (layout.TRANSFORM_TO, layout.TRANSFORM_TO_SINGLETON)
@@ -30,7 +36,7 @@ def _bit(number: int) -> int:
     return 0 if number == NONE else 1 << number
 
 
-def _made_by(rule: _Rule) -> int:
+def _made_by(rule: Any) -> int:
     return _bit(rule.kind) if rule.effect in (*_TRANSFORMS, layout.SPAWN_IF_HAS_MORE) else 0
 
 
@@ -100,7 +106,7 @@ class Analysis:
         guide["period"] = min(lcm(*cooldowns), _LONGEST_PERIOD)
         guide["survey_keys"] = guide["painted"] = 0
 
-    def _closure(self, rules: list[_Rule], possible: int) -> int:
+    def _closure(self, rules: list[Any], possible: int) -> int:
         before = 0
         while possible != before:
             before = possible
@@ -165,7 +171,7 @@ class Analysis:
                 self._blocks[kind] |= self._blocks[moving] | self._changes[moving]
 
     def _tolls(self) -> list[tuple[int, ...]]:
-        tolls = []
+        tolls: list[tuple[int, ...]] = []
         for rule in self._rules:
             forms = rule.first & self._forms
             if rule.effect == layout.KILL_IF_HAS_LESS and forms:

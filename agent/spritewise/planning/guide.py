@@ -130,6 +130,7 @@ typeof_impl.register(_Record)(lambda record, _: record._numba_type_)
 def new_record(dtype: np.dtype[Any]) -> Any:
     """An empty record. Its pages take up memory only once they are used."""
     records = np.zeros(1, dtype)
-    record = records.view(np.uint8).view(_Record)
+    # numba remembers one type for all arrays of a dtype with few dimensions, so this one has many.
+    record = records.view(np.uint8).reshape((1,) * 10 + (-1,)).view(_Record)
     record.fields, record._numba_type_ = records[0], numba.from_dtype(dtype)
     return record

@@ -111,7 +111,7 @@ def _escapes(
         if not untried:
             depth -= 1
             continue
-        action = np.int64(plan[depth]) if depth < len(plan) else 0
+        action = int(plan[depth]) if depth < len(plan) else 0
         while not untried >> action & 1:
             action = (action + 1) % (USE + 1)
         trials.untried[depth] ^= 1 << action
