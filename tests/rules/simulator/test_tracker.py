@@ -69,7 +69,8 @@ def test_no_patience_excuses_wrong_rules(wrong, fault):
 
 def test_a_frame_with_its_tracked_values_has_the_same_future():
     sketch = Sketch(
-        "m > Missile orientation=RIGHT cooldown=3; s > SpawnPoint stype=m cooldown=4 total=3; f > Flicker limit=12",
+        "m > Missile orientation=RIGHT cooldown=3; s > SpawnPoint stype=m cooldown=4 total=3;"
+        "f > Flicker limit=12",
         "m wall > reverseDirection",
     )
     frames = frames_of(sketch, "Afws.w", 30)
