@@ -28,8 +28,7 @@ def test_shoots_what_it_cannot_reach(seed):
     rules = game(
         "avatar > FlakAvatar stype=shot; shot > Missile orientation=UP; monster > RandomNPC cooldown=4;"
         "fence > Immovable",
-        "monster wall > stepBack; monster fence > stepBack; monster shot > killSprite;"
-        "shot wall > killSprite",
+        "monster wall > stepBack; monster fence > stepBack; monster shot > killSprite;shot wall > killSprite",
         "SpriteCounter stype=monster win=True",
     )
     board = "wwwwwwwwwwww w.......m.mw wffffffffffw w..........w wA.........w wwwwwwwwwwww"
