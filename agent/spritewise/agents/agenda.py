@@ -22,6 +22,8 @@ _IN_A_TEST = {
 }
 _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 _ATTEMPTS = 2
+_FEW_SURPRISES = 10
+_WARY_ROUNDS = 4
 _PLANS_FAIL_AFTER = 5
 """Times its patience, even with a plan: wrong rules can promise a win for ever."""
 
@@ -40,7 +42,8 @@ class Agenda:
         self._waited: Counter[object] = Counter()
         self._spent: Counter[object] = Counter()
         self._open: list[Goal] = []
-        self._clock = 0
+        self._clock = self._surprises = 0
+        self._wary = False
 
     @property
     def is_spent(self) -> bool:
@@ -52,7 +55,8 @@ class Agenda:
         self._open, order = [], list(self._patience)
         for goal in goals:
             trials = tuple(trial for trial in goal.trials if self._failures[trial] < _ATTEMPTS)
-            if trials or not goal.trials:
+            harmless = not self._wary or goal.aim in (Aim.WIN, Aim.TOUCH, Aim.SURVIVE)
+            if (trials or not goal.trials) and (harmless or Goal(Aim.WIN) not in goals):
                 self._open.append(replace(goal, trials=trials))
         self.goal = min(
             self._open,
@@ -60,7 +64,7 @@ class Agenda:
         )
         return self.goal
 
-    def review(self, status: Status, gained: bool, discovered: bool) -> bool:
+    def review(self, status: Status, gained: bool, discovered: bool, surprised: bool) -> bool:
         """Count a frame spent on the goal. Gives whether it has now been set aside.
 
         ``gained`` is for a gain in score or a class made scarcer, ``discovered`` for a first contact.
@@ -70,7 +74,8 @@ class Agenda:
         self._clock += 1
         self._waited[name] += status is not Status.FOLLOWING
         self._spent[name] += 1
-        if discovered or (gained and not goal.trials):
+        self._surprises += surprised
+        if discovered or (gained and not surprised and not goal.trials):
             self._waited[name] = self._spent[name] = 0
         patience = self._patience[goal.aim] * (1 if goal.trials else self._boldness)
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
@@ -82,6 +87,11 @@ class Agenda:
             return False
         self._waited[name] = self._spent[name] = 0
         self._drops[name] += 1
+        if goal.aim is Aim.WIN:
+            # A search that is merely slow, under rules that hold, must not be spoiled by a rash push.
+            self._wary = not (self._training or hopeless or self._surprises > _FEW_SURPRISES)
+            self._wary &= self._drops[name] < _WARY_ROUNDS
+            self._surprises = 0
         self._failures.update(goal.trials if self._training and self._drops[name] == 1 else ())
         rest = 30 if goal.aim in _FALLBACKS else 100 * 2 ** self._drops[name]
         self._back_at[name] = self._clock + rest

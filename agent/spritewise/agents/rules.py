@@ -108,7 +108,7 @@ class RulesAgent(Agent):
             share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
             action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
             status = self._planner.status
-        if self._agenda.review(status, self._gained, self._discovered):
+        if self._agenda.review(status, self._gained, self._discovered, self.learner.surprised):
             self._seen = None
         self._gained = self._discovered = False
         return action

@@ -19,7 +19,7 @@ from spritewise.learning.rules.motion import (
     set_off,
     with_motion,
 )
-from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.learning.rules.notes import PLAYER, Notes, label, number
 from spritewise.learning.rules.theory import Cast
 from spritewise.rules.model import EDGE, Behaviour, SpriteClass
 from spritewise.rules.simulator.layout import MAX_CLASSES, MAX_RESOURCES
@@ -130,6 +130,15 @@ def _note_trials(notes: Notes, change: Change) -> None:
 def have_met(notes: Notes, a: int, b: int) -> int:
     """In how many ticks two classes were seen to overlap, or caused an event."""
     return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
+
+
+def kinds_named(notes: Notes, name: str) -> list[int]:
+    return notes.kinds("actions") if name == PLAYER else [] if name == EDGE else [number(name)]
+
+
+def meetings(notes: Notes, first: str, second: str) -> int:
+    """Like ``have_met``, for the parties of a rule. A blocked overlap is seen only if it made an event."""
+    return sum(have_met(notes, a, b) for a in kinds_named(notes, first) for b in kinds_named(notes, second))
 
 
 def count_trials(notes: Notes) -> float:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.behaviours import kinds_named, meetings
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.notes import PLAYER, Notes, label, number
+from spritewise.learning.rules.notes import PLAYER, Notes, label
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.study import Study
 from spritewise.learning.rules.theory import Clause
@@ -31,17 +31,10 @@ class Knowledge:
                 replayer.errors(case.moments) > cost for case, cost in zip(cases, costs, strict=True)
             )
 
-    def kinds(self, name: str) -> list[int]:
-        return self.notes.kinds("actions") if name == PLAYER else [] if name == EDGE else [number(name)]
-
-    def meetings(self, first: str, second: str) -> int:
-        """In how many ticks the two were seen to meet. A blocked overlap is seen only if it made an event."""
-        return sum(have_met(self.notes, a, b) for a in self.kinds(first) for b in self.kinds(second))
-
     def lessons(self) -> dict[str, Any]:
         """What ``Priors`` counts. It speaks of roles only, and of no rule that was merely assumed."""
         roles = self.roles
-        forms = {label(kind) for kind in self.kinds(PLAYER)}
+        forms = {label(kind) for kind in kinds_named(self.notes, PLAYER)}
         effects: dict[tuple[str, ...], list[str]] = {}
         for each, support in self.support.items():
             if support:
@@ -49,7 +42,7 @@ class Knowledge:
                 effects.setdefault(pair, [effect.value for effect in effects_of(each)])
         names = [name for name in roles if name not in forms and name != EDGE]
         for first, second in ((a, b) for a in names for b in names):
-            if (second, first) in effects or self.meetings(first, second):
+            if (second, first) in effects or meetings(self.notes, first, second):
                 effects.setdefault((first, second), [])
         wins = [e for e in self.rules.endings if e.win and e.kind is Termination.SPRITE_COUNTER]
         movers = [sprite for sprite in self.rules.classes if roles.get(sprite.name) in ("creature", "bomber")]

@@ -83,9 +83,10 @@ class RuleLearner(Learner):
 
     @property
     def assumed(self) -> set[Pair]:
-        """The pairs whose rules came from other games, and have not been edited since."""
+        """The pairs whose rules came from other games, and that have not been seen to meet."""
         theory = self._study.theory
-        return {each.pair for each in theory.clauses if each in theory.assumed}
+        pairs = (each.pair for each in theory.clauses if each in theory.assumed)
+        return {pair for pair in pairs if not behaviours.meetings(self.notes, *pair)}
 
     def begin(self, frame: Frame, level: int | None = None) -> None:
         """With ``level``, the layout is kept under that number for ``vgdl``."""
@@ -113,14 +114,14 @@ class RuleLearner(Learner):
     def _learn(self, change: Change) -> None:
         notes, follower = self.notes, self._follower
         novel = behaviours.note_classes(notes, self.frame, change.born)
-        meetings = behaviours.note_change(notes, change)
+        first_meetings = behaviours.note_change(notes, change)
         notes.add("frames", 0)
         if novel or self._strangers or notes.total("frames", 0) % _REFRESH_EVERY == 0:
             self._refresh()
         self.surprised = follower.is_surprised(self._study.theory)
         if self.surprised and self._reconsider():
             self.surprised = follower.is_surprised(self._study.theory)
-        topic = None if self.surprised else self._sample_topic(change, meetings)
+        topic = None if self.surprised else self._sample_topic(change, first_meetings)
         self._study.remember(follower.trail, self.surprised, topic)
         if self.endings.note(change.transition):
             self._endings = self.endings.infer(self.roles, self.priors.win_chance)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from spritewise.learning.base import class_name
-from spritewise.learning.rules.behaviours import UNCAPPED
+from spritewise.learning.rules.behaviours import UNCAPPED, meetings
 from spritewise.learning.rules.knowledge import Knowledge
 from spritewise.learning.rules.notes import PLAYER, label, number
 from spritewise.learning.rules.theory import Clause
@@ -201,7 +201,9 @@ class _Teller:
             strangers = [
                 self._words[name]
                 for name in things
-                if name != mover and not known.meetings(mover, name) and frozenset((mover, name)) not in shown
+                if name != mover
+                and not meetings(self._notes, mover, name)
+                and frozenset((mover, name)) not in shown
                 if known.roles[name] not in ("shot", "blade")
             ]
             if strangers:

@@ -7,10 +7,10 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.behaviours import kinds_named, meetings
 from spritewise.learning.rules.cases import Case
 from spritewise.learning.rules.diagnosis import diagnose
-from spritewise.learning.rules.notes import PLAYER, Notes, number
+from spritewise.learning.rules.notes import PLAYER, Notes
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.learning.rules.proposals import Proposer
 from spritewise.learning.rules.replay import Replayer
@@ -77,9 +77,14 @@ class Mender:
         changed = set(theory.clauses) ^ set(known.theory.clauses)
         every |= not changed or theory.tweaks != known.theory.tweaks
         reaches = [
-            (first, -1 if each.pair[1] == EDGE else sum(1 << kind for kind in self._kinds(each.pair[1])))
+            (
+                first,
+                -1
+                if each.pair[1] == EDGE
+                else sum(1 << kind for kind in kinds_named(self._notes, each.pair[1])),
+            )
             for each in changed
-            for first in self._kinds(each.pair[0])
+            for first in kinds_named(self._notes, each.pair[0])
         ]
         costs = dict(known.costs)
         due = [case for case in costs if every or any(case.close[first] & mask for first, mask in reaches)]
@@ -170,13 +175,7 @@ class Mender:
     def _suspicion(self, theory: Theory, old: Theory) -> float:
         """A new rule for classes that have often met already is unlikely to hold up."""
         pairs = {each.pair for each in theory.clauses} - {each.pair for each in old.clauses}
-        meetings = sum(
-            have_met(self._notes, a, b)
-            for first, second in pairs
-            for a in self._kinds(first)
-            for b in ([] if second == EDGE else self._kinds(second))
-        )
-        return math.log1p(meetings)
+        return math.log1p(sum(meetings(self._notes, *pair) for pair in pairs))
 
     def simplify(self, current: Scored) -> Generator[None, None, Scored]:
         """Drop the rules that no case needs any more, and join those that several forms share."""
@@ -208,9 +207,6 @@ class Mender:
     def _for_all_forms(self, each: Clause) -> Clause:
         first, second = (PLAYER if name in self._forms else name for name in each.pair)
         return clause(*(replace(contact, first=first, second=second) for contact in each.contacts))
-
-    def _kinds(self, name: str) -> list[int]:
-        return [number(form) for form in self._forms] if name == PLAYER else [number(name)]
 
     def _price(self, theory: Theory) -> float:
         prices = self._prices

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from spritewise.frames.frame import ID
-from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.behaviours import meetings
 from spritewise.learning.rules.cases import Case, CaseBook
 from spritewise.learning.rules.diagnosis import Diagnosis, Symptom, diagnose
 from spritewise.learning.rules.follower import Trail
@@ -73,7 +73,7 @@ class Study:
 
     def _assume(self, roles: dict[str, str]) -> None:
         """Let pairs that have not met do what their roles usually do."""
-        theory, forms = self.theory, self._notes.kinds("actions")
+        theory = self.theory
         for each in theory.assumed.intersection(theory.clauses):
             if (*each.pair, *(roles.get(name, "") for name in each.pair)) not in self.offered:
                 theory = theory.without(each)
@@ -84,10 +84,7 @@ class Study:
             effects = self._priors.expected(*key[2:])
             if not effects or theory.find((first, second)):
                 continue
-            parties = [
-                forms if name == PLAYER else [] if name == EDGE else [number(name)] for name in key[:2]
-            ]
-            if not any(have_met(self._notes, a, b) for a in parties[0] for b in parties[1]):
+            if not meetings(self._notes, first, second):
                 new = clause(*(Contact(first, second, effect) for effect in effects))
                 theory = replace(theory.adding(new), assumed=theory.assumed | {new})
         self.theory = theory
