@@ -11,7 +11,7 @@ _SLICE = 20_000
 """Units of work: about half a millisecond."""
 _SLOWEST_PACE = 10e6
 """Units of work a second, on a slow machine."""
-_MARGIN_SHARE = 0.2
+_MARGIN_SHARE = 0.3
 _LARGEST_MARGIN = 0.1
 _STEPS_WITHOUT_LIMIT = 1_000_000
 _NEVER = 1 << 62

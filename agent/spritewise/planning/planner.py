@@ -67,7 +67,7 @@ class Planner:
     def choose(self, frame: Frame, hidden: Rows, budget: Budget) -> Action:
         """The move to make in a frame whose hidden values are as in ``Tracker.hidden``.
 
-        It answers with a fifth of the time to spare, and at once while a plan holds.
+        It answers with three tenths of the time to spare, and at once while a plan holds.
         """
         scene, bench = Scene(frame, hidden), self._bench
         if not self._think(scene, budget, self.patient):
