@@ -136,3 +136,25 @@ def test_a_seed_and_a_step_budget_repeat_a_run(tmp_path):
             runs.append([])
             playing.train(80, [0], on_episode=lambda episode: runs[-1].append(episode.actions))
     assert runs[0] == runs[1]
+
+
+def test_a_known_win_that_this_level_offers_no_known_way_to_is_looked_for_again(tmp_path):
+    text = """BasicGame
+  SpriteSet
+    prize > Immovable
+    gift > Immovable
+    crate > Immovable
+    avatar > MovingAvatar
+  LevelMapping
+    g > gift
+    c > crate
+  InteractionSet
+    avatar wall > stepBack
+    gift avatar > transformTo stype=prize
+    crate avatar > transformTo stype=gift
+  TerminationSet
+    MultiSpriteCounter stype1=prize limit=1 win=True
+"""
+    with session(tmp_path, text, ["wwwww wA.gw wwwww", "wwwww wA.cw wwwww"]) as playing:
+        playing.train(30, [0])
+        assert playing.play(1, max_frames=30).won

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.behaviours import have_met
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.notes import PLAYER, label, number
-from spritewise.rules.model import Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
+from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
 
 _MARKER = "marker"
 _REMOVALS = (
@@ -20,6 +21,7 @@ _REMOVALS = (
 )
 _DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
 _RISKY = 0.45
+_DARES = 2
 _MOST_TRIALS = 200
 
 
@@ -66,6 +68,28 @@ class Outlook:
             contact for contact in rules.contacts if (contact.first, contact.second) not in assumed
         ]
 
+    @cached_property
+    def _can_win(self) -> bool:
+        """Whether a known win asks only for what the known rules could make or remove in this level."""
+        rules = self.rules
+        possible = {PLAYER, EDGE, *map(label, self._frame.sprites[:, CLASS].tolist())}
+        present, size = set(possible), 0
+        while len(possible) > size:
+            size = len(possible)
+            live = [c for c in rules.contacts if c.first in possible and c.second in possible]
+            possible |= {contact.stype for contact in live if contact.stype}
+            possible |= {
+                s.stype for s in rules.classes if s.name in possible and s.stype and (s.prob or s.parent)
+            }
+        fleeting = {s.name for s in rules.classes if s.total or s.behaviour is Behaviour.FLICKER}
+        return any(
+            all(name in possible for name in ending.classes)
+            if ending.kind is Termination.MULTI_SPRITE_COUNTER
+            else all(n not in present or n in fleeting or self._removes(n, live) for n in ending.classes)
+            for ending in rules.endings
+            if ending.win
+        )
+
     def goals(self, training: bool) -> list[Goal]:
         """Every goal that is open now. Classes to clear come in order of their chance of winning."""
         touches = list(self._touches())
@@ -75,7 +99,7 @@ class Outlook:
             Goal(Aim.DARE, tuple(trial for trial in touches if self._is_risky(trial.second))),
         ]
         goals = [goal for goal in goals if goal.trials]
-        if any(ending.win for ending in self.rules.endings):
+        if self._can_win:
             goals.append(Goal(Aim.WIN))
         goals += [Goal(Aim.CLEAR, cleared=group) for group in self._clearances()]
         # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned by chance.
@@ -110,7 +134,9 @@ class Outlook:
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
             endings = [ending for ending in endings if not ending.win or goal.aim is Aim.SURVIVE]
         if goal.trials:
-            endings.insert(0, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
+            # Only a dare is worth dying for.
+            at = 0 if goal.aim is Aim.DARE else len(endings)
+            endings.insert(at, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
         if goal.cleared:
             endings.append(Ending(Termination.SPRITE_COUNTER, goal.cleared, win=True))
         marker = SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True)
@@ -128,6 +154,10 @@ class Outlook:
         moves = bool(self.rules.classes[number(name)].speed)
         return moves or self._learner.priors.danger(self._roles[name]) > _RISKY
 
+    def _is_dared_enough(self, name: str) -> bool:
+        tries = sum((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
+        return tries >= _DARES and bool(self.rules.classes[number(name)].speed)
+
     def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
         return any(contact.first == name and contact.effect in _REMOVALS for contact in contacts)
 
@@ -139,7 +169,8 @@ class Outlook:
             if self._is_stranger(name):
                 yield _trial(PLAYER, name)
                 continue
-            if self._roles[name] == "wall":
+            # A killer that moves is seldom tamed by a change of form, and each try costs a life.
+            if self._roles[name] == "wall" or (self._is_risky(name) and self._is_dared_enough(name)):
                 continue
             for form in self._forms:
                 if (kind,) not in notes.of("touched", number(form)):
@@ -169,7 +200,7 @@ class Outlook:
 
     def _clearances(self) -> list[tuple[str, ...]]:
         """Classes that can be removed, with whatever spawns them, and that no game has gone on without."""
-        if any(ending.win for ending in self.rules.endings):
+        if self._can_win:
             return []
         classes, roles = self.rules.classes, self._roles
         passing = {sprite.stype for sprite in classes if sprite.prob and roles[sprite.name] == "bomber"}

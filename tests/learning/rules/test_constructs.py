@@ -134,3 +134,40 @@ def test_what_no_rule_expresses_is_reported_and_the_rest_is_learned():
     text = told(learner, rules)
     assert "fire appeared" in text.partition("Unexplained")[2]
     assert "When the player meets wall, it is blocked" in text
+
+
+def test_a_change_on_arrival_is_not_taken_for_a_spawn_by_what_was_arrived_at():
+    sprites = ["goal > Door", "statue > Immovable", WALKER]
+    rules = game(sprites, ["avatar goal > transformTo stype=statue"])
+    text = told(learned([episode(rules, "wwwww wA.gw wwwww", "rr")]), rules)
+    assert "When the player meets goal, it becomes statue" in text
+    assert "goal makes" not in text
+
+
+def test_a_throw_follows_the_thrower_and_each_transition_is_kept_once():
+    sprites = [
+        "key > Passive",
+        "flying > Missile",
+        "door > Immovable",
+        "avatar > OrientedAvatar rotateInPlace=False",
+    ]
+    contacts = [
+        "flying wall > transformTo stype=key",
+        "key avatar > transformTo stype=flying",
+        "flying avatar > attractGaze",
+        "avatar flying > stepBack",
+        "door flying > killSprite",
+        "flying door > killSprite",
+        "key wall > undoAll",
+    ]
+    rules = game(sprites, contacts)
+    plays = [
+        ("wwwwwww wAk...w wwwwwww", "r......"),
+        ("wwww wA.w wkdw wwww", "d..."),
+        ("www wAw wkw w.w w.w www", "d....."),
+        ("wwwwww wd.kAw wwwwww", "l...."),
+    ]
+    learner = learned(episode(rules, *play) for play in plays)
+    assert examined(learner, [episode(rules, "www wdw w.w wkw wAw www", "u....")])[1] == 0
+    kept = [str(case["moments"][-1]) for case in learner.dump()["cases"]]
+    assert len(kept) == len(set(kept))

@@ -70,6 +70,9 @@ class CaseBook:
 
     def add(self, case: Case, cost: int) -> None:
         """Keep a case. To make room, one that nothing explains goes before one that supports a rule."""
+        # A transition that is met again under another topic must not get a second vote.
+        for twin in [other for other in self.costs if other.moments[-1].facts is case.moments[-1].facts]:
+            del self.costs[twin]
         alike = [other for other in self.costs if other.topic == case.topic]
         if len(alike) < _MOST_ALIKE and len(self.costs) >= MOST_CASES:
             commonest = Counter(other.topic for other in self.costs).most_common(1)[0][0]

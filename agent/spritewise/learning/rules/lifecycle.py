@@ -15,6 +15,7 @@ from spritewise.rules.simulator.layout import NONE
 
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
 _LONGEST_LIFE = 200
+_LINGERING = 30
 _BIRTHS_SCRUTINISED = 60
 _BIRTHS_STUDIED = 12  # in one tick, of those whose class has no known maker on the spot
 
@@ -89,17 +90,21 @@ def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:
 def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
     """Whether a contact could have caused a birth: something else died there, or had come there."""
     spot = child[None]
-    # Whatever destroyed the maker may have come from a step away.
     spent = maker[ID] in change.died[:, ID]
-    reach = change.block * (1 + spent)
     if spent and maker[CLASS] in change.born[:, CLASS]:  # It made way for a successor.
         return True
-    dead = change.died[within(spot, change.died, reach)[0]]
+    # The dead are seen only where they began the tick, which for a mover may be a step away.
+    died = change.died[change.died[:, CLASS] != child[CLASS]]
+    roams = (died[:, SINCE] != NONE) | np.isin(died[:, CATEGORY], (Category.AVATAR, Category.NPC)) | spent
+    dead = died[np.where(roams, within(spot, died, 2 * change.block)[0], within(spot, died, change.block)[0])]
+    reach = change.block * (1 + spent)
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
         return True
     rows = change.after.rows[: change.survivors]
     visitors = rows[(rows[:, SINCE] != NONE) | np.isin(rows[:, CATEGORY], (0, Category.FROM_AVATAR))]
-    visitors = visitors[(visitors[:, CLASS] != child[CLASS]) & (visitors[:, CLASS] != maker[CLASS])]
+    # A maker's earlier children linger about it, but one that is used up by a visit of theirs made no child.
+    visitors = visitors[((visitors[:, CLASS] != child[CLASS]) | spent) & (visitors[:, CLASS] != maker[CLASS])]
+    visitors = visitors[(visitors[:, MAKER] != maker[CLASS]) | (visitors[:, AGE] > _LINGERING)]
     return bool(within(spot, visitors, reach).any())
 
 

@@ -122,6 +122,10 @@ class Proposer:
             yield from self._adding(kill)
             if second == EDGE:
                 continue
+            if self._moves(second) and not self._is_player(second) and first != second:
+                # Its killer may have died with it, by a step that a replay could take to have gone elsewhere.
+                both = next(self._adding(kill), self._theory)
+                yield next(self._adding(Contact(second, first, _E.KILL_SPRITE), theory=both), both)
             if self._is_player(first) and self._moves(second):
                 yield from self._adding(replace(kill, effect=_E.KILL_IF_FROM_ABOVE))
             for conditional in self._conditional_kills(first, second, fatal=True):

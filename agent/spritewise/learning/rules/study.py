@@ -7,12 +7,13 @@ from random import Random
 
 import numpy as np
 
-from spritewise.frames.frame import ID
+from spritewise.frames import Category
+from spritewise.frames.frame import CATEGORY, ID
 from spritewise.learning.rules.behaviours import meetings
 from spritewise.learning.rules.cases import Case, CaseBook
 from spritewise.learning.rules.diagnosis import Diagnosis, Symptom, diagnose
 from spritewise.learning.rules.follower import Trail
-from spritewise.learning.rules.moments import AGE, SINCE
+from spritewise.learning.rules.moments import AGE, MAKER, SINCE
 from spritewise.learning.rules.notes import PLAYER, Notes, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.repair import Mender, Scored
@@ -25,6 +26,7 @@ _REMEMBERED_ROWS = 600_000
 _MOST_WAITING = 200
 _MOST_TOPICS = 5000
 _PATIENCE = 6
+_YOUNG = 2
 _REVIEWS = 2  # with no new frame between them; a game that no theory fits could go on for ever
 _MENDS_BETWEEN_TIDYING = 6
 
@@ -93,9 +95,10 @@ class Study:
         """Take the newest transition. With a ``topic`` it is kept as a sample even if it was expected."""
         if surprising:
             self._surprises.append(trail)
+        essentials = trail[-2 - _since_birth(trail) :]
         if topic:
-            self._samples.append((trail[-2:], topic))
-        self._past.append(trail[-2:])
+            self._samples.append((essentials, topic))
+        self._past.append(essentials)
         self._reviews_left = _REVIEWS
         self._past_rows += len(trail[-1].rows)
         while self._past_rows > _REMEMBERED_ROWS:
@@ -117,7 +120,7 @@ class Study:
         elif self._open:
             self._work = self._mend()
         elif self._surprises:
-            self._work = self._examine(self._surprises.pop())
+            self._work = self._examine(self._surprises.pop(), fresh=True)
         elif self._untidy >= (1 if thorough else _MENDS_BETWEEN_TIDYING):
             self._work = self._tidy()
         elif thorough and (self._unreviewed or (self._reviews_left and self._reviewed is not self.theory)):
@@ -142,11 +145,12 @@ class Study:
         self.book.add(case, self.replayer.errors(case.moments))
         yield
 
-    def _examine(self, trail: Trail) -> Work:
+    def _examine(self, trail: Trail, fresh: bool) -> Work:
         """Make a case of a transition that still surprises. What often defeats the search is tried less."""
         self.replayer.install(self.theory)
-        if self.replayer.errors(trail[-2:], strict=len(trail) > 2):
-            moments = trail[-2 - self._lead_in(trail, diagnose(self.replayer, *trail[-2:])) :]
+        if self.replayer.errors(trail[-2:] if fresh else trail, strict=fresh):
+            lead_in = max(self._lead_in(trail, diagnose(self.replayer, *trail[-2:])), _since_birth(trail))
+            moments = trail[-2 - lead_in :]
             if cost := self.replayer.errors(moments):
                 topics = diagnose(self.replayer, *trail[-2:]).topics
                 if due := [topic for topic in topics if self._is_due(topic)]:
@@ -216,7 +220,18 @@ class Study:
         self._unreviewed = min(self._unreviewed, len(self._past))
         if self._unreviewed:
             self._unreviewed -= 1
-            yield from self._examine(self._past[self._unreviewed])
+            yield from self._examine(self._past[self._unreviewed], fresh=False)
+
+
+def _since_birth(trail: Trail) -> int:
+    """How many earlier transitions show the birth of something thrown that died before it was seen to move.
+
+    Nothing else can tell which way it went.
+    """
+    rows, later = trail[-2].rows, trail[-1].rows
+    young = rows[(rows[:, AGE] < min(len(trail) - 2, _YOUNG)) & (rows[:, CATEGORY] == Category.MOVABLE)]
+    unmoved = young[(young[:, SINCE] == NONE) & (young[:, MAKER] == NONE)].tolist()
+    return max((row[AGE] + 1 for row in unmoved if row[ID] not in later[:, ID]), default=0)
 
 
 def _subject(topic: str) -> str:
