@@ -210,7 +210,8 @@ class Outlook:
         removable = [name for name in seen if self._removes(name, self._known) and name not in passing]
         groups: dict[tuple[str, ...], float] = {}
         for name in removable:
-            for group in ([name], [other for other in removable if roles[other] == roles[name]]):
+            kin = [other for other in removable if roles[other] == roles[name]]
+            for group in ([name], kin, [*kin, *(other for other in seen if roles[other] == "flicker")]):
                 makers = [sprite.name for sprite in classes if sprite.prob and sprite.stype in group]
                 whole = tuple(sorted({*group, *makers}))
                 mask = sum(1 << number(member) for member in whole)

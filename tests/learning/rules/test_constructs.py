@@ -171,3 +171,11 @@ def test_a_throw_follows_the_thrower_and_each_transition_is_kept_once():
     assert examined(learner, [episode(rules, "www wdw w.w wkw wAw www", "u....")])[1] == 0
     kept = [str(case["moments"][-1]) for case in learner.dump()["cases"]]
     assert len(kept) == len(set(kept))
+
+
+def test_a_change_on_being_pushed_is_not_taken_for_a_spawn_by_the_floor():
+    sprites = ["apple > Passive", "bin > Immovable", "core > Passive", WALKER]
+    rules = game(sprites, [*PUSH, "apple bin > transformTo stype=core"])
+    text = told(learned([episode(rules, "wwwwww wAab.w wwwwww", "r")]), rules)
+    assert "it becomes core" in text
+    assert "bin makes" not in text

@@ -16,6 +16,7 @@ from spritewise.rules.simulator.layout import NONE
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
 _LONGEST_LIFE = 200
 _LINGERING = 30
+_RAREST = 0.003  # births a tick; below this, one or two are more likely a contact that was overlooked
 _BIRTHS_SCRUTINISED = 60
 _BIRTHS_STUDIED = 12  # in one tick, of those whose class has no known maker on the spot
 
@@ -95,7 +96,7 @@ def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
         return True
     # The dead are seen only where they began the tick, which for a mover may be a step away.
     died = change.died[change.died[:, CLASS] != child[CLASS]]
-    roams = (died[:, SINCE] != NONE) | np.isin(died[:, CATEGORY], (Category.AVATAR, Category.NPC)) | spent
+    roams = (died[:, CATEGORY] != Category.STATIC) | (died[:, SINCE] != NONE) | spent
     dead = died[np.where(roams, within(spot, died, 2 * change.block)[0], within(spot, died, change.block)[0])]
     reach = change.block * (1 + spent)
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
@@ -112,6 +113,8 @@ def child_of(notes: Notes, kind: int) -> int | None:
     """The class that ``kind`` spawns, unless contacts or other makers account for nearly all such births."""
     made = notes.commonest("makes", kind)
     if made is None or notes.of("makes", kind)[made] < 0.02 * notes.total("births", made[0]):
+        return None
+    if notes.total("makes", kind) < min(_RAREST * notes.total("exposure", kind), 3):
         return None
     calm, provoked = (notes.of("scrutinised", kind).get((*made, flag), 0) for flag in (0, 1))
     return made[0] if calm > 0.1 * provoked else None
