@@ -65,8 +65,9 @@ def _read_fates(m: Machine, sprites: Rows, unborn: int, fates: NDArray[np.int64]
         if s.id >= unborn:
             births += 1
         elif i >= m.resting or is_present(m, i):
-            r = s.row if i < m.resting else 0
+            # Ids are distinct and ascending, so a sprite's row is at most its id, and usually near it.
+            r = s.row if i < m.resting else min(s.id, len(sprites) - 1)
             while sprites[r, ID] != s.id:
-                r += 1
+                r -= 1
             fates[r] = (s.x - sprites[r, X] + _HALF) * 2 * _HALF + s.y - sprites[r, X + 1] + _HALF
     return births

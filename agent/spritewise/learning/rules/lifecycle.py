@@ -95,7 +95,7 @@ def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
     if spent and maker[CLASS] in change.born[:, CLASS]:  # It made way for a successor.
         return True
     # The dead are seen only where they began the tick, which for a mover may be a step away.
-    died = change.died[change.died[:, CLASS] != child[CLASS]]
+    died = change.died[(change.died[:, CLASS] != child[CLASS]) | (child[CATEGORY] == Category.NPC)]
     roams = (died[:, CATEGORY] != Category.STATIC) | (died[:, SINCE] != NONE) | spent
     dead = died[np.where(roams, within(spot, died, 2 * change.block)[0], within(spot, died, change.block)[0])]
     reach = change.block * (1 + spent)
