@@ -1,4 +1,5 @@
 import json
+import functools
 import os
 import signal
 import subprocess
@@ -138,7 +139,9 @@ def test_an_action_log_replays_on_the_stock_engine():
 def test_ctrl_c_leaves_no_jvm():
     command = [sys.executable, "-m", "spritewise", "play", "aliens", "--agent=random", "--episodes=9999"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, process_group=0, **pipes) as process:
+    # A shell starts background jobs with SIGINT ignored, and children inherit that.
+    hear = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, text=True, process_group=0, preexec_fn=hear, **pipes) as process:
         assert process.stdout.readline().startswith("Episode 1")
         children = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)
