@@ -3,6 +3,7 @@
 import pytest
 
 from spritewise.episodes.session import Session
+from spritewise.frames import Action, Transition
 
 STEPS = 1500
 DOOR = """BasicGame
@@ -158,3 +159,33 @@ def test_a_known_win_that_this_level_offers_no_known_way_to_is_looked_for_again(
     with session(tmp_path, text, ["wwwww wA.gw wwwww", "wwwww wA.cw wwwww"]) as playing:
         playing.train(30, [0])
         assert playing.play(1, max_frames=30).won
+
+
+def test_it_tries_to_steer_an_avatar_that_never_stops(tmp_path):
+    text = """BasicGame
+  SpriteSet
+    door > Door
+    avatar > OngoingAvatar
+  LevelMapping
+    d > door
+  InteractionSet
+    avatar wall > killSprite
+    door avatar > killSprite
+  TerminationSet
+    SpriteCounter stype=avatar win=False
+    SpriteCounter stype=door win=True
+"""
+    with session(tmp_path, text, ["wwwwwww wA....w w.....w wd....w wwwwwww"]) as playing:
+        playing.learner.begin((drift := drifting(playing))[0])
+        for transition in map(Transition, drift, drift[1:]):
+            playing.learner.observe(transition)
+        playing.train(60, [0])
+        assert playing.play(0, max_frames=30).won
+
+
+def drifting(playing):
+    frames = [playing.engine.start(playing.game, 0, 0)]
+    playing.engine.begin_moves()
+    while not frames[-1].over:
+        frames += playing.engine.step(Action.NIL).frames
+    return frames

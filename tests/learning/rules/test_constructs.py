@@ -176,6 +176,6 @@ def test_a_throw_follows_the_thrower_and_each_transition_is_kept_once():
 def test_a_change_on_being_pushed_is_not_taken_for_a_spawn_by_the_floor():
     sprites = ["apple > Passive", "bin > Immovable", "core > Passive", WALKER]
     rules = game(sprites, [*PUSH, "apple bin > transformTo stype=core"])
-    text = told(learned([episode(rules, "wwwwww wAab.w wwwwww", "r")]), rules)
+    text = told(learned([episode(rules, "wwwwwww wAa.b.w wwwwwww", "rr")]), rules)
     assert "it becomes core" in text
     assert "bin makes" not in text

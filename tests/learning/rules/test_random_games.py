@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from spritewise.frames import Budget, Transition
 from spritewise.learning.rules import cases, study
 from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.moments import COLUMNS
 from spritewise.rules.vgdl import parse_level, parse_rules
 from tests.learning.rules.games import episode, examined, game, learned
 
@@ -80,3 +81,11 @@ def test_memory_is_bounded(monkeypatch):
         learner.fit(Budget(steps=500))
     assert len(learner.dump()["cases"]) <= 6
     assert sum(len(trail[-1].rows) for trail in learner._study._past) <= 2000
+
+
+def test_shots_that_fly_on_for_ever_are_not_studied():
+    sprites = ["dart > Missile orientation=RIGHT", "gun > SpawnPoint stype=dart", "avatar > MovingAvatar"]
+    learner = learned([episode(game(sprites, []), "www. wAwg www.", "." * 200)])
+    kept = [len(moment["rows"]) // COLUMNS for case in learner.dump()["cases"] for moment in case["moments"]]
+    assert max(kept) < 60
+    assert learner.notes.total("step", 2) < 5 * 200

@@ -13,6 +13,7 @@ from spritewise.learning.rules.moments import (
     BLOCK,
     SINCE,
     Moment,
+    in_play,
     within,
 )
 from spritewise.rules.simulator.layout import MAX_CLASSES
@@ -40,6 +41,7 @@ class Case:
         ids, sightings = np.unique(rows[:, ID], return_counts=True)
         lively = np.isin(rows[:, ID], ids[sightings < len(moments)]) | (rows[:, SINCE] >= 0)
         lively |= ~np.isin(rows[:, CATEGORY], (Category.STATIC, Category.RESOURCE, Category.PORTAL))
+        lively &= in_play(moments[0], rows)
         active = np.unique(rows[lively][:, [ID, CLASS, CATEGORY, X, Y]], axis=0)
         rows = rows[np.unique(rows[:, ID], return_index=True)[1]]
         near = within(active, rows, 2 * int(moments[0].facts[BLOCK]) + 1)

@@ -97,7 +97,9 @@ def avatar_class(notes: Notes, form: int) -> SpriteClass:
     if not facing:
         return sprite
     if Action.USE not in actions and notes.total("drifts", form) > notes.total("rests", form):
-        steers = notes.total("swerves", form) > notes.total("ignores", form)
+        # A game's only form must be steerable. Thinking otherwise, a planner would never try.
+        benefit = len(notes.kinds("actions")) == 1
+        steers = notes.total("swerves", form) + benefit > notes.total("ignores", form)
         return replace(sprite, behaviour=Behaviour.ONGOING_AVATAR if steers else Behaviour.MISSILE_AVATAR)
     known = first_with("turns", "swerves")
     lead = notes.total("turns", known) - notes.total("swerves", known)

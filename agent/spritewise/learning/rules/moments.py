@@ -67,6 +67,17 @@ def within(first: Rows, second: Rows, reach: int) -> NDArray[np.bool_]:
     return near
 
 
+def in_play(moment: Moment, rows: Rows) -> NDArray[np.bool_]:
+    """Which rows are within two cells of the screen, or the avatar's.
+
+    Shots that no rule removes fly on for ever, by the thousand, and have nothing more to teach.
+    """
+    block, columns, lines = moment.facts[BLOCK : HEIGHT + 1].tolist()
+    x, y = rows[:, X] // block, rows[:, Y] // block
+    near: NDArray[np.bool_] = (x >= -2) & (x <= columns + 1) & (y >= -2) & (y <= lines + 1)
+    return near | (rows[:, CATEGORY] == Category.AVATAR)
+
+
 class Change:
     """What one transition changed. Building it also builds the next moment."""
 
@@ -85,6 +96,8 @@ class Change:
         self.census = np.bincount(before.rows[:, CLASS], minlength=MAX_CLASSES)
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
         self._carry_history()
+        telling = in_play(before, before.rows[self.moved])
+        self.moved, self.headings = self.moved[telling], self.headings[telling]
 
     def _carry_history(self) -> None:
         rows = self.after.rows
