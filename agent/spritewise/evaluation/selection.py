@@ -1,6 +1,6 @@
 """Turns what a user typed for ``--games`` into games."""
 
-from pathlib import Path
+import os
 
 from spritewise.engines.base import Game
 from spritewise.engines.catalog import find_game, own_games
@@ -15,7 +15,8 @@ def select_games(text: str) -> list[Game]:
 
     Two different files with one name are refused, since results are kept by name.
     """
-    words = [text] if "," in text and Path(text).is_file() else [word.strip() for word in text.split(",")]
+    one_file = os.path.isfile(text)  # noqa: PTH113 (Path.is_file raises on a long list)
+    words = [text] if one_file else [word.strip() for word in text.split(",")]
     chosen: dict[str, Game] = {}
     for word in filter(None, words):
         names = SUITES.get(word.lower(), (word,))
