@@ -189,3 +189,11 @@ def drifting(playing):
     while not frames[-1].over:
         frames += playing.engine.step(Action.NIL).frames
     return frames
+
+
+def test_it_does_not_walk_through_a_known_killer_on_the_way_to_a_dare(tmp_path):
+    episodes = []
+    with session(tmp_path, DOOR, ["wwwwwww wdA.pkw w.....w wwwwwww"]) as playing:
+        playing.train(200, [0], on_episode=episodes.append)
+    # One death for each of the two forms is all that there is to learn from the pit.
+    assert 0 < sum(episode.finished and not episode.won for episode in episodes) <= 2

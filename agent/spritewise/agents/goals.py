@@ -129,7 +129,10 @@ class Outlook:
             if contact.effect is Effect.CHANGE_RESOURCE and contact.value < 0
             if contact.second in movers and contact.second not in fatal
         ]
-        contacts = [c for c in rules.contacts if not (self._is_deadly(c) and c.second in sought)]
+        # A killer may be walked into only if that is a trial now, not on the way to another form or stock.
+        now = (PLAYER, *(label(row[CLASS]) for row in [self._frame.avatar] if row is not None))
+        due = sought & {trial.second for trial in goal.trials if trial.first in now and not trial.resource}
+        contacts = [c for c in rules.contacts if not (self._is_deadly(c) and c.second in due)]
         endings = list(rules.endings)
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
             endings = [ending for ending in endings if not ending.win or goal.aim is Aim.SURVIVE]

@@ -53,3 +53,22 @@ def test_another_agents_model_is_refused_as_a_source(tmp_path):
     write_document(tmp_path / "a.json", "model", 1, {"agent": "trees", "learner": {"trees": []}})
     with pytest.raises(SpritewiseError, match="not a model of the agent 'rules'"):
         read_priors((tmp_path / "a.json",))
+
+
+def test_a_certain_bounce_is_not_taken_for_a_random_one_that_other_games_had():
+    lesson = {
+        "contacts": [["missile", "wall", ["flipDirection", "stepBack"]]],
+        "steering": [],
+        "won by removing": [],
+    }
+    sprites = ["ball > Missile orientation=RIGHT speed=0.5", "avatar > MovingAvatar"]
+    rules = game(sprites, ["ball wall > reverseDirection", "ball wall > stepBack"])
+    learner = learned([episode(rules, "wwwww wA..w wb..w wwwww", "." * 30)], RuleLearner(Priors([lesson])))
+    assert "When ball meets wall, it turns back" in told(learner, rules)
+
+
+def test_a_random_bounce_is_still_learned():
+    sprites = ["ball > Missile orientation=RIGHT", "avatar > MovingAvatar"]
+    rules = game(sprites, ["ball wall > flipDirection", "ball wall > stepBack"])
+    learner = learned([episode(rules, "wwwwww wA...w wb...w w....w wwwwww", "." * 120)])
+    assert "When ball meets wall, it picks a new direction at random" in told(learner, rules)

@@ -225,7 +225,8 @@ class Mender:
 
 
 def _detail_price(contact: Contact) -> float:
-    price = 0.01 + 3 * (contact.prob < 1)
+    # Chance fits whatever happens and so is never refuted. It must cost more than any certain rule.
+    price = 0.01 + 3 * (contact.prob < 1) + 6 * (contact.effect is Effect.FLIP_DIRECTION)
     if contact.score:
         usual = contact.effect in _REMOVALS and (contact.score < 0 or contact.first != PLAYER)
         price += 0.1 if usual else 0.4
