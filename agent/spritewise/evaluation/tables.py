@@ -10,7 +10,7 @@ from spritewise.evaluation.suites import FIRST_TEN, TEST, TUNING
 
 OVERALL = "all games"
 SHARED = "games in common"
-HEADERS = ("Won", "Win rate (95%)", "Score (95%)", "Changed", "All", "Static", "p99 ms", "Late")
+HEADERS = ("Won", "Win rate (95%)", "Score (95%)", "Changed", "All", "Static", "Worst p99 ms", "Late")
 KEY = (
     "Changed, All: objects whose next frame was predicted with every target right, among those that changed "
     'and among all. Static: what "nothing changes" scores on all objects.'
