@@ -45,12 +45,13 @@ class Meter:
     def slices(self, until: float = 1.0) -> Iterator[None]:
         """Yield, with the guide's limits set for one slice, until that share of the budget is gone."""
         guide = self._guide
-        while (spent := self.spent()) < until:
-            guide["step_limit"] = _NEVER if self._steps is None else math.ceil(self._steps * until)
+        # Steps are compared as whole numbers: a share may round to more than a limit that is reached.
+        limit = _NEVER if self._steps is None else math.ceil(self._steps * until)
+        while guide["steps"] < limit and (spent := self.spent()) < until:
             work = _SLICE
             if self._steps is None:
                 work = min(work, 1 + int((until - spent) * self._seconds * _SLOWEST_PACE))
-            guide["work_limit"] = guide["work"] + work
+            guide["step_limit"], guide["work_limit"] = limit, guide["work"] + work
             yield
 
     def lift(self) -> None:
