@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from spritewise.agents.goals import Aim, Goal
+from spritewise.agents.goals import Aim, Goal, Promise
 from spritewise.planning import Status
 from spritewise.rules.model import Contact
 
@@ -22,6 +22,7 @@ _IN_A_TEST = {
 }
 _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 _ATTEMPTS = 2
+_HUNCH_PATIENCE = 2
 _FEW_SURPRISES = 10
 _WARY_ROUNDS = 4
 _PLANS_FAIL_AFTER = 5
@@ -52,7 +53,7 @@ class Agenda:
 
     def pick(self, goals: Sequence[Goal]) -> Goal:
         """The first goal in the order that is not set aside, or else the one that comes back soonest."""
-        self._open, order = [], list(self._patience)
+        self._open = []
         for goal in goals:
             trials = tuple(trial for trial in goal.trials if self._failures[trial] < _ATTEMPTS)
             harmless = not self._wary or goal.aim in (Aim.WIN, Aim.TOUCH, Aim.SURVIVE)
@@ -60,11 +61,18 @@ class Agenda:
                 self._open.append(replace(goal, trials=trials))
         self.goal = min(
             self._open,
-            key=lambda goal: (max(self._back_at.get(goal.name, 0), self._clock), order.index(goal.aim)),
+            key=lambda goal: (max(self._back_at.get(goal.name, 0), self._clock), *self._place(goal)),
         )
         return self.goal
 
-    def review(self, status: Status, gained: bool, discovered: bool, surprised: bool) -> bool:
+    def _place(self, goal: Goal) -> tuple[int, int]:
+        """A hunch comes first, and a foregone trial last but for the fallbacks."""
+        last = goal.aim in _FALLBACKS and goal.promise is Promise.OPEN
+        if goal.aim is Aim.WIN and not self._training:
+            return -1, 0
+        return len(Promise) if last else goal.promise, list(self._patience).index(goal.aim)
+
+    def review(self, status: Status, advances: bool, gained: bool, discovered: bool, surprised: bool) -> bool:
         """Count a frame spent on the goal. Gives whether it has now been set aside.
 
         ``gained`` is for a gain in score or a class made scarcer, ``discovered`` for a first contact.
@@ -72,12 +80,14 @@ class Agenda:
         assert self.goal is not None
         goal, name = self.goal, self.goal.name
         self._clock += 1
-        self._waited[name] += status is not Status.FOLLOWING
+        self._waited[name] += not advances
         self._spent[name] += 1
         self._surprises += surprised
         if discovered or (gained and not surprised and not goal.trials):
             self._waited[name] = self._spent[name] = 0
         patience = self._patience[goal.aim] * (1 if goal.trials else self._boldness)
+        if goal.promise is Promise.HUNCH:
+            patience *= _HUNCH_PATIENCE
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
         if (
             not hopeless
@@ -97,6 +107,10 @@ class Agenda:
         self._back_at[name] = self._clock + rest
         self.goal = None
         return True
+
+    def blame(self) -> None:
+        """A plan for the goal has ended in a loss that taught nothing."""
+        self._failures.update(self.goal.trials if self.goal else ())
 
     def reopen(self) -> None:
         """Something new was learned, so what failed before may work now."""

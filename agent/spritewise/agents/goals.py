@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from enum import Enum
+from enum import Enum, IntEnum
 from functools import cached_property
+from itertools import islice
 
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS
-from spritewise.learning.rules.behaviours import have_met
+from spritewise.learning.rules.endings import members
 from spritewise.learning.rules.learner import RuleLearner
-from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.learning.rules.notes import PLAYER, have_met, label, number
+from spritewise.learning.rules.priors import UNKNOWN
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
 
 _MARKER = "marker"
+_LASTING = "lasting"
 _REMOVALS = (
     Effect.KILL_SPRITE,
     Effect.TRANSFORM_TO,
@@ -20,8 +23,9 @@ _REMOVALS = (
     Effect.KILL_IF_FROM_ABOVE,
 )
 _DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
-_RISKY = 0.45
+_HARMLESS, _RISKY = 0.05, 0.45
 _DARES = 2
+_SURE = 0.7
 _MOST_TRIALS = 200
 
 
@@ -35,17 +39,28 @@ class Aim(Enum):
     SURVIVE = "stay alive and gather score, in case lasting wins"
 
 
+class Promise(IntEnum):
+    """What other games suggest of a goal."""
+
+    HUNCH = 0
+    """It is how games like this one are won."""
+    OPEN = 1
+    FOREGONE = 2
+    """It would most likely show nothing, or only a death that is assumed already."""
+
+
 @dataclass(frozen=True)
 class Goal:
     aim: Aim
     trials: tuple[Contact, ...] = ()
     """Contacts to bring about. Any one will do."""
     cleared: tuple[str, ...] = ()
+    promise: Promise = Promise.OPEN
 
     @property
-    def name(self) -> tuple[Aim, tuple[str, ...]]:
+    def name(self) -> tuple[Aim, tuple[str, ...], Promise]:
         """What stays the same while the trials come and go."""
-        return self.aim, self.cleared
+        return self.aim, self.cleared, self.promise
 
 
 def _trial(first: str, second: str, resource: str | None = None, limit: int = 0) -> Contact:
@@ -90,23 +105,52 @@ class Outlook:
             if ending.win
         )
 
+    @cached_property
+    def _hunch(self) -> set[str]:
+        """Until a way to win is known: the likeliest classes to remove, or _LASTING."""
+        learner = self._learner
+        parts, priors, endings = learner.parts, learner.priors, learner.endings
+        chances = {
+            name: priors.win_chance(parts[name])
+            for name in self._things
+            if not endings.went_on_without(self._with_makers([name]))
+        }
+        chances[_LASTING] = priors.lasting_chance(parts.values()) * endings.may_yet_time_out
+        best = max(chances.values())
+        if best <= UNKNOWN or any(ending.win for ending in self.rules.endings):
+            return set()
+        return {name for name in chances if chances[name] == best}
+
+    def _promise(self, trial: Contact) -> Promise:
+        priors, parts = self._learner.priors, self._learner.parts
+        mover, other = parts[trial.first], parts[trial.second]
+        if priors.dullness(mover, other) > _SURE or (mover == "player" and priors.danger(other) > _SURE):
+            return Promise.FOREGONE
+        # What is harmless to touch may be the key to the hunch.
+        helps = mover == "player" and priors.danger(other) < _HARMLESS and self._hunch - {_LASTING}
+        return Promise.HUNCH if helps or self._hunch & {trial.first, trial.second} else Promise.OPEN
+
     def goals(self, training: bool) -> list[Goal]:
         """Every goal that is open now. Classes to clear come in order of their chance of winning."""
-        touches = list(self._touches())
-        goals = [
-            Goal(Aim.TOUCH, tuple(trial for trial in touches if not self._is_risky(trial.second))),
-            Goal(Aim.USE, tuple(self._uses())[:_MOST_TRIALS]),
-            Goal(Aim.DARE, tuple(trial for trial in touches if self._is_risky(trial.second))),
-        ]
-        goals = [goal for goal in goals if goal.trials]
+        trials: dict[tuple[Aim, Promise], list[Contact]] = {}
+        for trial in self._touches():
+            aim = Aim.DARE if self._is_risky(trial.second) else Aim.TOUCH
+            trials.setdefault((aim, self._promise(trial)), []).append(trial)
+        for trial in islice(self._uses(), _MOST_TRIALS):
+            trials.setdefault((Aim.USE, self._promise(trial)), []).append(trial)
+        goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
         if self._can_win:
             goals.append(Goal(Aim.WIN))
-        goals += [Goal(Aim.CLEAR, cleared=group) for group in self._clearances()]
+        for group in self._clearances():
+            promise = Promise.HUNCH if self._hunch.intersection(group) else Promise.OPEN
+            goals.append(Goal(Aim.CLEAR, cleared=group, promise=promise))
         # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned by chance.
         lively = any(
             self._roles.get(sprite.name) in ("creature", "bomber") or sprite.prob
             for sprite in self.rules.classes
         )
+        if lively and not training and _LASTING in self._hunch:
+            goals.append(Goal(Aim.SURVIVE, promise=Promise.HUNCH))
         return [*goals, Goal(Aim.SURVIVE if lively and not training else Aim.WANDER)]
 
     def rules_for(self, goal: Goal) -> Rules:
@@ -119,7 +163,7 @@ class Outlook:
             for name in dict.fromkeys([*self._things, *movers])
             if name not in {*sought, *ruled, *self._shots}
             and self._is_stranger(name)
-            and self._is_risky(name)
+            and (self._is_risky(name) or (goal.aim is Aim.SURVIVE and self._danger(name) > _HARMLESS))
         ]
         # What a moving thing drains is taken to be vital.
         fatal = {contact.second for contact in rules.contacts if self._is_deadly(contact)}
@@ -155,7 +199,10 @@ class Outlook:
         if not self._is_stranger(name):
             return any(self._is_deadly(contact) and contact.second == name for contact in self._known)
         moves = bool(self.rules.classes[number(name)].speed)
-        return moves or self._learner.priors.danger(self._roles[name]) > _RISKY
+        return moves or self._danger(name) > _RISKY
+
+    def _danger(self, name: str) -> float:
+        return self._learner.priors.danger(self._learner.parts[name])
 
     def _is_dared_enough(self, name: str) -> bool:
         tries = sum((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
@@ -201,6 +248,11 @@ class Outlook:
                 if tool != name and not tried and not met:
                     yield _trial(tool, name)
 
+    def _with_makers(self, group: list[str]) -> int:
+        """The mask of some classes and of whatever spawns them."""
+        makers = [sprite.name for sprite in self.rules.classes if sprite.prob and sprite.stype in group]
+        return sum(1 << number(name) for name in {*group, *makers})
+
     def _clearances(self) -> list[tuple[str, ...]]:
         """Classes that can be removed, with whatever spawns them, and that no game has gone on without."""
         if self._can_win:
@@ -215,10 +267,9 @@ class Outlook:
         for name in removable:
             kin = [other for other in removable if roles[other] == roles[name]]
             for group in ([name], kin, [*kin, *(other for other in seen if roles[other] == "flicker")]):
-                makers = [sprite.name for sprite in classes if sprite.prob and sprite.stype in group]
-                whole = tuple(sorted({*group, *makers}))
-                mask = sum(1 << number(member) for member in whole)
+                mask = self._with_makers(group)
+                whole = tuple(sorted(map(label, members(mask))))
                 if set(whole) & set(self._things) and not self._learner.endings.went_on_without(mask):
-                    groups[whole] = self._learner.priors.win_chance(roles[name])
+                    groups[whole] = self._learner.priors.win_chance(self._learner.parts[name])
                     break
         return sorted(groups, key=lambda group: -groups[group])

@@ -9,6 +9,7 @@ import numpy as np
 from spritewise.agents.agenda import Agenda
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.goals import Aim, Outlook
+from spritewise.agents.survey import Survey
 from spritewise.agents.wanderer import Wanderer
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
 from spritewise.frames.frame import CATEGORY, CLASS
@@ -21,16 +22,18 @@ from spritewise.rules.model import Contact, Rules
 _LEARNING_SHARE = 0.5
 _TRAINING_SHARE, _TRAINING_SHARES = 0.2, {Aim.WIN: 0.3, Aim.CLEAR: 0.3}
 """Of the time left, for planning in training, where goals are near and a better move is worth little."""
+_LEAST_PLANNING = 0.006  # seconds
 _LOOK_AROUND_EVERY = 8
 _WINS_TO_MASTER = 2
 _DULL_AFTER = 700
 """Training frames that change no rule, once a way to win is known."""
 
 
-def _share(budget: Budget, share: float) -> Budget:
+def _share(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
     if budget.steps is not None:
         return replace(budget, steps=int(budget.steps * share))
-    return Budget.of_ms(1000 * share * min(budget.seconds_left(), 60))
+    left = min(budget.seconds_left(), 60)
+    return Budget.of_ms(1000 * max(share * left, min(least_seconds, left)))
 
 
 class RulesAgent(Agent):
@@ -42,10 +45,12 @@ class RulesAgent(Agent):
         self.learner = RuleLearner(read_priors(options.sources))
         self._planner = Planner(options.seed)
         self._wanderer = Wanderer(options.seed)
+        self._survey = Survey()
         self._briefing = Briefing()
         self._agenda = Agenda(False, Counter())
         self._planned: Rules | None = None
         self._seen: object = None
+        self._trials = 0.0
         self._scarcest: dict[int, int] = {}
         self._gained = self._discovered = False
         self._known: object = None
@@ -58,6 +63,7 @@ class RulesAgent(Agent):
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         self._briefing = briefing
+        self._survey.begin(briefing)
         self.learner.begin(frame, briefing.level)
         frame = self.learner.frame
         self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
@@ -89,32 +95,43 @@ class RulesAgent(Agent):
             self._known, self._dull = known, self._dull + 1 if known == self._known else 0
             self._effort[level] += 1
             self._wins[level] += after.outcome is Outcome.WON
+            planned = after.outcome is Outcome.LOST and self._planner.status is Status.FOLLOWING
+            if planned and self._trials == count_trials(self.learner.notes):
+                self._agenda.blame()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         self.learner.fit(_share(budget, _LEARNING_SHARE), thorough=False)
         frame = self.learner.frame
         if self._is_idle():
             return Action.NIL
+        if self._survey.has_seen_enough(self.learner.notes, frame):
+            self._episodes[self._briefing.level] -= 1
+            return None
         if (action := self._untried_action(frame)) is not None:
             return action
+        if self._survey.is_too_soon_to_move(self.learner.notes, frame):
+            return Action.NIL
         self._look_around(frame)
         if self._briefing.may_give_up and self._agenda.is_spent:
             return None
         assert self._agenda.goal is not None
         aim = self._agenda.goal.aim
         if aim is Aim.WANDER:
-            action, status = self._wanderer.choose(frame, self._is_fatal), Status.SEARCHING
+            action, status, advances = self._wanderer.choose(frame, self._is_fatal), Status.SEARCHING, False
         else:
             share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
-            action = self._planner.choose(frame, self.learner.hidden(), _share(budget, share))
-            status = self._planner.status
-        if self._agenda.review(status, self._gained, self._discovered, self.learner.surprised):
+            allowance = _share(budget, share, _LEAST_PLANNING)
+            action = self._planner.choose(frame, self.learner.hidden(), allowance)
+            status, advances = self._planner.status, self._planner.advances
+        if self._agenda.review(status, advances, self._gained, self._discovered, self.learner.surprised):
             self._seen = None
         self._gained = self._discovered = False
         return action
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
         """The level that has had least attention, a win counting as a good deal."""
+        if (level := self._survey.next_level(levels)) is not None:
+            return level
         return min(levels, key=lambda n: self._effort[n] + 500 * self._wins[n] + 40 * self._episodes[n])
 
     def _is_idle(self) -> bool:
@@ -149,10 +166,10 @@ class RulesAgent(Agent):
         if seen == self._seen:
             return
         outlook = Outlook(learner, frame)
-        if isinstance(self._seen, tuple) and self._seen[1] != seen[1]:
+        if self._seen is not None and self._trials != seen[1]:
             self._agenda.reopen()
             self._discovered = True
-        self._seen = seen
+        self._seen, self._trials = seen, seen[1]
         goal = self._agenda.pick(outlook.goals(self._briefing.training))
         if (rules := outlook.rules_for(goal)) != self._planned:
             self._planned = rules

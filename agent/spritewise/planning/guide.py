@@ -100,6 +100,7 @@ GUIDE = np.dtype(
         ("survey_keys", "i8", (MAX_SURVEYS,)),
         ("distances", "i4", (SURVEY_CELLS,)),
         ("gates", "i2", (SURVEY_CELLS,)),  # the first barrier on the way to a cell
+        ("leads", "u1", (SURVEY_CELLS,)),  # the directions in which the shortest paths to it start
     ],
     align=True,
 )

@@ -11,6 +11,7 @@ from spritewise.rules.simulator.sprites import gather
 
 FAR = 1e6
 _OUT_OF_REACH = 3.0
+_TURN = 0.5
 _MOST_PAIRS = 2048
 
 
@@ -65,6 +66,10 @@ def walk(m: Machine, g: Guide, classes: int, focus: int, shot: int) -> float:
         g.barriers, g.gate = best // BARRIER, g.gates[base + cell]
         whole = abs(cell % m.columns - here % m.columns) + abs(cell // m.columns - here // m.columns)
         cells = best % BARRIER + (straight - whole) / 2
+        # A turn on the spot has to count as progress, or a narrow search never makes one.
+        avatar, leads = m.sprites[m.avatar], g.leads[base + cell]
+        if m.classes[avatar.kind].turns_first and leads and not leads >> avatar.facing & 1:
+            cells += _TURN
     return cells if shot == NONE else (max(cells, 2.0) + _aim(m, g, nearest, shot)) / 2
 
 

@@ -40,6 +40,9 @@ class Pilot:
         self.line: list[int] = []
         self.wins = False
         """Whether the line won in every future that it was tried in."""
+        self.advanced = False
+        """Whether the newest frame had the lowest estimate so far."""
+        self._record = math.inf
         self._scout = Scout(self._bench, self._search)
         self._step_cost = 0.0  # in the units of the budget
         self._lowest = math.inf
@@ -83,6 +86,7 @@ class Pilot:
         bench, scout = self._bench, self._scout
         bench.go_to(scene)
         now = estimate(bench.machine, bench.guide)
+        self.advanced, self._record = now < self._record < math.inf, min(now, self._record)
         self._idle += 1
         self._rest -= 1
         if bench.guide["n_marks"]:

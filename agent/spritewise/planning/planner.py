@@ -54,6 +54,11 @@ class Planner:
         return Status.FOLLOWING if self._pilot.wins else Status.SEARCHING
 
     @property
+    def advances(self) -> bool:
+        """Whether it holds a plan that wins, or has just come nearer to a win than ever under these rules."""
+        return self.status is Status.FOLLOWING or (self._driver is self._pilot and self._pilot.advanced)
+
+    @property
     def plan_length(self) -> int:
         """The moves left in the plan that wins; 0 unless the status is FOLLOWING."""
         return len(self._driver.line) if self.status is Status.FOLLOWING else 0

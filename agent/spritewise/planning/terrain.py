@@ -78,9 +78,11 @@ def _paint(m: Machine, g: Guide) -> None:
 
 
 @kernel
-def _relax(g: Guide, base: int, cell: int, distance: int, gate: int, tail: int) -> int:
-    if distance < g.distances[base + cell]:
-        g.distances[base + cell], g.gates[base + cell] = distance, gate
+def _relax(g: Guide, base: int, cell: int, distance: int, gate: int, leads: int, tail: int) -> int:
+    if distance == g.distances[base + cell]:
+        g.leads[base + cell] |= leads
+    elif distance < g.distances[base + cell]:
+        g.distances[base + cell], g.gates[base + cell], g.leads[base + cell] = distance, gate, leads
         if not g.queued[cell]:
             g.queued[cell], g.queue[tail % MAX_CELLS] = 1, cell
             return tail + 1
@@ -94,12 +96,12 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
         g.distances[base + cell] = UNREACHED
     passable = g.removable if pushed else g.removable | g.crossable
     no_footing = g.shut & ~g.removable & ~g.crossable if pushed else 0
-    head, tail = 0, _relax(g, base, start, 0, NONE, 0)
+    head, tail = 0, _relax(g, base, start, 0, NONE, 0, 0)
     while head < tail:
         cell = g.queue[head % MAX_CELLS]
         head += 1
         g.queued[cell] = 0
-        distance, gate = g.distances[base + cell] + 1, g.gates[base + cell]
+        distance, gate, leads = g.distances[base + cell] + 1, g.gates[base + cell], g.leads[base + cell]
         ground = g.ground[cell] if cell != start else 0
         if ground & g.shelters:
             ground &= ~g.sheltered
@@ -115,7 +117,7 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
                 exits |= m.classes[kind].targets * ((ground & g.portals) >> kind & 1)
             for i in range(m.used):
                 if exits >> m.sprites[i].kind & 1:
-                    tail = _relax(g, base, cell_of(m, i), distance - 1, gate, tail)
+                    tail = _relax(g, base, cell_of(m, i), distance - 1, gate, leads, tail)
             continue
         row = cell // m.columns
         column = cell - row * m.columns
@@ -127,13 +129,13 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
             if pushed and not (0 <= column - dx < m.columns and 0 <= row - dy < m.rows):
                 continue
             if not (pushed and g.ground[cell - shift] & no_footing):
-                tail = _relax(g, base, cell + shift, distance, gate, tail)
+                tail = _relax(g, base, cell + shift, distance, gate, leads if leads else 1 << direction, tail)
     g.work += head
 
 
 @kernel
 def survey(m: Machine, g: Guide, i: int) -> int:
-    """Where in ``g.distances`` and ``g.gates`` the paths from sprite ``i`` are, until the next survey."""
+    """Where in the guide's survey tables the paths from sprite ``i`` are, until the next survey."""
     kind, start, pushed = m.sprites[i].kind, cell_of(m, i), i != m.avatar
     shut, soft = g.shut, g.restless | g.fords
     if pushed:

@@ -19,9 +19,10 @@ from spritewise.learning.rules.motion import (
     set_off,
     with_motion,
 )
-from spritewise.learning.rules.notes import PLAYER, Notes, label, number
+from spritewise.learning.rules.notes import PLAYER, Notes, have_met, label
+from spritewise.learning.rules.roles import infer_parts
 from spritewise.learning.rules.theory import Cast
-from spritewise.rules.model import EDGE, Behaviour, SpriteClass
+from spritewise.rules.model import Behaviour, SpriteClass
 from spritewise.rules.simulator.layout import MAX_CLASSES, MAX_RESOURCES
 
 MOST_CLASSES = MAX_CLASSES - 2
@@ -29,7 +30,6 @@ MOST_CLASSES = MAX_CLASSES - 2
 UNCAPPED = 1_000_000
 """A resource's limit, until a gain has been seen to fail."""
 
-_FEW = 4
 _STILL = {
     Category.RESOURCE: Behaviour.RESOURCE,
     Category.PORTAL: Behaviour.DOOR,
@@ -127,20 +127,6 @@ def _note_trials(notes: Notes, change: Change) -> None:
                 notes.add("pushed at", pushed, kind)
 
 
-def have_met(notes: Notes, a: int, b: int) -> int:
-    """In how many ticks two classes were seen to overlap, or caused an event."""
-    return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
-
-
-def kinds_named(notes: Notes, name: str) -> list[int]:
-    return notes.kinds("actions") if name == PLAYER else [] if name == EDGE else [number(name)]
-
-
-def meetings(notes: Notes, first: str, second: str) -> int:
-    """Like ``have_met``, for the parties of a rule. A blocked overlap is seen only if it made an event."""
-    return sum(have_met(notes, a, b) for a in kinds_named(notes, first) for b in kinds_named(notes, second))
-
-
 def count_trials(notes: Notes) -> float:
     """A number that grows whenever a contact is tried for the first time, or with a larger stock."""
     firsts = sum(
@@ -160,7 +146,7 @@ def infer_cast(notes: Notes, odds: Odds) -> Cast:
     turning = [kind for kind in kinds if len(notes.of("heading", kind)) > 1]
     return Cast(
         classes,
-        _roles(notes, classes),
+        infer_parts(notes, classes),
         tuple(label(kind) for kind in notes.kinds("most held")[:MAX_RESOURCES]),
         sum(1 << kind for kind in turning if classes[kind].behaviour in STRAIGHT),
     )
@@ -191,37 +177,3 @@ def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> Spr
         sprite = replace(sprite, behaviour=Behaviour.PASSIVE)
     can_spawn = not sprite.speed or sprite.behaviour in (Behaviour.BOMBER, Behaviour.RANDOM_NPC)
     return with_spawning(notes, kind, sprite, children[kind]) if kind in children and can_spawn else sprite
-
-
-def _roles(notes: Notes, classes: tuple[SpriteClass, ...]) -> dict[str, str]:
-    """The part that each seen class plays, in words that mean the same in every game."""
-    kinds = notes.kinds("category")
-    solid = [
-        kind
-        for kind in kinds
-        if classes[kind].behaviour is Behaviour.IMMOVABLE and not notes.of("underfoot", kind)
-    ]
-    wall = max(solid, key=lambda kind: notes.total("rim", kind), default=None)
-    found = {PLAYER: "player", EDGE: "edge"}
-    for kind in kinds:
-        is_wall = kind == wall and notes.total("rim", kind) > 0.25
-        found[label(kind)] = "wall" if is_wall else _role(notes, kind, classes[kind])
-    return found
-
-
-def _role(notes: Notes, kind: int, sprite: SpriteClass) -> str:
-    category = notes.commonest("category", kind)
-    if sprite.parent == PLAYER:
-        return "player"
-    if category == (Category.FROM_AVATAR,):
-        return "shot" if sprite.behaviour is Behaviour.MISSILE else "blade"
-    if category == (Category.NPC,):
-        return "bomber" if sprite.prob else "creature"
-    if sprite.speed:
-        return "missile"
-    if sprite.behaviour is Behaviour.IMMOVABLE:
-        if notes.of("underfoot", kind):
-            return "floor"
-        return "item" if notes.total("most", kind) <= _FEW else "terrain"
-    names = {Behaviour.DOOR: "door", Behaviour.RESOURCE: "pickup", Behaviour.PASSIVE: "block"}
-    return names.get(sprite.behaviour or Behaviour.PASSIVE, "spawner" if sprite.prob else "flicker")

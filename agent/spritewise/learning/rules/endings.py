@@ -9,10 +9,12 @@ import numpy as np
 from spritewise.frames import Frame, Outcome, Transition
 from spritewise.frames.frame import CLASS, LAST_TICK
 from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import Ending, Termination
 
 _MOST_STATES = 3000
 _MOST_FINALS = 200
+_USUAL_TIMEOUT = 1000
 _AT_MOST, _EXACTLY, _TIMEOUT = Termination
 
 
@@ -91,6 +93,11 @@ class Endings:
         """Whether a game has gone on with no sprite of these classes."""
         return any(not present & mask for present, _ in self._states)
 
+    @property
+    def may_yet_time_out(self) -> bool:
+        """Whether no game has gone on past the ticks at which timeouts usually fall."""
+        return self._latest < _USUAL_TIMEOUT
+
     def evidence(self, ending: Ending) -> int:
         """How many endings this one accounts for."""
         if ending.classes == (PLAYER,):
@@ -100,11 +107,11 @@ class Endings:
     def unexplained(self) -> int:
         return sum(n for final, n in self._open(self._learned).items())
 
-    def infer(self, roles: Mapping[str, str], win_chance: Callable[[str], float]) -> tuple[Ending, ...]:
+    def infer(self, parts: Mapping[str, str], win_chance: Callable[[str], float]) -> tuple[Ending, ...]:
         """Cover the endings seen with as few conditions as will do, the likelier first."""
         options: dict[Ending, float] = {}
         for final in self._open([]):
-            for ending, doubt in self._candidates(final, roles, win_chance):
+            for ending, doubt in self._candidates(final, parts, win_chance):
                 if ending not in options and self._is_consistent(ending):
                     options[ending] = doubt
         chosen: list[Ending] = []
@@ -144,17 +151,18 @@ class Endings:
         return all(single & mask != mask for _, single in states)
 
     def _candidates(
-        self, final: _Final, roles: Mapping[str, str], win_chance: Callable[[str], float]
+        self, final: _Final, parts: Mapping[str, str], win_chance: Callable[[str], float]
     ) -> Iterator[tuple[Ending, float]]:
         """Conditions that came true in a final tick, each with a doubt between 0 and 9."""
-        role = {number(name): part for name, part in roles.items() if name[1:].isdigit()}
+        part = {number(name): parts[name] for name in parts if name[1:].isdigit()}
+        role = {kind: role_of(part[kind]) for kind in part}
         forms = sum(1 << kind for kind in role if role[kind] == "player")
         if final.tick > 1:
             yield Ending(_TIMEOUT, limit=final.tick, win=bool(final.won)), 0.5 if final.tick % 100 == 0 else 6
         absent = [kind for kind in role if not (final.present | forms) >> kind & 1]
         for kind in members(final.earlier & ~final.present & ~forms):
             if group := self._complete([kind], absent, role):
-                doubt = min(2 - win_chance(role[kind]) + 0.7 * (len(group) - 1), 7)
+                doubt = min(2 - win_chance(part[kind]) + 0.7 * (len(group) - 1), 7)
                 yield Ending(_AT_MOST, tuple(map(label, sorted(group))), win=bool(final.won)), doubt
         for kind in members(final.single & ~final.earlier):
             yield Ending(_EXACTLY, (label(kind),), 1, bool(final.won)), 2.1

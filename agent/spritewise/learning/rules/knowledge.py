@@ -1,22 +1,19 @@
 """Learned rules together with their evidence, and what they teach about other games."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from spritewise.learning.rules.behaviours import kinds_named, meetings
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.learning.rules.notes import PLAYER, Notes, kinds_named, label, meetings
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.study import Study
-from spritewise.learning.rules.theory import Clause
+from spritewise.learning.rules.theory import Cast, Clause
 from spritewise.rules.model import EDGE, Rules, Termination
 
 
 class Knowledge:
-    def __init__(
-        self, rules: Rules, notes: Notes, roles: Mapping[str, str], endings: Endings, study: Study
-    ) -> None:
-        self.rules, self.notes, self.roles, self.endings = rules, notes, roles, endings
+    def __init__(self, rules: Rules, notes: Notes, cast: Cast, endings: Endings, study: Study) -> None:
+        self.rules, self.notes, self.endings = rules, notes, endings
+        self.roles, self._parts = cast.roles, cast.parts
         theory, replayer, cases = study.theory, study.replayer, list(study.book.costs)
         replayer.install(theory)
         costs = [replayer.errors(case.moments) for case in cases]
@@ -33,7 +30,7 @@ class Knowledge:
 
     def lessons(self) -> dict[str, Any]:
         """What ``Priors`` counts. It speaks of roles only, and of no rule that was merely assumed."""
-        roles = self.roles
+        roles, parts = self.roles, self._parts
         forms = {label(kind) for kind in kinds_named(self.notes, PLAYER)}
         effects: dict[tuple[str, ...], list[str]] = {}
         for each, support in self.support.items():
@@ -47,12 +44,13 @@ class Knowledge:
         wins = [e for e in self.rules.endings if e.win and e.kind is Termination.SPRITE_COUNTER]
         movers = [sprite for sprite in self.rules.classes if roles.get(sprite.name) in ("creature", "bomber")]
         return {
-            "roles": sorted(set(roles.values())),
+            "roles": sorted(set(parts.values())),
             "steering": sorted(
                 sprite.behaviour.value for sprite in movers if sprite.speed and sprite.behaviour
             ),
             "contacts": sorted(
-                [roles[first], roles[second], found] for (first, second), found in effects.items()
+                [parts[first], parts[second], found] for (first, second), found in effects.items()
             ),
-            "won by removing": sorted({roles[name] for ending in wins for name in ending.classes}),
+            "won by removing": sorted({parts[name] for ending in wins for name in ending.classes}),
+            "won by lasting": any(e.win and e.kind is Termination.TIMEOUT for e in self.rules.endings),
         }

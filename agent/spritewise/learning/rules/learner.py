@@ -9,6 +9,7 @@ from spritewise.frames.frame import CLASS
 from spritewise.learning.base import Learner, Prediction
 from spritewise.learning.rules import behaviours
 from spritewise.learning.rules.archive import Memory, dump_memory, read_memory
+from spritewise.learning.rules.assumptions import Offers, assume, is_untested
 from spritewise.learning.rules.controls import note_form
 from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.export import game_texts
@@ -59,7 +60,7 @@ class RuleLearner(Learner):
         self._structure: object = None
         self._ruled: object = None
         self._endings: tuple[Ending, ...] = ()
-        self._strangers: Notes | None = None
+        self._strangers: tuple[Notes, Theory, Offers] | None = None
         self._in_vain = 0
         self._refresh()
 
@@ -77,16 +78,19 @@ class RuleLearner(Learner):
         return self._cast.roles
 
     @property
+    def parts(self) -> Mapping[str, str]:
+        return self._cast.parts
+
+    @property
     def frame(self) -> Frame:
         """The newest frame, without any class that is numbered too high to be modelled."""
         return self._follower.frame
 
     @property
     def assumed(self) -> set[Pair]:
-        """The pairs whose rules came from other games, and that have not been seen to meet."""
-        theory = self._study.theory
-        pairs = (each.pair for each in theory.clauses if each in theory.assumed)
-        return {pair for pair in pairs if not behaviours.meetings(self.notes, *pair)}
+        """The pairs whose rules came from other games, and that have not been seen to act."""
+        theory, notes = self._study.theory, self.notes
+        return {each.pair for each in theory.clauses if each in theory.assumed and is_untested(each, notes)}
 
     def begin(self, frame: Frame, level: int | None = None) -> None:
         """With ``level``, the layout is kept under that number for ``vgdl``."""
@@ -106,7 +110,7 @@ class RuleLearner(Learner):
         change = self._follower.advance(transition.after)
         if self.frozen:
             self._admit_strangers(self.frame, change.born)
-            self.surprised = self._follower.is_surprised(self._study.theory)
+            self.surprised = self._follower.is_surprised(self._theory)
         else:
             self._learn(change)
         self._follower.track()
@@ -124,16 +128,22 @@ class RuleLearner(Learner):
         topic = None if self.surprised else self._sample_topic(change, first_meetings)
         self._study.remember(follower.trail, self.surprised, topic)
         if self.endings.note(change.transition):
-            self._endings = self.endings.infer(self.roles, self.priors.win_chance)
+            self._endings = self.endings.infer(self.parts, self.priors.win_chance)
 
     def _admit_strangers(self, frame: Frame, sprites: Rows) -> None:
         """A frozen learner has to simulate classes that it has never seen, and then forgets them."""
-        known = (self._strangers or self.notes).kinds("category")
-        if not set(sprites[:, CLASS].tolist()) <= set(known):
-            self._strangers = notes = self._strangers or self.notes.copy()
+        notes, theory, offered = self._strangers or (self.notes, self._study.theory, self._study.offered)
+        if not set(sprites[:, CLASS].tolist()) <= set(notes.kinds("category")):
+            notes, offered = notes.copy(), set(offered)
             behaviours.note_classes(notes, frame, sprites)
-            note_form(notes, frame)
-            self._follower.replayer.set_cast(behaviours.infer_cast(notes, self.priors.steering_odds))
+            (behaviours.note_start if frame.tick == 0 else note_form)(notes, frame)
+            cast = behaviours.infer_cast(notes, self.priors.steering_odds)
+            self._strangers = notes, assume(theory, cast, notes, self.priors, offered), offered
+            self._follower.replayer.set_cast(cast)
+
+    @property
+    def _theory(self) -> Theory:
+        return self._strangers[1] if self._strangers else self._study.theory
 
     def _reconsider(self) -> bool:
         """Refresh the behaviours after a surprise, but less often while that keeps changing nothing."""
@@ -162,12 +172,12 @@ class RuleLearner(Learner):
         self._follower.replayer.set_cast(cast)
         # A guided replay cannot tell one probability from another.
         shapes = [replace(each, prob=0.5) if 0 < (each.prob or 0) < 1 else each for each in cast.classes]
-        structure = (shapes, cast.lenient, cast.roles, cast.resources)
+        structure = (shapes, cast.lenient, cast.parts, cast.resources)
         changed = structure != self._structure or self._study.has_outgrown_a_cap()
         if changed:
             self._structure = structure
             self._study.set_cast(cast)
-            self._endings = self.endings.infer(cast.roles, self.priors.win_chance)
+            self._endings = self.endings.infer(cast.parts, self.priors.win_chance)
         return changed
 
     def fit(self, budget: Budget, thorough: bool = True) -> None:
@@ -184,18 +194,18 @@ class RuleLearner(Learner):
 
     def hidden(self) -> Rows:
         """The hidden values of ``frame`` under ``rules``."""
-        return self._follower.hidden(self._study.theory)
+        return self._follower.hidden(self._theory)
 
     def predict(self, frame: Frame, action: Action) -> Prediction:
         return self.foresee(frame, [action])
 
     def foresee(self, frame: Frame, actions: Sequence[Action]) -> Prediction:
         """Like ``predict``, for the frame after several actions."""
-        return self._follower.foresee(self._study.theory, frame, actions)
+        return self._follower.foresee(self._theory, frame, actions)
 
     def knowledge(self) -> Knowledge:
         """The rules with the evidence for them. This replays the cases, so it is not for use in a move."""
-        return Knowledge(self.rules, self.notes, self.roles, self.endings, self._study)
+        return Knowledge(self.rules, self.notes, self._cast, self.endings, self._study)
 
     def explain(self, names: Mapping[int, str]) -> list[str]:
         if self._lessons is not None and not self.notes.total("frames", 0):

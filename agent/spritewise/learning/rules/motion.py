@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from spritewise.frames import Category
-from spritewise.frames.frame import CATEGORY, CLASS, X
+from spritewise.frames.frame import CATEGORY, CLASS, X, Y
 from spritewise.learning.rules.moments import AGE, HEADING, MAKER, SINCE, TICK, Change, Rows, within
-from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.learning.rules.notes import PLAYER, Notes, have_met, label
 from spritewise.rules.model import Behaviour, Direction, SpriteClass
 from spritewise.rules.simulator.layout import DX, DY, NONE
 
@@ -71,11 +71,26 @@ def note_motion(notes: Notes, change: Change) -> None:
             notes.add("gap", kind, min(tick + 1, _LONGEST_GAP))
         wanted = notes.total("aimed", kind) < _WELL_SAMPLED or tick % 7 == 0
         if row[CATEGORY] == Category.NPC and row[HEADING] and sampled[kind] <= 3 and wanted:
-            _note_aim(notes, change, row, heading)
+            _note_aim(notes, change, row, heading, _open_ways(notes, change, row, length) | {heading})
 
 
-def _note_aim(notes: Notes, change: Change, row: list[int], heading: int) -> None:
-    """Add to the log-likelihood of each way of steering, relative to a random walk."""
+def _open_ways(notes: Notes, change: Change, row: list[int], length: int) -> set[int]:
+    """The directions of the steps that lead into nothing fixed, or only into what the class has been on."""
+    rows, block = change.before.rows, change.block
+    near = rows[(abs(rows[:, X] - row[X]) < block + length) & (abs(rows[:, Y] - row[Y]) < block + length)]
+    ways = {1, 2, 3, 4}
+    for other in near.tolist():
+        if other[CATEGORY] == Category.STATIC and not have_met(notes, row[CLASS], other[CLASS]):
+            dx, dy = other[X] - row[X], other[Y] - row[Y]
+            ways -= {d for d in ways if max(abs(dx - DX[d] * length), abs(dy - DY[d] * length)) < block}
+    return ways
+
+
+def _note_aim(notes: Notes, change: Change, row: list[int], heading: int, ways: set[int]) -> None:
+    """Add to the log-likelihood of each way of steering, relative to a random walk.
+
+    Only steps along the open ``ways`` are ever seen, so a walker in a pocket is not taken to be aiming.
+    """
     kind = row[CLASS]
     notes.add("aimed", kind)
     notes.add("straight", kind, amount=math.log(3.95 if heading == row[HEADING] else 0.03))
@@ -89,7 +104,7 @@ def _note_aim(notes: Notes, change: Change, row: list[int], heading: int) -> Non
         towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
         for manner, slips in _SLIPS.items():
             if allowed := (away if manner % 2 else towards):
-                odds = slips + (1 - slips) * 4 * (heading in allowed) / len(allowed)
+                odds = slips + (1 - slips) * len(ways) * (heading in allowed) / max(len(allowed & ways), 1)
                 notes.add("aim", kind, target, manner, amount=math.log(odds))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from spritewise.rules.model import EDGE
+
 Key = tuple[int, ...]
 
 PLAYER = "player"
@@ -64,3 +66,17 @@ class Notes:
             for kind, sums in kinds.items()
             for key, amount in sums.items()
         ]
+
+
+def have_met(notes: Notes, a: int, b: int) -> int:
+    """In how many ticks two classes were seen to overlap, or caused an event."""
+    return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
+
+
+def kinds_named(notes: Notes, name: str) -> list[int]:
+    return notes.kinds("actions") if name == PLAYER else [] if name == EDGE else [number(name)]
+
+
+def meetings(notes: Notes, first: str, second: str) -> int:
+    """Like ``have_met``, for the parties of a rule. A blocked overlap is seen only if it made an event."""
+    return sum(have_met(notes, a, b) for a in kinds_named(notes, first) for b in kinds_named(notes, second))

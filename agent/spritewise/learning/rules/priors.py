@@ -1,14 +1,15 @@
 """What other games suggest, by role: how classes move, what contacts do, and what wins."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
+from spritewise.learning.rules.roles import role_of
 from spritewise.learning.rules.theory import Clause
 from spritewise.rules.model import Behaviour, Effect
 
@@ -29,65 +30,115 @@ _PLAIN_COSTS = {
 _RARE_COST = 3.5
 _DOUBT = 1.5
 """How many games' worth of weight the plain costs have beside the counts."""
+UNKNOWN = 0.3
+"""The chance that a class kills, or is the one to remove, where no other game has a say."""
 _PARAMETER_FREE = {_E.STEP_BACK, _E.KILL_SPRITE, _E.UNDO_ALL, _E.BOUNCE_FORWARD, _E.REVERSE_DIRECTION}
 
 Effects = tuple[Effect, ...]
+Subject = tuple[str, ...]
 
 
 def effects_of(each: Clause) -> Effects:
     return tuple(dict.fromkeys(contact.effect for contact in each.contacts))
 
 
+class _Poll:
+    """What source games said on each subject: a class's part, or a pair of them.
+
+    A game has one vote on a subject. Few votes on a part lean on those for its whole role.
+    """
+
+    def __init__(self) -> None:
+        self._votes: dict[tuple[bool, Subject], dict[Hashable, float]] = {}
+
+    def count(self, answers: Sequence[tuple[Subject, Hashable]]) -> None:
+        """Take all the answers of one game."""
+        cast = [(key, answer) for subject, answer in answers for key in _keys(subject)]
+        sizes = Counter(key for key, _ in cast)
+        for key, answer in cast:
+            votes = self._votes.setdefault(key, {})
+            votes[answer] = votes.get(answer, 0) + 1 / sizes[key]
+
+    def answers(self, subject: Subject) -> list[Any]:
+        return list(self._votes.get(_keys(subject)[0], ()))
+
+    def chance(self, subject: Subject, answers: Collection[Hashable], plain: float) -> float:
+        """The probability of any of ``answers``, which is ``plain`` where no game has a say."""
+        for key in _keys(subject):
+            votes = self._votes.get(key, {})
+            ayes = sum(votes.get(answer, 0) for answer in answers)
+            plain = (ayes + _DOUBT * plain) / (sum(votes.values()) + _DOUBT)
+        return plain
+
+
+def _keys(subject: Subject) -> list[tuple[bool, Subject]]:
+    roles = tuple(map(role_of, subject))
+    return [(False, roles), *[(True, subject)] * (subject != roles)]
+
+
+def _shape(parts: Collection[str]) -> Subject:
+    """Whether a game keeps making things, and whether it has one way out."""
+    return str("spawner" in parts), str("lone door" in parts)
+
+
 class Priors:
-    """Counts over the ``lessons`` of source games. A game has one vote for each pair of roles."""
+    """Counts over the ``lessons`` of source games. Its questions are about the parts of ``roles.py``."""
 
     def __init__(self, lessons: Iterable[Mapping[str, Any]] = ()) -> None:
-        self._votes: dict[tuple[str, str], dict[Effects, float]] = defaultdict(lambda: defaultdict(float))
+        self._contacts, self._wins, self._lasts = _Poll(), _Poll(), _Poll()
         self._steering: Counter[str] = Counter()
-        self._wins: Counter[str] = Counter()
-        self._chances: Counter[str] = Counter()
         for lesson in lessons:
-            sizes = Counter((first, second) for first, second, _ in lesson["contacts"])
-            for first, second, effects in lesson["contacts"]:
-                self._votes[first, second][tuple(map(Effect, effects))] += 1 / sizes[first, second]
+            self._contacts.count([((a, b), tuple(map(Effect, does))) for a, b, does in lesson["contacts"]])
             self._steering.update(set(lesson["steering"]))
-            if lesson["won by removing"]:
-                self._chances.update(set(lesson["roles"]))
-                self._wins.update(set(lesson["won by removing"]))
-        self._votes = dict(self._votes)
+            removed, lasting = lesson["won by removing"], bool(lesson.get("won by lasting"))
+            if removed or lasting:
+                self._wins.count([((part,), part in removed) for part in lesson["roles"]])
+                self._lasts.count([(_shape(lesson["roles"]), lasting)])
 
     def __deepcopy__(self, _: object) -> "Priors":
         return self
 
     def chance(self, first: str, second: str, effects: Effects) -> float:
-        """The probability that a contact between these roles has just these effects."""
-        votes = self._votes.get((first, second), {})
+        """The probability that a contact has just these effects."""
         plain = 0.5 * math.exp(-sum(_PLAIN_COSTS.get(effect, _RARE_COST) for effect in effects))
-        return (votes.get(effects, 0) + _DOUBT * plain) / (sum(votes.values()) + _DOUBT)
+        return self._contacts.chance((first, second), [effects], plain)
 
     def cost(self, first: str, second: str, effects: Effects) -> float:
         """In nats, against no rule at all. Bounded, so that one contrary observation beats any prior."""
         odds = self.chance(first, second, ()) / self.chance(first, second, effects)
         return min(max(math.log(odds), -1.0), 5.5 * len(effects))
 
+    def has_a_say(self, first: str, second: str) -> bool:
+        """Whether any source game saw these roles meet."""
+        return bool(self._contacts.answers((first, second)))
+
     def expected(self, first: str, second: str) -> Effects:
-        """The effects to assume until the roles are seen to meet."""
-        votes = self._votes.get((first, second), {})
-        best = max(votes, key=votes.__getitem__, default=())
+        """The effects to assume until the two are seen to meet."""
+        answers = self._contacts.answers((first, second))
+        best: Effects = max(answers, key=lambda effects: self.chance(first, second, effects), default=())
         return best if self.chance(first, second, best) > 0.5 and set(best) <= _PARAMETER_FREE else ()
 
-    def danger(self, role: str) -> float:
-        """The probability that touching a class of this role can kill the avatar."""
-        votes = self._votes.get(("player", role), {})
-        deadly = sum(count for effects, count in votes.items() if any("KILL" in e.name for e in effects))
-        return (deadly + 0.3) / (sum(votes.values()) + 1)
+    def danger(self, part: str) -> float:
+        """The probability that touching it can kill the avatar."""
+        subject = ("player", part)
+        deadly = [does for does in self._contacts.answers(subject) if any("KILL" in e.name for e in does)]
+        return self._contacts.chance(subject, deadly, UNKNOWN)
 
     def steering_odds(self, behaviour: Behaviour) -> float:
         return 0.5 * math.log(self._steering[behaviour.value] + 1)
 
-    def win_chance(self, role: str) -> float:
-        """The probability that a game is won by removing the sprites of this role."""
-        return (self._wins[role] + 0.3) / (self._chances[role] + 1)
+    def win_chance(self, part: str) -> float:
+        """The probability that a game is won by removing such sprites."""
+        return self._wins.chance((part,), [True], UNKNOWN)
+
+    def lasting_chance(self, parts: Collection[str]) -> float:
+        """The probability that a game with these parts is won by staying alive."""
+        return self._lasts.chance(_shape(parts), [True], 0)
+
+    def dullness(self, mover: str, other: str) -> float:
+        """The probability that a contact at most stops the mover, or uses it up if it was fired."""
+        endings = [(), (_E.STEP_BACK,), (_E.UNDO_ALL,), *[(_E.KILL_SPRITE,)] * (mover in ("shot", "blade"))]
+        return self.chance(other, mover, ()) * sum(self.chance(mover, other, each) for each in endings)
 
 
 @cache

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from spritewise.learning.base import class_name
-from spritewise.learning.rules.behaviours import UNCAPPED, meetings
+from spritewise.learning.rules.behaviours import UNCAPPED
 from spritewise.learning.rules.knowledge import Knowledge
-from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.learning.rules.notes import PLAYER, label, meetings, number
 from spritewise.learning.rules.theory import Clause
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, SpriteClass, Termination
 

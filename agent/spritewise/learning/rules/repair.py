@@ -5,12 +5,12 @@ import math
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from random import Random
 
-from spritewise.learning.rules.behaviours import kinds_named, meetings
 from spritewise.learning.rules.cases import Case
 from spritewise.learning.rules.diagnosis import diagnose
-from spritewise.learning.rules.notes import PLAYER, Notes
+from spritewise.learning.rules.notes import PLAYER, Notes, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.learning.rules.proposals import Proposer
 from spritewise.learning.rules.replay import Replayer
@@ -52,7 +52,7 @@ class Mender:
     """
 
     def __init__(self, replayer: Replayer, notes: Notes, priors: Priors) -> None:
-        self._replayer, self._notes, self._roles, self._priors = replayer, notes, replayer.cast.roles, priors
+        self._replayer, self._notes, self._parts, self._priors = replayer, notes, replayer.cast.parts, priors
         self._forms = [sprite.name for sprite in replayer.cast.classes if sprite.parent == PLAYER]
         self._prices: dict[Clause, float] = {}
         self._refutations: Counter[Case] = Counter()
@@ -136,12 +136,7 @@ class Mender:
 
     def rebuild(self, root: Scored, case: Case, random: Random) -> Generator[None, None, Scored]:
         """Escape a dead end: drop the rules on the scene of a case, and explain what that breaks afresh."""
-        self.errors(root.theory, case)
-        found = diagnose(self._replayer, *case.moments[-2:])
-        theory = root.theory
-        for each in Proposer(theory, found, self._replayer.cast.classes, self._notes).here:
-            if "wall" not in (self._roles.get(name) for name in each.pair):
-                theory = theory.without(each)
+        theory = reduce(Theory.without, self._on_scene(root.theory, case), root.theory)
         current = yield from self.rescore(theory, root)
         target, tried = case, {case}
         for _ in range(_REBUILD_STEPS):
@@ -155,6 +150,22 @@ class Mender:
                 break
             tried.add(target := random.choice(broken))
         return current if current.total < root.total else root
+
+    def doubt_assumptions(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
+        """Explain a case without what was assumed on its scene, which may be why no one edit helps."""
+        assumed = root.theory.assumed.intersection(self._on_scene(root.theory, case))
+        if not assumed:
+            return root
+        current = yield from self.rescore(reduce(Theory.without, assumed, root.theory), root)
+        current = yield from self.mend(current, case)
+        return current if current.total < root.total else root
+
+    def _on_scene(self, theory: Theory, case: Case) -> list[Clause]:
+        """The clauses that could have had a hand in a case's errors, walls apart."""
+        self.errors(theory, case)
+        found = diagnose(self._replayer, *case.moments[-2:])
+        here = Proposer(theory, found, self._replayer.cast.classes, self._notes).here
+        return [each for each in here if "wall" not in (self._parts.get(name) for name in each.pair)]
 
     def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
         """The edits that do most for one case."""
@@ -214,7 +225,7 @@ class Mender:
         return clauses + _TWEAK_COST * len(theory.tweaks)
 
     def _clause_price(self, each: Clause) -> float:
-        first, second = (self._roles.get(name, "") for name in each.pair)
+        first, second = (self._parts.get(name, "") for name in each.pair)
         price = self._priors.cost(first, second, effects_of(each)) + sum(map(_detail_price, each.contacts))
         # A change of form is usually from one form in particular. Other rules hold for all of them.
         changes_form = each.contacts[0].stype in self._forms

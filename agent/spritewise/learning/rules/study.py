@@ -2,30 +2,29 @@
 
 from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import replace
 from random import Random
 
 import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, ID
-from spritewise.learning.rules.behaviours import meetings
+from spritewise.learning.rules.assumptions import Offers, assume
 from spritewise.learning.rules.cases import Case, CaseBook
 from spritewise.learning.rules.diagnosis import Diagnosis, Symptom, diagnose
 from spritewise.learning.rules.follower import Trail
 from spritewise.learning.rules.moments import AGE, MAKER, SINCE
-from spritewise.learning.rules.notes import PLAYER, Notes, number
+from spritewise.learning.rules.notes import Notes, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.repair import Mender, Scored
 from spritewise.learning.rules.replay import Replayer
-from spritewise.learning.rules.theory import Cast, Theory, clause
-from spritewise.rules.model import EDGE, Contact
+from spritewise.learning.rules.theory import Cast, Theory
 from spritewise.rules.simulator.layout import NONE
 
 _REMEMBERED_ROWS = 600_000
 _MOST_WAITING = 200
 _MOST_TOPICS = 5000
 _PATIENCE = 6
+_RETRIES = 3
 _YOUNG = 2
 _REVIEWS = 2  # with no new frame between them; a game that no theory fits could go on for ever
 _MENDS_BETWEEN_TIDYING = 6
@@ -40,8 +39,7 @@ class Study:
         self.theory = Theory()
         self.book = CaseBook()
         self.replayer = Replayer()
-        self.offered: set[tuple[str, ...]] = set()
-        """The pairs, with their roles then, for which the priors have had their say."""
+        self.offered: Offers = set()
         self._notes, self._priors = notes, priors
         self._surprises: deque[Trail] = deque(maxlen=_MOST_WAITING)
         self._samples: deque[tuple[Trail, str]] = deque(maxlen=_MOST_WAITING)
@@ -61,7 +59,7 @@ class Study:
         """Take new behaviours. Work under way was for the old ones, and starts again."""
         self.replayer.set_cast(cast)
         self._stale, self._work = True, None
-        self._assume({name: role for name, role in cast.roles.items() if role != "player" or name == PLAYER})
+        self.theory = assume(self.theory, cast, self._notes, self._priors, self.offered)
         for name, most in self._outgrown_caps():
             self.theory = self.theory.tweaked(name, "limit", most)
 
@@ -72,24 +70,6 @@ class Study:
         caps = {name: cap for name, field, cap in self.theory.tweaks if field == "limit"}
         held = {name: int(self._notes.total("most held", number(name))) for name in caps}
         return [(name, held[name]) for name in caps if held[name] > caps[name]]
-
-    def _assume(self, roles: dict[str, str]) -> None:
-        """Let pairs that have not met do what their roles usually do."""
-        theory = self.theory
-        for each in theory.assumed.intersection(theory.clauses):
-            if (*each.pair, *(roles.get(name, "") for name in each.pair)) not in self.offered:
-                theory = theory.without(each)
-        for first, second in ((a, b) for a in roles for b in roles if a != EDGE):
-            if (key := (first, second, roles[first], roles[second])) in self.offered:
-                continue
-            self.offered.add(key)
-            effects = self._priors.expected(*key[2:])
-            if not effects or theory.find((first, second)):
-                continue
-            if not meetings(self._notes, first, second):
-                new = clause(*(Contact(first, second, effect) for effect in effects))
-                theory = replace(theory.adding(new), assumed=theory.assumed | {new})
-        self.theory = theory
 
     def remember(self, trail: Trail, surprising: bool, topic: str | None) -> None:
         """Take the newest transition. With a ``topic`` it is kept as a sample even if it was expected."""
@@ -134,7 +114,10 @@ class Study:
     def _rescore(self) -> Work:
         mender, old = self._mender()
         new = yield from mender.rescore(self.theory, old, every=True)
-        self._open += [case for case, cost in new.costs.items() if cost > old.costs[case]][-3:]
+        # What the old behaviours could not explain may yield under the new ones.
+        stuck = [case for case, cost in new.costs.items() if cost and self._failures[case.topic] < _RETRIES]
+        worse = [case for case, cost in new.costs.items() if cost > old.costs[case]]
+        self._open += [*dict.fromkeys([*stuck[-2:], *worse[-3:]])]
         self.book.costs, self._stale = new.costs, False
         self._untidy += 1
 
@@ -187,6 +170,8 @@ class Study:
         if self.book.costs.get(case):
             mender, root = self._mender()
             best = yield from mender.mend(root, case)
+            if best.costs[case]:
+                best = yield from mender.doubt_assumptions(best, case)
             subject = _subject(case.topic)
             if best.costs[case] and self._failures[subject] >= 3 ** self._rebuilds[subject]:
                 self._rebuilds[subject] += 1

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
+from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, SpriteClass
 
 Pair = tuple[str, str]
@@ -21,11 +22,15 @@ class Cast:
 
     classes: tuple[SpriteClass, ...]
     """Every class up to the highest number seen, and then PLAYER. Unseen classes have no behaviour."""
-    roles: Mapping[str, str]
+    parts: Mapping[str, str]
     """For the seen classes, PLAYER and EDGE."""
     resources: tuple[str, ...]
     lenient: int
     """The mask of the straight movers that go more than one way, and so have a facing to be inferred."""
+
+    @cached_property
+    def roles(self) -> Mapping[str, str]:
+        return {name: role_of(part) for name, part in self.parts.items()}
 
     def __deepcopy__(self, _: object) -> Self:
         return self
