@@ -23,13 +23,15 @@ def note_form(notes: Notes, frame: Frame) -> None:
 
 def note_controls(notes: Notes, change: Change) -> None:
     old, new, after = change.avatar, change.next_avatar, change.transition.after
-    if old is None or new is None or after.over:
+    if old is None or new is None:
         return
     form, action, facing = int(old[CLASS]), change.transition.action, int(change.before.facts[FACES])
-    if new[CLASS] != form:
-        note_form(notes, after)
     if action is Action.USE:
         _note_use(notes, change, form)
+    if after.over:
+        return
+    if new[CLASS] != form:
+        note_form(notes, after)
     dx, dy = int(new[X] - old[X]), int(new[Y] - old[Y])
     heading, length = direction_of(dx, dy), abs(dx) + abs(dy)
     wish = NOWHERE if action is Action.USE else int(action)

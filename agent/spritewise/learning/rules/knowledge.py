@@ -3,8 +3,9 @@
 from typing import Any
 
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.notes import PLAYER, Notes, kinds_named, label, meetings
+from spritewise.learning.rules.notes import PLAYER, Notes, kinds_named, label, meetings, number
 from spritewise.learning.rules.priors import effects_of
+from spritewise.learning.rules.roles import origin
 from spritewise.learning.rules.study import Study
 from spritewise.learning.rules.theory import Cast, Clause
 from spritewise.rules.model import EDGE, Rules, Termination
@@ -46,7 +47,9 @@ class Knowledge:
         return {
             "roles": sorted(set(parts.values())),
             "steering": sorted(
-                sprite.behaviour.value for sprite in movers if sprite.speed and sprite.behaviour
+                f"{origin(self.notes, number(sprite.name))} {sprite.behaviour.value}"
+                for sprite in movers
+                if sprite.speed and sprite.behaviour
             ),
             "contacts": sorted(
                 [parts[first], parts[second], found] for (first, second), found in effects.items()

@@ -9,13 +9,25 @@ import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, X, Y
-from spritewise.learning.rules.moments import AGE, HEADING, MAKER, SINCE, TICK, Change, Rows, within
+from spritewise.learning.rules.moments import (
+    AGE,
+    HEADING,
+    HEIGHT,
+    MAKER,
+    SINCE,
+    TICK,
+    WIDTH,
+    Change,
+    Rows,
+    within,
+)
 from spritewise.learning.rules.notes import PLAYER, Notes, have_met, label
+from spritewise.learning.rules.roles import origin
 from spritewise.rules.model import Behaviour, Direction, SpriteClass
 from spritewise.rules.simulator.layout import DX, DY, NONE
 
-Odds = Callable[[Behaviour], float]
-"""The log prior of each way of moving."""
+Odds = Callable[[str, Behaviour], float]
+"""The log prior of each way of moving, for a class of that ``origin``."""
 
 LEVEL = NONE - 1
 """Stands for the maker of the sprites that a level starts with."""
@@ -70,7 +82,7 @@ def note_motion(notes: Notes, change: Change) -> None:
         elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
             notes.add("gap", kind, min(tick + 1, _LONGEST_GAP))
         wanted = notes.total("aimed", kind) < _WELL_SAMPLED or tick % 7 == 0
-        if row[CATEGORY] == Category.NPC and row[HEADING] and sampled[kind] <= 3 and wanted:
+        if row[CATEGORY] == Category.NPC and sampled[kind] <= 3 and wanted:
             _note_aim(notes, change, row, heading, _open_ways(notes, change, row, length) | {heading})
 
 
@@ -78,11 +90,12 @@ def _open_ways(notes: Notes, change: Change, row: list[int], length: int) -> set
     """The directions of the steps that lead into nothing fixed, or only into what the class has been on."""
     rows, block = change.before.rows, change.block
     near = rows[(abs(rows[:, X] - row[X]) < block + length) & (abs(rows[:, Y] - row[Y]) < block + length)]
-    ways = {1, 2, 3, 4}
+    right, bottom = ((change.before.facts[[WIDTH, HEIGHT]] - 1) * block).tolist()
+    spots = {d: (row[X] + DX[d] * length, row[Y] + DY[d] * length) for d in range(1, 5)}
+    ways = {d for d, (x, y) in spots.items() if 0 <= x <= right and 0 <= y <= bottom}
     for other in near.tolist():
         if other[CATEGORY] == Category.STATIC and not have_met(notes, row[CLASS], other[CLASS]):
-            dx, dy = other[X] - row[X], other[Y] - row[Y]
-            ways -= {d for d in ways if max(abs(dx - DX[d] * length), abs(dy - DY[d] * length)) < block}
+            ways -= {d for d, (x, y) in spots.items() if max(abs(other[X] - x), abs(other[Y] - y)) < block}
     return ways
 
 
@@ -93,7 +106,8 @@ def _note_aim(notes: Notes, change: Change, row: list[int], heading: int, ways: 
     """
     kind = row[CLASS]
     notes.add("aimed", kind)
-    notes.add("straight", kind, amount=math.log(3.95 if heading == row[HEADING] else 0.03))
+    if row[HEADING] in ways:
+        notes.add("straight", kind, amount=math.log(0.99 * len(ways) if heading == row[HEADING] else 0.03))
     for target, places in _targets(change):
         if target == kind:
             continue
@@ -176,8 +190,8 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
     straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(notes, kind)))
     if notes.commonest("category", kind) != (Category.NPC,):
         return straight
-    # A chaser in a corridor goes straight too, so a class that spawns nothing gets no more credit for it.
-    credit = 4 if notes.of("makes", kind) else -math.log(2.1) * notes.total("aimed", kind)
+    # What goes straight and is shown as an NPC also spawns, so that grows doubtful while it does not.
+    credit = 4 if notes.of("makes", kind) else -1 - 0.03 * notes.total("aimed", kind)
     # Each option is its log-likelihood, its behaviour and the fields that go with it.
     options: list[tuple[float, Behaviour, dict[str, Any]]] = [
         (0.0, Behaviour.RANDOM_NPC, {}),
@@ -197,5 +211,5 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
             gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
             fields |= {"stype2": label(threat)} if gain > 0 else {}
             options.append((fit + max(gain, 0) - 1.5, Behaviour.RANDOM_ALT_CHASER, fields))
-    _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(option[1]))
+    _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(origin(notes, kind), option[1]))
     return replace(sprite, behaviour=behaviour, **chosen)

@@ -86,10 +86,11 @@ class Priors:
 
     def __init__(self, lessons: Iterable[Mapping[str, Any]] = ()) -> None:
         self._contacts, self._wins, self._lasts = _Poll(), _Poll(), _Poll()
-        self._steering: Counter[str] = Counter()
+        self._steering = _Poll()
         for lesson in lessons:
             self._contacts.count([((a, b), tuple(map(Effect, does))) for a, b, does in lesson["contacts"]])
-            self._steering.update(set(lesson["steering"]))
+            steering = (each.rpartition(" ") for each in lesson["steering"])
+            self._steering.count([((f"{origin} creature".strip(),), way) for origin, _, way in steering])
             removed, lasting = lesson["won by removing"], bool(lesson.get("won by lasting"))
             if removed or lasting:
                 self._wins.count([((part,), part in removed) for part in lesson["roles"]])
@@ -124,8 +125,9 @@ class Priors:
         deadly = [does for does in self._contacts.answers(subject) if any("KILL" in e.name for e in does)]
         return self._contacts.chance(subject, deadly, UNKNOWN)
 
-    def steering_odds(self, behaviour: Behaviour) -> float:
-        return 0.5 * math.log(self._steering[behaviour.value] + 1)
+    def steering_odds(self, origin: str, behaviour: Behaviour) -> float:
+        """The log probability that a creature of this origin moves so."""
+        return math.log(self._steering.chance((f"{origin} creature",), [behaviour.value], 0.2))
 
     def win_chance(self, part: str) -> float:
         """The probability that a game is won by removing such sprites."""

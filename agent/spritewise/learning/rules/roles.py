@@ -16,6 +16,11 @@ def role_of(part: str) -> str:
     return part.rpartition(" ")[2]
 
 
+def origin(notes: Notes, kind: int) -> str:
+    """Whether any level has started with a sprite of the class."""
+    return "placed" if notes.of("rim", kind) else "made"
+
+
 def infer_parts(notes: Notes, classes: Sequence[SpriteClass]) -> dict[str, str]:
     """For the seen classes, PLAYER and EDGE."""
     kinds = notes.kinds("category")
@@ -57,7 +62,6 @@ def _trait(notes: Notes, kind: int, sprite: SpriteClass, role: str, players: set
             return "hunting" if (sprite.stype or sprite.stype1) in players else "seeking"
         return "fleeing" if sprite.behaviour is Behaviour.FLEEING else "roaming"
     if role in ("missile", "item", "terrain", "door", "pickup", "block"):
-        if not notes.of("rim", kind):  # No level has started with one.
-            return "made"
-        return "lone" if role != "missile" and notes.total("most", kind) == 1 else "placed"
+        lone = role != "missile" and notes.total("most", kind) == 1
+        return "lone" if lone and origin(notes, kind) == "placed" else origin(notes, kind)
     return ""
