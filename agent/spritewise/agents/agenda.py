@@ -22,6 +22,7 @@ _IN_A_TEST = {
 }
 _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 _ATTEMPTS = 2
+_STALE = 4
 _HUNCH_PATIENCE = 2
 _FEW_SURPRISES = 10
 _WARY_ROUNDS = 4
@@ -43,13 +44,18 @@ class Agenda:
         self._waited: Counter[object] = Counter()
         self._spent: Counter[object] = Counter()
         self._open: list[Goal] = []
-        self._clock = self._surprises = 0
+        self._clock = self._surprises = self._in_vain = 0
         self._wary = False
 
     @property
     def is_spent(self) -> bool:
         """Whether every open goal has been set aside at least once."""
         return all(self._drops[goal.name] for goal in self._open)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether several goals have been set aside since the last discovery, as in a spoiled puzzle."""
+        return self._in_vain >= _STALE
 
     def pick(self, goals: Sequence[Goal]) -> Goal:
         """The first goal in the order that is not set aside, or else the one that comes back soonest."""
@@ -97,6 +103,7 @@ class Agenda:
             return False
         self._waited[name] = self._spent[name] = 0
         self._drops[name] += 1
+        self._in_vain += 1
         if goal.aim is Aim.WIN:
             # A search that is merely slow, under rules that hold, must not be spoiled by a rash push.
             self._wary = not (self._training or hopeless or self._surprises > _FEW_SURPRISES)
@@ -114,5 +121,6 @@ class Agenda:
 
     def reopen(self) -> None:
         """Something new was learned, so what failed before may work now."""
+        self._in_vain = 0
         for name in self._drops:
             self._back_at[name] = min(self._back_at[name], self._clock + 10 * self._drops[name] ** 2)

@@ -84,6 +84,12 @@ class Outlook:
         ]
 
     @cached_property
+    def is_lively(self) -> bool:
+        """Whether anything roams or is spawned."""
+        roles = self._roles
+        return any(roles.get(s.name) in ("creature", "bomber") or s.prob for s in self.rules.classes)
+
+    @cached_property
     def _can_win(self) -> bool:
         """Whether a known win asks only for what the known rules could make or remove in this level."""
         rules = self.rules
@@ -144,14 +150,11 @@ class Outlook:
         for group in self._clearances():
             promise = Promise.HUNCH if self._hunch.intersection(group) else Promise.OPEN
             goals.append(Goal(Aim.CLEAR, cleared=group, promise=promise))
-        # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned by chance.
-        lively = any(
-            self._roles.get(sprite.name) in ("creature", "bomber") or sprite.prob
-            for sprite in self.rules.classes
-        )
-        if lively and not training and _LASTING in self._hunch:
+        # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
+        may_last = self.is_lively and not training
+        if may_last and _LASTING in self._hunch:
             goals.append(Goal(Aim.SURVIVE, promise=Promise.HUNCH))
-        return [*goals, Goal(Aim.SURVIVE if lively and not training else Aim.WANDER)]
+        return [*goals, Goal(Aim.SURVIVE if may_last else Aim.WANDER)]
 
     def rules_for(self, goal: Goal) -> Rules:
         """The learned rules, wary of risky strangers, and won by reaching the goal."""

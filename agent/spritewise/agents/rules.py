@@ -52,7 +52,7 @@ class RulesAgent(Agent):
         self._seen: object = None
         self._trials = 0.0
         self._scarcest: dict[int, int] = {}
-        self._gained = self._discovered = False
+        self._gained = self._discovered = self._lively = False
         self._known: object = None
         self._dull = 0
         # By level, in training.
@@ -112,7 +112,9 @@ class RulesAgent(Agent):
         if self._survey.is_too_soon_to_move(self.learner.notes, frame):
             return Action.NIL
         self._look_around(frame)
-        if self._briefing.may_give_up and self._agenda.is_spent:
+        if self._briefing.may_give_up and (
+            self._agenda.is_spent or (self._agenda.is_stale and not self._lively)
+        ):
             return None
         assert self._agenda.goal is not None
         aim = self._agenda.goal.aim
@@ -169,7 +171,7 @@ class RulesAgent(Agent):
         if self._seen is not None and self._trials != seen[1]:
             self._agenda.reopen()
             self._discovered = True
-        self._seen, self._trials = seen, seen[1]
+        self._seen, self._trials, self._lively = seen, seen[1], outlook.is_lively
         goal = self._agenda.pick(outlook.goals(self._briefing.training))
         if (rules := outlook.rules_for(goal)) != self._planned:
             self._planned = rules

@@ -47,7 +47,8 @@ def note_lifecycle(notes: Notes, change: Change) -> None:
 
 def _is_by_avatar(change: Change, row: list[int]) -> bool:
     avatar = change.next_avatar
-    return avatar is not None and max(abs(avatar[X] - row[X]), abs(avatar[Y] - row[Y])) < change.block
+    # A contact that also blocks the avatar leaves it a whole cell away.
+    return avatar is not None and max(abs(avatar[X] - row[X]), abs(avatar[Y] - row[Y])) <= change.block
 
 
 def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:

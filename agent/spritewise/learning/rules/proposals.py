@@ -45,10 +45,12 @@ class Proposer:
         for clue in found.clues:
             if clue.symptom is Symptom.DIED:
                 yield from self._deaths(clue)
+                yield from self._displacements(clue)
             elif clue.symptom is Symptom.BORN:
                 yield from self._births(clue)
             else:
                 yield from self._movements(clue)
+                yield from self._throws(clue)
         for resource, gap in found.shortfall.items():
             yield from self._changes(resource, gap)
         if found.shortfall or any(clue.kind == found.form for clue in found.clues):
@@ -148,6 +150,26 @@ class Proposer:
         elif any(other.symptom is Symptom.DIED and label(other.kind) == new for other in self._found.clues):
             single = replace(transform, effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(clue.kind))
             yield from self._adding(replace(single, take_orientation=True))
+
+    def _makers(self, kind: int) -> list[Clause]:
+        """The clauses that do nothing but turn something into this class, wherever they act."""
+        return [
+            each
+            for each in self._theory.clauses
+            if [(c.effect, c.stype) for c in each.contacts] == [(_E.TRANSFORM_TO, label(kind))]
+        ]
+
+    def _displacements(self, clue: Clue) -> Iterator[Theory]:
+        """A sprite may have turned back into what it was, because another was made elsewhere."""
+        for each in self._makers(clue.kind):
+            for old, turned in product(clue.births, (False, True)):
+                single = replace(each.contacts[0], effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(old))
+                yield self._theory.edited(each, [replace(single, take_orientation=turned)])
+
+    def _throws(self, clue: Clue) -> Iterator[Theory]:
+        """What flies off after a transformation may have its facing from a party that has left since."""
+        for each in self._makers(clue.kind) if self._classes[clue.kind].behaviour in STRAIGHT else ():
+            yield from self._gazes(label(clue.kind), each.pair[1])
 
     def _births(self, clue: Clue) -> Iterator[Theory]:
         new = label(clue.kind)
