@@ -115,6 +115,11 @@ class Agenda:
         self.goal = None
         return True
 
+    def expect(self) -> None:
+        """The move just chosen should reach the goal. If that keeps showing nothing, the rules mislead."""
+        assert self.goal is not None
+        self._spent[self.goal.name] += 2 * self._patience[self.goal.aim] * bool(self.goal.trials)
+
     def blame(self) -> None:
         """A plan for the goal has ended in a loss that taught nothing."""
         self._failures.update(self.goal.trials if self.goal else ())

@@ -234,6 +234,9 @@ class Outlook:
             for resource in notes.kinds("most held"):
                 tried = int(notes.of("touched with", kind).get((resource,), 0))
                 more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
+                lying = int((self._frame.sprites[:, CLASS] == resource).sum())
+                if tried < (at_hand := self._frame.resources.get(resource, 0) + lying):
+                    more = min(more, at_hand)
                 worth_it = self._roles[name] in ("door", "item") or not tried
                 if more > tried and worth_it:
                     yield _trial(PLAYER, name, label(resource), more)

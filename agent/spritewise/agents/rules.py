@@ -125,6 +125,8 @@ class RulesAgent(Agent):
             allowance = _share(budget, share, _LEAST_PLANNING)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, advances = self._planner.status, self._planner.advances
+            if status is Status.FOLLOWING and not self._planner.plan_length:
+                self._agenda.expect()
         if self._agenda.review(status, advances, self._gained, self._discovered, self.learner.surprised):
             self._seen = None
         self._gained = self._discovered = False
