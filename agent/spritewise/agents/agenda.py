@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spritewise.agents.goals import Aim, Goal, Promise
-from spritewise.planning import Status
+from spritewise.planning import Headway, Status
 from spritewise.rules.model import Contact
 
 # The aims in order of preference, each with its patience: the frames that it may take with neither a
@@ -23,6 +23,7 @@ _IN_A_TEST = {
 _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 _ATTEMPTS = 2
 _STALE = 4
+_BARRED_HASTE = 5
 _HUNCH_PATIENCE = 2
 _FEW_SURPRISES = 10
 _WARY_ROUNDS = 4
@@ -78,7 +79,9 @@ class Agenda:
             return -1, 0
         return len(Promise) if last else goal.promise, list(self._patience).index(goal.aim)
 
-    def review(self, status: Status, advances: bool, gained: bool, discovered: bool, surprised: bool) -> bool:
+    def review(
+        self, status: Status, headway: Headway, gained: bool, discovered: bool, surprised: bool
+    ) -> bool:
         """Count a frame spent on the goal. Gives whether it has now been set aside.
 
         ``gained`` is for a gain in score or a class made scarcer, ``discovered`` for a first contact.
@@ -86,8 +89,13 @@ class Agenda:
         assert self.goal is not None
         goal, name = self.goal, self.goal.name
         self._clock += 1
-        self._waited[name] += not advances
+        self._waited[name] += headway in (Headway.NONE, Headway.BARRED)
         self._spent[name] += 1
+        if goal.trials and headway is Headway.BARRED:
+            self._waited[name] += _BARRED_HASTE
+        elif goal.trials and headway is Headway.ARRIVING:
+            # If arriving keeps showing nothing new, the rules mislead.
+            self._spent[name] += 2 * self._patience[goal.aim]
         self._surprises += surprised
         if discovered or (gained and not surprised and not goal.trials):
             self._waited[name] = self._spent[name] = 0
@@ -114,11 +122,6 @@ class Agenda:
         self._back_at[name] = self._clock + rest
         self.goal = None
         return True
-
-    def expect(self) -> None:
-        """The move just chosen should reach the goal. If that keeps showing nothing, the rules mislead."""
-        assert self.goal is not None
-        self._spent[self.goal.name] += 2 * self._patience[self.goal.aim] * bool(self.goal.trials)
 
     def blame(self) -> None:
         """A plan for the goal has ended in a loss that taught nothing."""

@@ -16,7 +16,7 @@ from spritewise.frames.frame import CATEGORY, CLASS
 from spritewise.learning.rules.behaviours import count_trials
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
-from spritewise.planning import Planner, Status
+from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Contact, Rules
 
 _LEARNING_SHARE = 0.5
@@ -119,15 +119,14 @@ class RulesAgent(Agent):
         assert self._agenda.goal is not None
         aim = self._agenda.goal.aim
         if aim is Aim.WANDER:
-            action, status, advances = self._wanderer.choose(frame, self._is_fatal), Status.SEARCHING, False
+            action = self._wanderer.choose(frame, self._is_fatal)
+            status, headway = Status.SEARCHING, Headway.NONE
         else:
             share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
             allowance = _share(budget, share, _LEAST_PLANNING)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
-            status, advances = self._planner.status, self._planner.advances
-            if status is Status.FOLLOWING and not self._planner.plan_length:
-                self._agenda.expect()
-        if self._agenda.review(status, advances, self._gained, self._discovered, self.learner.surprised):
+            status, headway = self._planner.status, self._planner.headway
+        if self._agenda.review(status, headway, self._gained, self._discovered, self.learner.surprised):
             self._seen = None
         self._gained = self._discovered = False
         return action

@@ -1,5 +1,5 @@
 """Search over the simulator. ``Planner`` chooses moves under any ``Rules``, true or learned."""
 
-from spritewise.planning.planner import Planner, Status
+from spritewise.planning.planner import Headway, Planner, Status
 
-__all__ = ["Planner", "Status"]
+__all__ = ["Headway", "Planner", "Status"]

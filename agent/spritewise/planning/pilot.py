@@ -11,6 +11,7 @@ from spritewise.planning.bench import Bench, Scene
 from spritewise.planning.estimate import OFF_ROUTE, UNIT, estimate
 from spritewise.planning.guide import new_record
 from spritewise.planning.hazards import TRIALS, danger_distance, try_futures
+from spritewise.planning.pursuit import HOPELESS
 from spritewise.planning.scout import Scout
 from spritewise.planning.search import Search
 from spritewise.rules.simulator.snapshots import save
@@ -42,6 +43,8 @@ class Pilot:
         """Whether the line won in every future that it was tried in."""
         self.advanced = False
         """Whether the newest frame had the lowest estimate so far."""
+        self.barred = False
+        """Whether the estimate saw no path to a win from the newest frame."""
         self._record = math.inf
         self._scout = Scout(self._bench, self._search)
         self._step_cost = 0.0  # in the units of the budget
@@ -87,6 +90,7 @@ class Pilot:
         bench.go_to(scene)
         now = estimate(bench.machine, bench.guide)
         self.advanced, self._record = now < self._record < math.inf, min(now, self._record)
+        self.barred = now >= HOPELESS and not bench.guide["n_marks"]
         self._idle += 1
         self._rest -= 1
         if bench.guide["n_marks"]:

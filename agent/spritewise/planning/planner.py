@@ -1,5 +1,7 @@
 """The planner that agents use."""
 
+from enum import Enum
+
 from spritewise.frames import Action, Budget, Frame
 from spritewise.planning.bench import Bench, Scene
 from spritewise.planning.pilot import Pilot
@@ -9,13 +11,20 @@ from spritewise.rules.model import Behaviour, Level, Rules, SpriteClass
 from spritewise.rules.simulator.layout import NONE
 from spritewise.rules.simulator.scenes import Rows
 
-__all__ = ["Planner", "Status"]
+__all__ = ["Headway", "Planner", "Status"]
 
 _EMPTY_GAME = Rules(
     (SpriteClass("wall", Behaviour.IMMOVABLE), SpriteClass("avatar", Behaviour.MOVING_AVATAR))
 )
 _MOST_DOUBT = 3.0
 _DOUBT_KEPT = 0.9
+
+
+class Headway(Enum):
+    BARRED = "no path to a win is in sight"
+    NONE = "no nearer"
+    NEARER = "on a plan that wins, or nearer to a win than ever under these rules"
+    ARRIVING = "the move should win"
 
 
 class Planner:
@@ -54,9 +63,14 @@ class Planner:
         return Status.FOLLOWING if self._pilot.wins else Status.SEARCHING
 
     @property
-    def advances(self) -> bool:
-        """Whether it holds a plan that wins, or has just come nearer to a win than ever under these rules."""
-        return self.status is Status.FOLLOWING or (self._driver is self._pilot and self._pilot.advanced)
+    def headway(self) -> Headway:
+        """How the newest move stands towards a win."""
+        piloting = self._driver is self._pilot
+        if self.status is Status.FOLLOWING:
+            return Headway.NEARER if self._driver.line else Headway.ARRIVING
+        if piloting and self._pilot.barred:
+            return Headway.BARRED
+        return Headway.NEARER if piloting and self._pilot.advanced else Headway.NONE
 
     @property
     def plan_length(self) -> int:
