@@ -25,7 +25,7 @@ _REMOVALS = (
 _DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
 _HARMLESS, _RISKY = 0.05, 0.45
 _DARES = 2
-_SURE = 0.7
+_SURE, _UNHEARD_OF = 0.7, 0.05
 _MOST_TRIALS = 200
 
 
@@ -148,7 +148,9 @@ class Outlook:
         if self._can_win:
             goals.append(Goal(Aim.WIN))
         for group in self._clearances():
-            promise = Promise.HUNCH if self._hunch.intersection(group) else Promise.OPEN
+            chance = max(self._learner.priors.win_chance(self._learner.parts[name]) for name in group)
+            promise = Promise.OPEN if chance > _UNHEARD_OF else Promise.FOREGONE
+            promise = Promise.HUNCH if self._hunch.intersection(group) else promise
             goals.append(Goal(Aim.CLEAR, cleared=group, promise=promise))
         # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
         may_last = self.is_lively and not training
@@ -231,7 +233,7 @@ class Outlook:
             taken = [contact for contact in self._known if contact.second in (PLAYER, *self._forms)]
             if not notes.of("reacts", kind) or self._removes(name, taken) or self._roles[name] == "block":
                 continue
-            for resource in notes.kinds("most held"):
+            for resource in sorted({*notes.kinds("most held")} - {*notes.kinds("posited")}):
                 tried = int(notes.of("touched with", kind).get((resource,), 0))
                 more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
                 lying = int((self._frame.sprites[:, CLASS] == resource).sum())

@@ -23,6 +23,7 @@ from spritewise.learning.rules.rehearsal import rehearsal
 from spritewise.learning.rules.study import Study
 from spritewise.learning.rules.theory import Pair, Theory, with_tweaks
 from spritewise.rules.model import Ending, Rules
+from spritewise.rules.simulator.layout import MAX_RESOURCES
 
 STEPS_PER_REPLAY = 8
 """What a replay takes of ``Budget.steps``: loading and comparing cost more than the step itself."""
@@ -120,7 +121,8 @@ class RuleLearner(Learner):
         novel = behaviours.note_classes(notes, self.frame, change.born)
         first_meetings = behaviours.note_change(notes, change)
         notes.add("frames", 0)
-        if novel or self._strangers or notes.total("frames", 0) % _REFRESH_EVERY == 0:
+        posited = len(notes.kinds("most held")[:MAX_RESOURCES]) > len(self._cast.resources)
+        if novel or posited or self._strangers or notes.total("frames", 0) % _REFRESH_EVERY == 0:
             self._refresh()
         self.surprised = follower.is_surprised(self._study.theory)
         if self.surprised and self._reconsider():

@@ -107,6 +107,7 @@ class _Teller:
         self._known, self._notes = knowledge, knowledge.notes
         self._words = {label(kind): class_name(kind, names) for kind in range(len(knowledge.rules.classes))}
         self._words |= {PLAYER: "the player", EDGE: "the edge"}
+        self._words |= {label(kind): "shelter" for kind in self._notes.kinds("posited")}
 
     def _fields(self, record: SpriteClass | Contact) -> dict[str, object]:
         return {
@@ -119,6 +120,8 @@ class _Teller:
         for kind, sprite in enumerate(self._known.rules.classes):
             if sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
                 yield f"{self._words[sprite.name]} {'; it '.join(deeds)}."
+            elif self._notes.of("posited", kind):
+                yield "shelter is a stock that no frame shows: it is gained and spent within one tick."
             elif sprite.behaviour:
                 still.append(self._words[sprite.name])
         if still:

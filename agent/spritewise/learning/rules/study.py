@@ -17,6 +17,7 @@ from spritewise.learning.rules.notes import Notes, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.repair import Mender, Scored
 from spritewise.learning.rules.replay import Replayer
+from spritewise.learning.rules.shelter import suspect_shelter
 from spritewise.learning.rules.theory import Cast, Theory
 from spritewise.rules.simulator.layout import NONE
 
@@ -183,9 +184,11 @@ class Study:
                 self._untidy += 1
             # An error that was only traded for another counts as a failure too.
             traded = [case.topic] * (root.total - best.total < 1)
-            left = (
-                diagnose(self.replayer, *case.moments[-2:]).topics if mender.errors(self.theory, case) else []
-            )
+            left: list[str] = []
+            if mender.errors(self.theory, case):
+                found = diagnose(self.replayer, *case.moments[-2:])
+                left = found.topics
+                suspect_shelter(self._notes, self.replayer.cast, found)
             self._fail({*traded, *left})
         self._open.pop()
 
