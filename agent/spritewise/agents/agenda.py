@@ -1,5 +1,6 @@
 """Decides which goal to pursue, and when to drop it."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -101,7 +102,8 @@ class Agenda:
             self._waited[name] = self._spent[name] = 0
         patience = self._patience[goal.aim] * (1 if goal.trials else self._boldness)
         if goal.promise is Promise.HUNCH:
-            patience *= _HUNCH_PATIENCE
+            # Lasting shows nothing until it wins. That hunch lapses by itself.
+            patience *= math.inf if goal.aim is Aim.SURVIVE else _HUNCH_PATIENCE
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
         if (
             not hopeless

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from spritewise.frames import Frame
-from spritewise.frames.frame import CLASS
+from spritewise.frames.frame import CLASS, LAST_TICK
 from spritewise.learning.rules.endings import members
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.notes import PLAYER, have_met, label, number
@@ -189,6 +189,8 @@ class Outlook:
             # Only a dare is worth dying for.
             at = 0 if goal.aim is Aim.DARE else len(endings)
             endings.insert(at, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
+        if goal.aim is Aim.SURVIVE:
+            endings.append(Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True))
         if goal.cleared:
             endings.append(Ending(Termination.SPRITE_COUNTER, goal.cleared, win=True))
         marker = SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True)

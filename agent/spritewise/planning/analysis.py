@@ -65,6 +65,8 @@ class Analysis:
         """Whether the avatar can push things, be launched, or run out of a few shots."""
         self.scores = False
         """Whether any contact adds to the score."""
+        self.besieged = False
+        """Whether lasting wins, and something harmful chases the avatar that an obstacle can hold up."""
         self.last_tick = LAST_TICK
         for _, test, limit, outcome in reversed(self._endings):
             if test == layout.TIMEOUT and limit <= self.last_tick:
@@ -100,6 +102,14 @@ class Analysis:
             for traits in forms
         )
         self.scores = any(rule.score > 0 for rule in self._rules)
+        harmful = 0
+        for form in members(self._forms):
+            harmful |= self._kills[form] | self._hurts[form]
+        self.besieged = self.outlasts and any(
+            traits.drive == layout.CHASE and traits.targets & self._forms and self._blocks[kind]
+            for kind, traits in self._kinds
+            if harmful >> kind & 1
+        )
         guide["outlasts"] = self.outlasts
         guide["reserves"] = self._reserves
         cooldowns = (t.cooldown for _, t in self._kinds if t.child != NONE and t.drive < layout.WALK)

@@ -42,6 +42,7 @@ class Bench:
         self.machine = self.world.machine
         self.guide = new_record(GUIDE)
         self.guide["estimate_code"] = address_of(estimate, self.machine, self.guide)
+        self.guide["refuge"] = NONE
         self.random = random.Random(seed)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._possible = 0

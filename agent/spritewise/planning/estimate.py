@@ -6,7 +6,7 @@ from spritewise.planning.guide import SCORE, Guide
 from spritewise.planning.meetings import gap
 from spritewise.planning.pursuit import STAGE, pursue, sprite_at
 from spritewise.planning.route import route_left
-from spritewise.planning.terrain import cell_of, look_around
+from spritewise.planning.terrain import cell_of, look_around, survey
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import (
     AT_MOST,
@@ -24,6 +24,7 @@ UNIT = 8 * STAGE
 """The worth of each sprite that a winning ending counts."""
 OFF_ROUTE = 32 * UNIT
 _SIDELINE = 0.1
+_HOMING, _STAYING = 0.8, 4.0
 
 
 @kernel
@@ -136,6 +137,10 @@ def estimate(m: Machine, g: Guide) -> float:
         total = g.route_left + _to_win(m, g)
     if g.outlasts:
         total = _SIDELINE * (total + min(pursue(m, g, 0, 0, SCORE, NONE, False), STAGE) / 4)
+    if g.refuge != NONE:
+        # The pull is weak from afar, so that stores are laid in first, and strong once it is there.
+        away = min(g.distances[survey(m, g, m.avatar) + g.refuge], STAGE)
+        total += _HOMING * away + _STAYING * min(away, 2)
     if g.threats:
         total += _pressure(m, g) - 2 * UNIT * population(m, g.wards)
     if g.assets:

@@ -74,6 +74,8 @@ _NUMBERS = (
     *("n_errands", "asked_removes", "asked_creates", "asked_gains", "nearest", "gate", "barriers"),
     # The route, and whether playing extends it.
     *("n_marks", "routing", "route_left"),
+    # The cell to wait in, or NONE.
+    "refuge",
     # The sampled future, and effort: steps simulated, and work in proportion to time.
     *("future", "unborn", "steps", "step_limit", "work", "work_limit"),
 )

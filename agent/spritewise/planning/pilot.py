@@ -12,6 +12,7 @@ from spritewise.planning.estimate import OFF_ROUTE, UNIT, estimate
 from spritewise.planning.guide import new_record
 from spritewise.planning.hazards import TRIALS, danger_distance, try_futures
 from spritewise.planning.pursuit import HOPELESS
+from spritewise.planning.refuge import Refuge
 from spritewise.planning.scout import Scout
 from spritewise.planning.search import Search
 from spritewise.rules.simulator.snapshots import save
@@ -23,6 +24,7 @@ _LEAST_WIDTH = 3
 _CALM_MOVES = 5
 _CONFIRMATIONS = 6
 _MOST_OUTINGS = 6
+_CAUTION_UNDER_SIEGE = 0.2
 _STUCK = 12
 _STUCK_ON_ROUTE = 80
 
@@ -35,9 +37,11 @@ class Pilot:
         self._beam = new_record(BEAM)
         self._trials = new_record(TRIALS)
         self._words = np.zeros(max(beam.WORDS, hazards.WORDS), np.int64)
+        self._refuge = Refuge(bench)
         self.reset()
 
     def reset(self) -> None:
+        self._refuge.reset()
         self.line: list[int] = []
         self.wins = False
         """Whether the line won in every future that it was tried in."""
@@ -61,6 +65,8 @@ class Pilot:
 
     def think(self, scene: Scene, patient: bool) -> None:
         bench, scout = self._bench, self._scout
+        if bench.analysis.besieged:
+            self._refuge.seek(scene)
         self._take_stock(scene)
         near = danger_distance(bench.machine, bench.guide) < _NEAR
         allowed = self._safest_actions(scene, _FUTURES if near else 1)
@@ -178,6 +184,8 @@ class Pilot:
             width = max(min(width, int(affordable)), _LEAST_WIDTH)
         steps, spent = bench.guide["steps"], meter.spent()
         b["first_actions"], b["caution"] = allowed, 2 if outlasts else 2 / (1 + self._idle / 50)
+        if bench.analysis.besieged:  # A refuge has chasers close by, behind its wall.
+            b["caution"] = _CAUTION_UNDER_SIEGE
         bench.draw_future()
         result, reached = DIES, 0
         while result == DIES and width <= MAX_WIDTH:

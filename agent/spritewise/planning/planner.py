@@ -5,6 +5,7 @@ from enum import Enum
 from spritewise.frames import Action, Budget, Frame
 from spritewise.planning.bench import Bench, Scene
 from spritewise.planning.pilot import Pilot
+from spritewise.planning.refuge import Refuge
 from spritewise.planning.search import Search
 from spritewise.planning.solver import Solver, Status
 from spritewise.rules.model import Behaviour, Level, Rules, SpriteClass
@@ -136,4 +137,6 @@ class Planner:
             self.reset()
             self._chancy = chancy
             self.choose(frame, hidden, Budget(steps=1000))
+        self._bench.begin_move(scene := Scene(frame, hidden), Budget(steps=1000))
+        Refuge(self._bench).seek(scene)
         self.reset()
