@@ -197,3 +197,37 @@ def test_it_does_not_walk_through_a_known_killer_on_the_way_to_a_dare(tmp_path):
         playing.train(200, [0], on_episode=episodes.append)
     # One death for each of the two forms is all that there is to learn from the pit.
     assert 0 < sum(episode.finished and not episode.won for episode in episodes) <= 2
+
+
+def test_it_glances_at_every_training_level_before_settling_on_one(tmp_path):
+    episodes = []
+    with session(tmp_path, DOOR, ["wwwwwwwwww wA......kw w.......dw wwwwwwwwww"] * 3) as playing:
+        playing.train(120, on_episode=episodes.append)
+    assert [(episode.level, len(episode.frames) - 1) for episode in episodes[:2]] == [(0, 3), (1, 3)]
+    assert episodes[2].level == 2
+    assert len(episodes[2].frames) > 4
+
+
+def test_it_watches_a_new_class_before_walking_into_its_path(tmp_path):
+    text = DOOR.replace("pit > Immovable", "pit > Missile orientation=UP speed=0.1")
+    with session(tmp_path, text, ["wwwwwww wdkAp.w w.....w wwwwwww"], exclude_sources=["all"]) as playing:
+        assert playing.play(0, max_frames=60).won
+
+
+def test_other_games_make_it_try_the_door_before_what_may_kill(tmp_path):
+    text = DOOR.replace("empty door > stepBack", "door empty > killSprite")
+    level, won = "wwwwwwwwww wppA....dw wppp.....w wwwwwwwwww", []
+    for exclude in ([], ["all"]):
+        with session(tmp_path, text, [level], exclude_sources=exclude) as playing:
+            won.append(playing.play(0, max_frames=30).won)
+    assert won == [True, False]
+
+
+def test_a_trial_that_only_the_rules_can_bring_about_is_soon_dropped(tmp_path):
+    # The gem lies under a crate that cannot move, so the avatar's overlap with it is always undone.
+    text = CRATES.replace("hole > Immovable", "hole > Immovable\n    gem > Immovable")
+    text = text.replace("c > crate", "c > crate\n    g > gem crate")
+    episodes = []
+    with session(tmp_path, text, ["wwww wAgw wwww"]) as playing:
+        playing.train(200, [0], on_episode=episodes.append)
+    assert len(episodes[0].frames) < 100

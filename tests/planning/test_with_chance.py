@@ -89,3 +89,23 @@ def test_a_seed_and_a_number_of_steps_repeat_a_game_exactly():
     first, second = (play(DODGING, ROOM, planner=Planner(7), steps=800).actions for _ in range(2))
     assert first == second
     assert set(first) != {Action.NIL}
+
+
+def test_a_narrow_search_turns_on_the_spot_to_round_a_corner():
+    rules = game(
+        "avatar > ShootAvatar stype=sword; sword > Flicker; goal > Door; monster > RandomNPC",
+        f"goal avatar > killSprite; {MONSTER}",
+    )
+    board = "wwwwwwwwwww wA......wmw wwwwww..w.w w.......www w.wwwwwwwww w.....gwwww wwwwwwwwwww"
+    assert play(rules, board, steps=150, moves=45, patient=False, planner=Planner(0)).won
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_waits_out_a_slow_crowd_behind_a_wall(seed):
+    rules = game(
+        "nest > SpawnPoint stype=monster prob=0.3; monster > Chaser stype=avatar speed=0.5 cooldown=6",
+        MONSTER,
+        "SpriteCounter stype=avatar win=False; Timeout limit=400 win=True",
+    )
+    board = "wwwwwwwwwwww w....A.....w w..........w w.....ww...w wn.....w...w w.....ww...w wwwwwwwwwwww"
+    assert play(rules, board, seed=seed, moves=402, planner=Planner(seed)).won

@@ -8,7 +8,8 @@ import numpy as np
 
 from spritewise.agents.agenda import Agenda
 from spritewise.agents.base import Agent, AgentOptions, Briefing
-from spritewise.agents.goals import Aim, Outlook
+from spritewise.agents.goals import Aim
+from spritewise.agents.outlook import Outlook
 from spritewise.agents.survey import Survey
 from spritewise.agents.wanderer import Wanderer
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
@@ -112,9 +113,8 @@ class RulesAgent(Agent):
         if self._survey.is_too_soon_to_move(self.learner.notes, frame):
             return Action.NIL
         self._look_around(frame)
-        if self._briefing.may_give_up and (
-            self._agenda.is_spent or (self._agenda.is_stale and not self._lively)
-        ):
+        spoiled = self._agenda.is_stale and not self._lively
+        if self._briefing.may_give_up and (self._agenda.is_spent or spoiled):
             return None
         assert self._agenda.goal is not None
         aim = self._agenda.goal.aim

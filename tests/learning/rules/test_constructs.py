@@ -2,6 +2,7 @@
 
 import pytest
 
+from spritewise.rules.vgdl import parse_rules
 from tests.learning.rules.games import episode, examined, game, learned, told
 
 WALKER, SHOOTER = "avatar > MovingAvatar", "avatar > ShootAvatar stype=sword"
@@ -179,3 +180,56 @@ def test_a_change_on_being_pushed_is_not_taken_for_a_spawn_by_the_floor():
     text = told(learned([episode(rules, "wwwwwww wAa.b.w wwwwwww", "rr")]), rules)
     assert "it becomes core" in text
     assert "bin makes" not in text
+
+
+def test_a_throw_is_learned_though_the_thrower_has_left_before_it_flies():
+    sprites = ["apple > Passive", "flying > Missile", "avatar > OrientedAvatar rotateInPlace=false"]
+    throw = ["apple avatar > transformTo stype=flying", "flying avatar > attractGaze"]
+    rules = game(sprites, [*throw, "avatar flying > stepBack", "flying wall > killSprite"])
+    board = "wwwwwwww w......w w..Aa..w w..a...w w......w w......w wwwwwwww"
+    learner = learned([episode(rules, board, moves) for moves in ("rll...", "dll...")])
+    assert "When flying meets the player, it turns to face the same way" in told(learner, rules)
+
+
+def test_a_sprite_that_turns_back_when_another_is_made_is_learned():
+    contacts = ["apple avatar > transformToSingleton stype=bin stype_other=apple"]
+    rules = game(["apple > Immovable", "bin > Immovable", WALKER], contacts)
+    learner = learned([episode(rules, "wwwwwwwwwww wAa...a..aw wwwwwwwwwww", "r" * 8)])
+    assert "When apple meets the player, it becomes the only bin" in told(learner, rules)
+
+
+def test_a_shelter_is_learned_though_no_frame_shows_its_stock():
+    sprites = ["sea > Immovable", "log > Missile orientation=RIGHT speed=0.1"]
+    contacts = [
+        "avatar log > changeResource resource=air value=1",
+        "avatar sea > killIfHasLess resource=air limit=0",
+        "avatar sea > changeResource resource=air value=-1",
+    ]
+    rules = game([*sprites, "air > Resource limit=1", WALKER], contacts, mapping={"l": "sea log"})
+    board = "wwwwwwww wA.....w wllllssw w......w wwwwwwww"
+    crossing, drowning = episode(rules, board, "rrdd.."), episode(rules, board, "rrrrrd")
+    assert not any(frame.resources for frame in crossing)
+    learner = learned([drowning, crossing, drowning])
+    assert examined(learner, [episode(rules, board, moves) for moves in ("rdd", "rrrrdd", "rrrrrd")])[1] == 0
+    assert "shelter is a stock that no frame shows" in told(learner, rules)
+    assert parse_rules(learner.vgdl({})[0]).contacts
+
+
+def test_a_random_walk_in_a_corridor_is_not_taken_for_a_chase():
+    rules = game(["apple > RandomNPC", "bin > Immovable", WALKER], ["apple wall > stepBack"])
+    board = "wwwwwww wb...bw wwwwwww ww.a.ww wwwwwww wb.A.bw wwwwwww"
+    for seed in range(3):
+        assert "apple wanders at random" in told(learned([episode(rules, board, "." * 80, seed)]), rules)
+
+
+def test_a_death_by_a_contact_that_blocks_the_avatar_is_not_taken_for_old_age():
+    sprites = ["bin > Immovable", "apple > Passive", WALKER]
+    contacts = ["bin avatar > transformTo stype=apple", "avatar bin > stepBack"]
+    rules = game(sprites, ["apple avatar > killSprite", "avatar apple > stepBack", *contacts])
+    assert "vanishes" not in told(learned([episode(rules, "wwwww wAb.w wwwww", "r" + "." * 9 + "r.")]), rules)
+
+
+def test_a_shot_that_ends_the_game_is_still_seen_to_be_fired():
+    rules = game(["sword > Flicker", SHOOTER], [], ["MultiSpriteCounter stype1=sword limit=1 win=True"])
+    learner = learned([episode(rules, "wwwww wA..w wwwww", "x")])
+    assert examined(learner, [episode(rules, "wwwww w.A.w wwwww", "x")])[1] == 0

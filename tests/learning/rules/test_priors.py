@@ -72,3 +72,36 @@ def test_a_random_bounce_is_still_learned():
     rules = game(sprites, ["ball wall > flipDirection", "ball wall > stepBack"])
     learner = learned([episode(rules, "wwwwww wA...w wb...w w....w wwwwww", "." * 120)])
     assert "When ball meets wall, it picks a new direction at random" in told(learner, rules)
+
+
+def lesson(contacts=(), roles=(), removed=(), **more):
+    return {"contacts": contacts, "steering": [], "roles": roles, "won by removing": removed, **more}
+
+
+def test_a_part_with_few_votes_leans_on_its_role():
+    hunters = lesson([["player", "hunting creature", ["killSprite"]]])
+    priors = Priors([*[hunters] * 6, *[lesson([["player", "roaming creature", []]])] * 6])
+    dangers = [priors.danger(f"{trait} creature") for trait in ("roaming", "fleeing", "hunting")]
+    assert dangers[0] < 0.2 < dangers[1] < 0.8 < dangers[2]
+
+
+def test_lasting_is_expected_only_of_games_shaped_like_those_that_it_won():
+    lasted = lesson(roles=["spawner"], **{"won by lasting": True})
+    priors = Priors([lasted, lesson(roles=["spawner", "lone door"], removed=["lone door"])] * 4)
+    assert priors.lasting_chance(["spawner", "wall"]) > 0.5
+    assert priors.lasting_chance(["spawner", "lone door"]) == priors.lasting_chance(["wall"]) == 0
+
+
+def test_a_class_that_only_a_later_level_has_gets_the_priors_too(priors):
+    learner = learned([episode(USUAL, "wwww wA.w wwww", "r")], RuleLearner(priors))
+    assert examined(learner, [episode(USUAL, BOARD, "ll")])[1] == 0
+    assert len(learner.rules.classes) == 3
+
+
+def test_a_wrong_assumption_does_not_hide_the_rule_that_should_replace_it():
+    sprites = ["bone > Immovable", "monster > Fleeing stype=avatar", "avatar > MovingAvatar"]
+    rules = game(sprites, ["monster wall > stepBack", "monster avatar > transformTo stype=bone"])
+    usual = lesson([["player", "creature", ["killSprite"]], ["creature", "wall", ["stepBack"]]])
+    chase = episode(rules, "wwwwwwww wA.m...w wwwwwwww", "r" * 9, seed=1)
+    learner = learned([chase], RuleLearner(Priors([usual] * 5)))
+    assert "When monster meets the player, it becomes bone" in told(learner, rules)

@@ -4,28 +4,32 @@ from dataclasses import replace
 
 from spritewise.learning.rules.notes import PLAYER, Notes, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
+from spritewise.learning.rules.roles import role_of
 from spritewise.learning.rules.theory import Cast, Clause, Theory, clause
 from spritewise.rules.model import EDGE, Contact, Effect
 
 Offers = set[tuple[str, ...]]
-"""The pairs, each with its two parts then, for which the priors have had their say."""
+"""The pairs, each with its two parts then, on which the priors last had their say."""
 
 
 def assume(theory: Theory, cast: Cast, notes: Notes, priors: Priors, offered: Offers) -> Theory:
-    """Adds to ``offered``. An assumption lasts until a case refutes it, or other parts contradict it."""
+    """Updates ``offered``. An assumption lasts until a case refutes it, or a party plays another part."""
     parts = {name: part for name, part in cast.parts.items() if part != "player" or name == PLAYER}
-    for each in theory.assumed.intersection(theory.clauses):
-        now = [parts[name] for name in each.pair]
-        if priors.has_a_say(*now) and priors.expected(*now) != effects_of(each):
-            theory = theory.without(each)
-            offered -= {key for key in offered if key[:2] == each.pair}
-    for first, second in ((a, b) for a in parts for b in parts if a != EDGE):
-        if (key := (first, second, parts[first], parts[second])) in offered:
+    earlier: dict[tuple[str, ...], Offers] = {}
+    for key in offered:
+        earlier.setdefault(key[:2], set()).add(key)
+    for pair in ((a, b) for a in parts for b in parts if a != EDGE):
+        now = parts[pair[0]], parts[pair[1]]
+        if (*pair, *now) in offered:
             continue
-        offered.add(key)
-        effects = priors.expected(*key[2:])
-        if effects and not theory.find((first, second)) and not meetings(notes, first, second):
-            new = clause(*(Contact(first, second, effect) for effect in effects))
+        effects, old, then = priors.expected(*now), theory.find(pair), earlier.get(pair, set())
+        refined = (*pair, *map(role_of, now)) in then
+        if old and old in theory.assumed and effects != effects_of(old) and not refined:
+            theory, old = theory.without(old), None
+        offered -= then
+        offered.add((*pair, *now))
+        if effects and not old and not meetings(notes, *pair):
+            new = clause(*(Contact(*pair, effect) for effect in effects))
             theory = replace(theory.adding(new), assumed=theory.assumed | {new})
     return theory
 

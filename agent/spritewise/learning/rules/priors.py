@@ -109,10 +109,6 @@ class Priors:
         odds = self.chance(first, second, ()) / self.chance(first, second, effects)
         return min(max(math.log(odds), -1.0), 5.5 * len(effects))
 
-    def has_a_say(self, first: str, second: str) -> bool:
-        """Whether any source game saw these roles meet."""
-        return bool(self._contacts.answers((first, second)))
-
     def expected(self, first: str, second: str) -> Effects:
         """The effects to assume until the two are seen to meet."""
         answers = self._contacts.answers((first, second))

@@ -118,10 +118,11 @@ class _Teller:
     def classes(self) -> Iterator[str]:
         still = []
         for kind, sprite in enumerate(self._known.rules.classes):
-            if sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
+            if self._notes.of("posited", kind):
+                if any(contact.resource == sprite.name for contact in self._known.rules.contacts):
+                    yield "shelter is a stock that no frame shows: it is gained and spent within one tick."
+            elif sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
                 yield f"{self._words[sprite.name]} {'; it '.join(deeds)}."
-            elif self._notes.of("posited", kind):
-                yield "shelter is a stock that no frame shows: it is gained and spent within one tick."
             elif sprite.behaviour:
                 still.append(self._words[sprite.name])
         if still:
