@@ -10,7 +10,9 @@ from scipy import ndimage
 
 from spritewise.frames import Action, Budget
 from spritewise.planning import Status, meter
-from spritewise.rules.model import Contact, Effect, Ending, Termination
+from spritewise.planning.bench import Bench, Scene
+from spritewise.rules.model import Contact, Effect, Ending, Level, Termination
+from spritewise.rules.simulator import World
 from tests.planning.toys import game, play, shared_planner, start
 
 MAZE = game(
@@ -144,3 +146,12 @@ def test_stands_still_with_no_budget(budget):
     planner, world = shared_planner(), start(MAZE, CORRIDOR)
     planner.set_rules(MAZE)
     assert planner.choose(world.frame(), world.starting_hidden(world.frame()), budget) is Action.NIL
+
+
+def test_a_wait_is_not_played_on_once_sprites_multiply_on_one_spot():
+    rules = game("goal > Door; cell > Missile", "cell goal > cloneSprite")
+    world, places = World(rules), (("avatar", 0), ("goal", 2), ("cell", 2))
+    world.start(Level(3, 1, tuple((rules.numbers()[name], x, 0) for name, x in places)))
+    bench, frame = Bench(rules, 0), world.frame()
+    bench.begin_move(Scene(frame, world.starting_hidden(frame)), Budget(steps=100))
+    assert bench.play([Action.NIL] * 12) < 8

@@ -9,6 +9,8 @@ from spritewise.rules.model import Contact
 
 HARMLESS = 0.05
 """The prior danger below which a stranger needs no care."""
+_SCORING_CLEARS = 1.4
+"""Lasting gathers score, and so often wins a game that is won by clearing too."""
 _SURE = 0.7
 _UNHEARD_OF = 0.05
 
@@ -20,6 +22,7 @@ class Hunch:
         self._priors, self._parts = priors, parts = learner.priors, learner.parts
         chances = {name: priors.win_chance(parts[name]) for name in candidates}
         lasting = priors.lasting_chance(parts.values()) * learner.endings.may_yet_time_out
+        lasting *= _SCORING_CLEARS
         best = max([lasting, *chances.values()])
         holds = best > UNKNOWN and not any(ending.win for ending in learner.rules.endings)
         self._targets = {name for name in chances if holds and chances[name] == best}

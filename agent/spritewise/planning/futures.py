@@ -7,7 +7,7 @@ from spritewise.planning.guide import Guide
 from spritewise.planning.route import extend_route
 from spritewise.rules.simulator.chance import mix
 from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import NONE, PLAYING, USE, Machine
+from spritewise.rules.simulator.layout import LOST, NONE, PLAYING, USE, Machine
 from spritewise.rules.simulator.snapshots import state_hash
 from spritewise.rules.simulator.stepping import step
 
@@ -59,7 +59,8 @@ def state_key(m: Machine, g: Guide) -> int:
 def play(m: Machine, g: Guide, actions: Actions, at: int, until: int) -> int:
     """Play ``actions[at:]`` while there is time, the game goes on, and the state's key is not ``until``.
 
-    Gives the index of the first action not played. An ``until`` of 0 matches no state.
+    Gives the index of the first action not played. An ``until`` of 0 matches no state. A line on which
+    sprites multiply on one spot counts as lost.
     """
     while at < len(actions) and m.outcome == PLAYING and has_time(g):
         if until and state_key(m, g) == until:
@@ -68,5 +69,7 @@ def play(m: Machine, g: Guide, actions: Actions, at: int, until: int) -> int:
             extend_route(m, g)
         prime(m, g)
         step(m, actions[at])
+        if m.outcome == PLAYING and not goes_on(m, g):
+            m.outcome = LOST
         at += 1
     return at

@@ -233,3 +233,12 @@ def test_a_shot_that_ends_the_game_is_still_seen_to_be_fired():
     rules = game(["sword > Flicker", SHOOTER], [], ["MultiSpriteCounter stype1=sword limit=1 win=True"])
     learner = learned([episode(rules, "wwwww wA..w wwwww", "x")])
     assert examined(learner, [episode(rules, "wwwww w.A.w wwwww", "x")])[1] == 0
+
+
+def test_a_crowd_is_sampled_by_class_so_that_a_rare_mover_is_still_seen():
+    sprites = ["apple > Missile orientation=RIGHT speed=0.5", "bin > Missile orientation=UP speed=0.25"]
+    rules = game([*sprites, WALKER], [])
+    board = " ".join(["A" + "." * 19, *["a" * 18 + ".."] * 14, "." * 19 + "b"])
+    text = told(learned([episode(rules, board, "...")]), rules)
+    assert "apple flies right at 0.5 cells a tick (60 steps seen)" in text
+    assert "bin flies up at 0.25 cells a tick" in text

@@ -91,7 +91,8 @@ def note_change(notes: Notes, change: Change) -> set[tuple[int, int]]:
     meeting = within(rows[arrivals], rows, change.block)
     meeting[np.arange(len(arrivals)), arrivals] = False
     first, second = np.nonzero(meeting)
-    pairs = set(zip(rows[arrivals[first], CLASS].tolist(), rows[second, CLASS].tolist(), strict=True))
+    codes = np.bincount(rows[arrivals[first], CLASS] * MAX_CLASSES + rows[second, CLASS])
+    pairs = {divmod(code, MAX_CLASSES) for code in np.flatnonzero(codes).tolist()}
     events = change.transition.after.events[:, FROM_AVATAR : PASSIVE_CLASS + 1].tolist()
     pairs |= {(active, passive) for _, active, passive in events}
     novel = {pair for pair in pairs if not have_met(notes, *pair)}

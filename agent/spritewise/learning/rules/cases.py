@@ -44,10 +44,12 @@ class Case:
         lively &= in_play(moments[0], rows)
         active = np.unique(rows[lively][:, [ID, CLASS, CATEGORY, X, Y]], axis=0)
         rows = rows[np.unique(rows[:, ID], return_index=True)[1]]
+        actors = active[:, ID]
+        active = active[np.unique(active[:, CLASS:], axis=0, return_index=True)[1]]  # Missiles can pile up.
         near = within(active, rows, 2 * int(moments[0].facts[BLOCK]) + 1)
         census = np.bincount(rows[:, CLASS], minlength=MAX_CLASSES)
         kept = rows[
-            near.any(axis=0) | (census[rows[:, CLASS]] <= _SCENERY) | np.isin(rows[:, ID], active), ID
+            near.any(axis=0) | (census[rows[:, CLASS]] <= _SCENERY) | np.isin(rows[:, ID], actors), ID
         ]
         touch = np.zeros((MAX_CLASSES, MAX_CLASSES), np.bool_)
         first, second = np.nonzero(near)

@@ -23,6 +23,7 @@ COLUMNS = 12
 # Entries of Moment.facts. The avatar's resources follow from HELD, by class.
 TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
 
+_CROWD, _SAMPLE = 200, 30
 _HEADINGS = np.array([[NOWHERE, LEFT, NOWHERE], [UP, NOWHERE, DOWN], [NOWHERE, RIGHT, NOWHERE]], np.int32)
 
 Rows = NDArray[np.int32]
@@ -97,6 +98,10 @@ class Change:
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
         self._carry_history()
         telling = in_play(before, before.rows[self.moved])
+        if telling.sum() > _CROWD:  # Notes compare movers in pairs, and a sample of each class tells as much.
+            kinds = np.where(telling, before.rows[self.moved, CLASS], NONE)
+            for kind in np.unique(kinds).tolist():
+                telling[np.flatnonzero(kinds == kind)[_SAMPLE:]] = False
         self.moved, self.headings = self.moved[telling], self.headings[telling]
 
     def _carry_history(self) -> None:
