@@ -11,7 +11,7 @@ from spritewise.rules.model import Contact
 
 # The aims in order of preference, each with its patience: the frames that it may take with neither a
 # plan nor any progress before it is set aside.
-_IN_TRAINING = {Aim.TOUCH: 20, Aim.USE: 20, Aim.DARE: 20, Aim.WIN: 120, Aim.CLEAR: 80, Aim.WANDER: 50}
+_IN_TRAINING = {Aim.TOUCH: 20, Aim.USE: 20, Aim.DARE: 20, Aim.CLEAR: 80, Aim.WIN: 120, Aim.WANDER: 50}
 _IN_A_TEST = {
     Aim.WIN: 300,
     Aim.TOUCH: 40,
