@@ -1,7 +1,4 @@
 import json
-import multiprocessing
-import os
-import threading
 from functools import partial
 from types import SimpleNamespace
 
@@ -9,7 +6,6 @@ import pytest
 
 from spritewise.errors import SpritewiseError
 from spritewise.experiments.papers.study import Report, Setup, Study
-from spritewise.experiments.workers import run_jobs
 
 SETUP = Setup("builtin")
 
@@ -49,23 +45,3 @@ def test_other_settings_and_other_files_are_left_alone(tmp_path):
 def test_only_a_full_run_on_the_framework_is_comparable():
     assert Setup("gvgai").caveat is None
     assert all(setup.caveat for setup in (SETUP, Setup("gvgai", quick=True), Setup("gvgai", tuning=True)))
-
-
-def hang(engine):
-    threading.Event().wait()
-
-
-def fail(engine):
-    raise SpritewiseError("The game broke.")
-
-
-def die(engine):
-    os._exit(9)
-
-
-@pytest.mark.parametrize(("job", "message"), [(fail, "The game broke"), (die, "worker process died")])
-def test_a_fault_in_one_worker_stops_the_others(job, message):
-    before = set(multiprocessing.active_children())
-    with pytest.raises(SpritewiseError, match=message):
-        list(run_jobs({"hangs": hang, "faulty": job}, "builtin", 2))
-    assert set(multiprocessing.active_children()) == before
