@@ -9,6 +9,7 @@ from spritewise.agents.goals import Aim, Goal, Promise
 from spritewise.agents.hunch import HARMLESS, Hunch
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.learning.rules.controls import MOST_STOCK
 from spritewise.learning.rules.endings import members
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.notes import PLAYER, have_met, label, number
@@ -24,6 +25,7 @@ _REMOVALS = (
 _DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
 _RISKY = 0.45
 _DARES = 2
+_ONCE_TOO_OFTEN = 4
 _MOST_TRIALS = 200
 
 
@@ -98,7 +100,12 @@ class Outlook:
     def rules_for(self, goal: Goal) -> Rules:
         """The learned rules, wary of risky strangers, and won by reaching the goal."""
         rules, sought = self.rules, {trial.second for trial in goal.trials if goal.aim is Aim.DARE}
-        ruled = {contact.second for contact in rules.contacts if contact.first == PLAYER}
+        # That a stranger is as harmless as its twin is no more than a guess.
+        trusted = [
+            *self._known,
+            *(c for c in rules.contacts if c.effect in (Effect.STEP_BACK, Effect.KILL_SPRITE)),
+        ]
+        ruled = {contact.second for contact in trusted if contact.first == PLAYER}
         movers = [sprite.name for sprite in rules.classes if sprite.speed and sprite.parent != PLAYER]
         wary = [
             Contact(PLAYER, name, Effect.KILL_SPRITE)
@@ -115,10 +122,18 @@ class Outlook:
             if contact.effect is Effect.CHANGE_RESOURCE and contact.value < 0
             if contact.second in movers and contact.second not in fatal
         ]
+        # What keeps killing for a reason that no rule gives is avoided altogether.
+        wary += [
+            Contact(PLAYER, label(kind), Effect.KILL_SPRITE)
+            for kind in self._notes.kinds("kills unforeseen")
+            if self._notes.total("kills unforeseen", kind) >= _ONCE_TOO_OFTEN and label(kind) not in fatal
+        ]
         # A killer may be walked into only if that is a trial now, not on the way to another form or stock.
         now = (PLAYER, *(label(row[CLASS]) for row in [self._frame.avatar] if row is not None))
         due = sought & {trial.second for trial in goal.trials if trial.first in now and not trial.resource}
-        contacts = [c for c in rules.contacts if not (self._is_deadly(c) and c.second in due)]
+        contacts = [
+            self._within_reach(c) for c in rules.contacts if not (self._is_deadly(c) and c.second in due)
+        ]
         endings = list(rules.endings)
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
             endings = [ending for ending in endings if not ending.win or goal.aim is Aim.SURVIVE]
@@ -132,6 +147,20 @@ class Outlook:
             endings.append(Ending(Termination.SPRITE_COUNTER, goal.cleared, win=True))
         marker = SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True)
         return Rules((*rules.classes, marker), (*goal.trials, *contacts, *wary), tuple(endings))
+
+    def _within_reach(self, contact: Contact) -> Contact:
+        """A lock that seems to need more than the level has may open for less, if that was never tried."""
+        if contact.effect is not Effect.KILL_IF_OTHER_HAS_MORE or contact.resource is None:
+            return contact
+        resource = number(contact.resource)
+        tries = self._notes.of("reacts to", number(contact.first))
+        too_few = [held for kind, held in tries if kind == resource and held < contact.limit]
+        hopeful = max(too_few, default=0) < min(at_hand := self._at_hand(resource), MOST_STOCK)
+        return replace(contact, limit=min(at_hand, contact.limit)) if hopeful else contact
+
+    def _at_hand(self, resource: int) -> int:
+        """What is held, and what lies about."""
+        return self._frame.resources.get(resource, 0) + int((self._frame.sprites[:, CLASS] == resource).sum())
 
     def _is_deadly(self, contact: Contact) -> bool:
         return contact.effect in _DEADLY and contact.first in (PLAYER, *self._forms)
@@ -175,8 +204,7 @@ class Outlook:
             for resource in sorted({*notes.kinds("most held")} - {*notes.kinds("posited")}):
                 tried = int(notes.of("touched with", kind).get((resource,), 0))
                 more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
-                lying = int((self._frame.sprites[:, CLASS] == resource).sum())
-                if tried < (at_hand := self._frame.resources.get(resource, 0) + lying):
+                if tried < (at_hand := self._at_hand(resource)):
                     more = min(more, at_hand)
                 worth_it = self._roles[name] in ("door", "item") or not tried
                 if more > tried and worth_it:

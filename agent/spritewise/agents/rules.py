@@ -15,6 +15,7 @@ from spritewise.agents.wanderer import Wanderer
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
 from spritewise.frames.frame import CATEGORY, CLASS
 from spritewise.learning.rules.behaviours import count_trials
+from spritewise.learning.rules.controls import MOST_STOCK
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
 from spritewise.planning import Headway, Planner, Status
@@ -150,17 +151,30 @@ class RulesAgent(Agent):
         return Category.AVATAR not in survivors
 
     def _untried_action(self, frame: Frame) -> Action | None:
-        """Try USE until it has fired something: twice in each form, and again with each new stock."""
+        """Try USE until it has fired something: twice in each form, and again with each new stock.
+
+        In training, then try it with a shot still about, since the rules allow only one until they see two.
+        """
         notes, avatar = self.learner.notes, frame.avatar
         if avatar is None:
             return Action.NIL
         form = int(avatar[CLASS])
-        if Action.USE in frame.actions and not notes.of("fires", form):
+        uses = notes.total("uses", form)
+        if notes.of("fires", form):
+            at_leisure = self._briefing.training and not self._survey.glancing
+            due = (
+                at_leisure
+                and not notes.of("uses again", form)
+                and notes.total("fires", form) < 6
+                and uses < 12
+            )
+        else:
             misfires = notes.of("misfires with", form)
-            news = any((kind, min(held, 50)) not in misfires for kind, held in frame.resources.items())
-            if notes.total("uses", form) < 2 or (news and notes.total("uses", form) < 40):
-                return Action.USE
-        return None
+            news = any(
+                (kind, min(held, MOST_STOCK)) not in misfires for kind, held in frame.resources.items()
+            )
+            due = uses < 2 or (news and uses < 40)
+        return Action.USE if due and Action.USE in frame.actions else None
 
     def _look_around(self, frame: Frame) -> None:
         """Choose the goal again if anything that it depends on may have changed."""

@@ -21,7 +21,8 @@ class Survey:
     def __init__(self) -> None:
         self._unseen: list[int] = []
         self._seen: set[int | None] = set()
-        self._glancing = False
+        self.glancing = False
+        """Whether this level will be left soon for an unseen one."""
 
     def next_level(self, levels: Sequence[int]) -> int | None:
         """A level that has not been seen yet."""
@@ -31,11 +32,11 @@ class Survey:
     def begin(self, briefing: Briefing) -> None:
         self._seen.add(briefing.level)
         ample = briefing.frames_left is None or briefing.frames_left >= _LEAST_TRAINING
-        self._glancing = briefing.may_give_up and ample and not self._seen.issuperset(self._unseen)
+        self.glancing = briefing.may_give_up and ample and not self._seen.issuperset(self._unseen)
 
     def has_seen_enough(self, notes: Notes, frame: Frame) -> bool:
         """Whether to leave this level for an unseen one. Creatures are given time to take two steps."""
-        if not self._glancing or frame.tick < _SHORTEST:
+        if not self.glancing or frame.tick < _SHORTEST:
             return False
         creatures = set(frame.sprites[frame.sprites[:, CATEGORY] == Category.NPC, CLASS].tolist())
         return frame.tick >= _LONGEST or all(notes.total("gap", kind) >= 2 for kind in creatures)

@@ -7,7 +7,7 @@ import numpy as np
 
 from spritewise.frames import Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
-from spritewise.learning.rules.controls import avatar_class, note_controls, note_form
+from spritewise.learning.rules.controls import MOST_STOCK, avatar_class, note_controls, note_form
 from spritewise.learning.rules.lifecycle import child_of, last_age, note_lifecycle, with_spawning
 from spritewise.learning.rules.moments import Change, Rows, within
 from spritewise.learning.rules.motion import (
@@ -118,6 +118,14 @@ def _note_trials(notes: Notes, change: Change) -> None:
             notes.reach("touched with", kind, amount, resource)
     for kind in reacted:
         notes.reach("reacts", kind, 1)
+        for resource, amount in before.resources.items():
+            notes.add("reacts to", kind, resource, min(amount, MOST_STOCK))
+    if change.next_avatar is not None:
+        rows = change.before.rows
+        entered = (rows[:, X : Y + 1] == change.next_avatar[X : Y + 1]).all(axis=1)
+        entered[change.moved] = False
+        for kind in rows[entered, CLASS].tolist():
+            notes.reach("overrun", kind, 1)
     if reacted and (step := change.transition.action.step) != (0, 0):
         rows = change.before.rows
         spots = np.repeat(change.avatar[None], 2, axis=0)
@@ -126,6 +134,13 @@ def _note_trials(notes: Notes, change: Change) -> None:
         for pushed in set(rows[ahead, CLASS].tolist()).intersection(reacted):
             for kind in rows[beyond, CLASS].tolist():
                 notes.add("pushed at", pushed, kind)
+
+
+def note_sudden_death(notes: Notes, last: Frame) -> None:
+    """Note a death of the avatar that the rules did not foresee, if only one class can be to blame."""
+    touched = {row[PASSIVE_CLASS] for row in last.events.tolist() if not row[FROM_AVATAR]}
+    if len(touched) == 1:
+        notes.add("kills unforeseen", *touched)
 
 
 def count_trials(notes: Notes) -> float:

@@ -11,7 +11,7 @@ from spritewise.rules.model import Behaviour, Direction, SpriteClass
 from spritewise.rules.simulator.layout import NONE, NOWHERE
 
 _LONGEST_WAIT = 9
-_MOST_AMMO = 50  # Larger stocks are noted as this, which keeps the notes small.
+MOST_STOCK = 50  # Larger stocks are noted as this, which keeps the notes small.
 
 
 def note_form(notes: Notes, frame: Frame) -> None:
@@ -66,6 +66,8 @@ def _note_use(notes: Notes, change: Change, form: int) -> None:
     if not busy:  # A shot that dies as it is fired shows only in the events.
         shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS].tolist()
     notes.add("uses", form)
+    if busy:
+        notes.add("uses again", form)
     if shots:
         notes.add("fires", form, shots[0])
     for kind in notes.kinds("most held"):
@@ -73,7 +75,7 @@ def _note_use(notes: Notes, change: Change, form: int) -> None:
         if shots:
             notes.add("pays", form, kind, max(held - after.resources.get(kind, 0), 0))
         if shots or not busy:
-            notes.add("fires with" if shots else "misfires with", form, kind, min(held, _MOST_AMMO))
+            notes.add("fires with" if shots else "misfires with", form, kind, min(held, MOST_STOCK))
 
 
 def avatar_class(notes: Notes, form: int) -> SpriteClass:
@@ -110,10 +112,12 @@ def avatar_class(notes: Notes, form: int) -> SpriteClass:
 
 
 def _cooldown(notes: Notes, form: int) -> int:
-    """One more than the longest gap after which a step was mostly refused."""
+    """One more than the longest gap after which a step was refused more often than any so soon was made."""
     obeyed, refused = notes.of("obeys", form), notes.of("refuses", form)
     early = [
-        gap for gap, count in refused.items() if count > 1 + obeyed.get(gap, 0) and gap[0] < _LONGEST_WAIT
+        gap
+        for gap, count in refused.items()
+        if count > 1 + sum(n for sooner, n in obeyed.items() if sooner <= gap) and gap[0] < _LONGEST_WAIT
     ]
     return max(early, default=(0,))[0] + 1
 

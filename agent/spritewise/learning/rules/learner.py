@@ -127,6 +127,8 @@ class RuleLearner(Learner):
         self.surprised = follower.is_surprised(self._study.theory)
         if self.surprised and self._reconsider():
             self.surprised = follower.is_surprised(self._study.theory)
+        if self.surprised and change.next_avatar is None:
+            behaviours.note_sudden_death(notes, self.frame)
         topic = None if self.surprised else self._sample_topic(change, first_meetings)
         self._study.remember(follower.trail, self.surprised, topic)
         if self.endings.note(change.transition):

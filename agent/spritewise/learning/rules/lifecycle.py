@@ -74,7 +74,7 @@ def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:
         return False
     r, maker = min(known or options, key=strangeness)
     if not known or notes.total("scrutinised", maker) < _BIRTHS_SCRUTINISED:
-        provoked = _is_provoked(change, child, rows[r])
+        provoked = _is_provoked(notes, change, child, rows[r])
         notes.add("scrutinised", maker, kind, int(provoked))
         if provoked and not known:
             return False
@@ -89,7 +89,7 @@ def _note_birth(notes: Notes, change: Change, child: Rows) -> bool:
     return bool(known)
 
 
-def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
+def _is_provoked(notes: Notes, change: Change, child: Rows, maker: Rows) -> bool:
     """Whether a contact could have caused a birth: something else died there, or had come there."""
     spot = child[None]
     spent = maker[ID] in change.died[:, ID]
@@ -103,7 +103,8 @@ def _is_provoked(change: Change, child: Rows, maker: Rows) -> bool:
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
         return True
     rows = change.after.rows[: change.survivors]
-    visitors = rows[(rows[:, SINCE] != NONE) | np.isin(rows[:, CATEGORY], (0, Category.FROM_AVATAR))]
+    mobile = (rows[:, SINCE] != NONE) | np.isin(rows[:, CLASS], notes.kinds("step"))
+    visitors = rows[mobile | np.isin(rows[:, CATEGORY], (0, Category.FROM_AVATAR))]
     # A maker's earlier children linger about it, but one that is used up by a visit of theirs made no child.
     visitors = visitors[((visitors[:, CLASS] != child[CLASS]) | spent) & (visitors[:, CLASS] != maker[CLASS])]
     visitors = visitors[(visitors[:, MAKER] != maker[CLASS]) | (visitors[:, AGE] > _LINGERING)]

@@ -191,6 +191,8 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
     if notes.commonest("category", kind) != (Category.NPC,):
         return straight
     # What goes straight and is shown as an NPC also spawns, so that grows doubtful while it does not.
+    # What steers never spawns, so each birth with no other cause tells against steering.
+    unprovoked = sum(count for (_, provoked), count in notes.of("scrutinised", kind).items() if not provoked)
     credit = 4 if notes.of("makes", kind) else -1 - 0.03 * notes.total("aimed", kind)
     # Each option is its log-likelihood, its behaviour and the fields that go with it.
     options: list[tuple[float, Behaviour, dict[str, Any]]] = [
@@ -200,7 +202,7 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
     aims, forms = notes.of("aim", kind), notes.kinds("actions")
     for (target, manner), fit in aims.items():
         name = PLAYER if target == _ANY_FORM else label(target)
-        fit -= 0.5 if target == _ANY_FORM else 1.5 if target in forms else 2.5
+        fit -= 2 * unprovoked + (0.5 if target == _ANY_FORM else 1.5 if target in forms else 2.5)
         if manner in (_CHASE, _FLEE):
             options.append(
                 (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})

@@ -2,17 +2,40 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import permutations, product
 
 from spritewise.learning.rules.diagnosis import Clue, Diagnosis, Symptom
 from spritewise.learning.rules.motion import STRAIGHT
 from spritewise.learning.rules.notes import PLAYER, Notes, label, number
-from spritewise.learning.rules.theory import Clause, Theory, clause
+from spritewise.learning.rules.theory import PUSHES, Clause, Pair, Theory, clause
 from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
 
 _E = Effect
 _CONDITIONAL = (_E.KILL_IF_HAS_LESS, _E.KILL_IF_HAS_MORE, _E.KILL_IF_OTHER_HAS_MORE, _E.SPAWN_IF_HAS_MORE)
 _CHAIN = 8  # Each copy of a push rule moves one more sprite of a row.
+
+
+def _as_singleton(transform: Contact, old: int) -> Contact:
+    """The facing that it takes is kept, since a use for it may show only when its making is long past."""
+    return replace(transform, effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(old), take_orientation=True)
+
+
+def _ending_with(theory: Theory, contact: Contact) -> Theory:
+    """Make this the only rule of its pair, and the last of all."""
+    old = theory.find((contact.first, contact.second))
+    rest = theory.without(old) if old else theory
+    return rest.adding(clause(contact), len(rest.clauses))
+
+
+def _refilled_first(theory: Theory, resource: str, hazard: Pair) -> Theory:
+    """Put a hazard's rules after every rule that adds to the resource which guards against it."""
+    guard = theory.find(hazard)
+    assert guard is not None
+    rest = theory.without(guard)
+    fills = [any(c.resource == resource and c.value > 0 for c in each.contacts) for each in rest.clauses]
+    after = max((at + 1 for at, fill in enumerate(fills) if fill), default=0)
+    return rest.adding(guard, max(after, theory.clauses.index(guard)))
 
 
 class Proposer:
@@ -142,14 +165,21 @@ class Proposer:
         if self._is_player(first) != self._is_player(new) and not self._is_player(first):
             return
         yield from self._adding(transform)
+        if self._is_player(second):  # A kick: what it turns into flies off, and the avatar stays behind.
+            kicked = next(self._adding(transform), self._theory)
+            kicked = _ending_with(kicked, Contact(PLAYER, new, _E.STEP_BACK))
+            yield kicked
+            yield _ending_with(
+                _ending_with(kicked, Contact(new, PLAYER, _E.ATTRACT_GAZE)),
+                Contact(PLAYER, new, _E.STEP_BACK),
+            )
         if self._moves(first):  # What it turns into may then be put back where it came from.
             theory = next(self._adding(transform), self._theory)
             party = PLAYER if self._is_player(new) else new
             for effect in () if theory.find((party, second)) else (_E.STEP_BACK, _E.UNDO_ALL):
                 yield theory.adding(clause(Contact(party, second, effect)), len(theory.clauses))
         elif any(other.symptom is Symptom.DIED and label(other.kind) == new for other in self._found.clues):
-            single = replace(transform, effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(clue.kind))
-            yield from self._adding(replace(single, take_orientation=True))
+            yield from self._adding(_as_singleton(transform, clue.kind))
 
     def _makers(self, kind: int) -> list[Clause]:
         """The clauses that do nothing but turn something into this class, wherever they act."""
@@ -162,9 +192,8 @@ class Proposer:
     def _displacements(self, clue: Clue) -> Iterator[Theory]:
         """A sprite may have turned back into what it was, because another was made elsewhere."""
         for each in self._makers(clue.kind):
-            for old, turned in product(clue.births, (False, True)):
-                single = replace(each.contacts[0], effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(old))
-                yield self._theory.edited(each, [replace(single, take_orientation=turned)])
+            for old in clue.births:
+                yield self._theory.edited(each, [_as_singleton(each.contacts[0], old)])
 
     def _throws(self, clue: Clue) -> Iterator[Theory]:
         """What flies off after a transformation may have its facing from a party that has left since."""
@@ -255,18 +284,23 @@ class Proposer:
         """
         others = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
         small = [label(kind) for kind in self._found.held if self._notes.total("most held", kind) <= 2]
-        for resource, (refuge, hazard), full in product(small, permutations(others, 2), (1, 2)):
-            gain = Contact(PLAYER, refuge, _E.CHANGE_RESOURCE, resource=resource, value=full)
+        names = self._names(self._found.form)
+        for resource, (refuge, hazard), full, who in product(small, permutations(others, 2), (1, 2), names):
+            gain = Contact(who, refuge, _E.CHANGE_RESOURCE, resource=resource, value=full)
             drain = replace(gain, second=hazard, value=-1)
             theory = self._theory.tweaked(resource, "limit", full)
             for contacts in ((gain,), (replace(drain, effect=_E.KILL_IF_HAS_LESS, value=1), drain)):
-                kept: list[Contact] = []
-                if old := theory.find((PLAYER, contacts[0].second)):
-                    kept = [c for c in old.contacts if c.effect is _E.PULL_WITH_IT]
-                    theory = theory.without(old)
-                at = next((i for i, each in enumerate(theory.clauses) if each.pair == (PLAYER, hazard)), None)
-                theory = theory.adding(clause(*contacts, *kept), len(theory.clauses) if at is None else at)
-            yield theory
+                olds = [old for name in names if (old := theory.find((name, contacts[0].second)))]
+                rides = any(c.effect in PUSHES for old in olds for c in old.contacts)
+                theory = reduce(Theory.without, olds, theory)
+                ride = Contact(who, contacts[0].second, _E.PULL_WITH_IT)
+                theory = theory.adding(clause(*contacts, *[ride] * rides), len(theory.clauses))
+            yield _refilled_first(theory, resource, (who, hazard))
+        # The drain may be known already, with every refuge but the ones that move.
+        for each, resource in product(self.here, small):
+            if [(c.resource, c.value < 0) for c in each.contacts] == [(resource, True)]:
+                fatal = replace(each.contacts[0], effect=_E.KILL_IF_HAS_LESS, value=1, score=0)
+                yield _refilled_first(self._theory.edited(each, (fatal, *each.contacts)), resource, each.pair)
 
     def _revisions(self, old: Clause) -> Iterator[Theory]:
         """Drop, move, narrow or alter the rules of a pair that was on the scene."""

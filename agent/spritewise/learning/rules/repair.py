@@ -188,9 +188,9 @@ class Mender:
         pairs = {each.pair for each in theory.clauses} - {each.pair for each in old.clauses}
         return math.log1p(sum(meetings(self._notes, *pair) for pair in pairs))
 
-    def simplify(self, current: Scored) -> Generator[None, None, Scored]:
+    def simplify(self, current: Scored, spared: set[Clause]) -> Generator[None, None, Scored]:
         """Drop the rules that no case needs any more, and join those that several forms share."""
-        for each in current.theory.clauses:
+        for each in [each for each in current.theory.clauses if each not in spared]:
             for theory in self._simpler(current.theory, each) if each in current.theory.clauses else ():
                 if self._price(theory) < self._price(current.theory):
                     trial = yield from self.rescore(theory, current)
@@ -208,6 +208,8 @@ class Mender:
             yield theory.edited(old, old.contacts[:at] + old.contacts[at + 1 :])
         if len(old.contacts) == 1 and (plain := _PLAINER.get(old.contacts[0].effect)):
             yield theory.edited(old, [Contact(*old.pair, plain, old.contacts[0].score)])
+        if [contact.effect for contact in old.contacts] == [Effect.SPAWN_IF_HAS_MORE]:
+            yield from _as_transformations(theory.without(old), old.contacts[0])
         general = self._for_all_forms(old)
         alike = [each for each in theory.clauses if each is not old and self._for_all_forms(each) is general]
         if general is not old and not theory.find(general.pair):
@@ -233,6 +235,21 @@ class Mender:
             price = max(price, 0.2) + (-0.1 if changes_form else 0.4)
         self._prices[each] = price
         return price
+
+
+def _as_transformations(theory: Theory, spawn: Contact) -> Iterator[Theory]:
+    """A death and a birth that were explained apart may be one sprite turning into another."""
+    for each in theory.clauses:
+        for at, kill in enumerate(each.contacts):
+            if (
+                kill.effect is Effect.KILL_SPRITE
+                and kill.first != PLAYER
+                and set(each.pair) & {spawn.first, spawn.second}
+            ):
+                turn = replace(
+                    kill, effect=Effect.TRANSFORM_TO, stype=spawn.stype, score=kill.score + spawn.score
+                )
+                yield theory.edited(each, (*each.contacts[:at], turn, *each.contacts[at + 1 :]))
 
 
 def _detail_price(contact: Contact) -> float:

@@ -49,7 +49,11 @@ def _role(notes: Notes, kind: int, sprite: SpriteClass) -> str:
         return "bomber" if sprite.prob else "creature"
     if sprite.speed:
         return "missile"
-    if sprite.behaviour is Behaviour.IMMOVABLE:
+    # What could be pushed, but has only ever been walked on or picked up, is no block.
+    fixed = (
+        sprite.behaviour is Behaviour.PASSIVE and notes.of("overrun", kind) and not notes.of("pushed", kind)
+    )
+    if sprite.behaviour is Behaviour.IMMOVABLE or fixed:
         if notes.of("underfoot", kind):
             return "floor"
         return "item" if notes.total("most", kind) <= _FEW else "terrain"

@@ -19,6 +19,7 @@ from spritewise.learning.rules.repair import Mender, Scored
 from spritewise.learning.rules.replay import Replayer
 from spritewise.learning.rules.shelter import suspect_shelter
 from spritewise.learning.rules.theory import Cast, Theory
+from spritewise.learning.rules.twins import assume_of_twins, is_borrowed
 from spritewise.rules.simulator.layout import NONE
 
 _REMEMBERED_ROWS = 600_000
@@ -61,6 +62,7 @@ class Study:
         self.replayer.set_cast(cast)
         self._stale, self._work = True, None
         self.theory = assume(self.theory, cast, self._notes, self._priors, self.offered)
+        self.theory = assume_of_twins(self.theory, cast, self._notes, self.offered)
         for name, most in self._outgrown_caps():
             self.theory = self.theory.tweaked(name, "limit", most)
 
@@ -190,11 +192,15 @@ class Study:
                 left = found.topics
                 suspect_shelter(self._notes, self.replayer.cast, found)
             self._fail({*traded, *left})
+            theory = assume_of_twins(self.theory, self.replayer.cast, self._notes, self.offered)
+            self._stale |= theory is not self.theory
+            self.theory = theory
         self._open.pop()
 
     def _tidy(self) -> Work:
         mender, root = self._mender()
-        best = yield from mender.simplify(root)
+        borrowed = {each for each in self.theory.clauses if is_borrowed(each, self._notes, self.offered)}
+        best = yield from mender.simplify(root, borrowed)
         if best is not root:
             best = yield from mender.rescore(best.theory, best, every=True)
             self.theory, self.book.costs = best.theory, best.costs

@@ -12,7 +12,7 @@ Pair = tuple[str, str]
 Tweak = tuple[str, str, Any]
 """A class, one of its fields, and a value that only contacts can reveal: an exit, a cap or a facing."""
 
-_PUSHES = (Effect.BOUNCE_FORWARD, Effect.PULL_WITH_IT)
+PUSHES = (Effect.BOUNCE_FORWARD, Effect.PULL_WITH_IT)
 _BLOCKS = (Effect.STEP_BACK, Effect.UNDO_ALL)
 
 
@@ -53,7 +53,7 @@ class Clause:
 def clause(*contacts: Contact) -> Clause:
     """Equal contacts give the same object, so that clauses compare and hash by identity."""
     lead = contacts[0]
-    stage = 0 if lead.second == EDGE else 1 if lead.effect in _PUSHES else 2 if lead.effect in _BLOCKS else 3
+    stage = 0 if lead.second == EDGE else 1 if lead.effect in PUSHES else 2 if lead.effect in _BLOCKS else 3
     return Clause((lead.first, lead.second), contacts, stage)
 
 
