@@ -73,7 +73,7 @@ class Proposer:
                 yield from self._births(clue)
             else:
                 yield from self._movements(clue)
-                yield from self._throws(clue)
+            yield from self._throws(clue)
         for resource, gap in found.shortfall.items():
             yield from self._changes(resource, gap)
         if found.shortfall or any(clue.kind == found.form for clue in found.clues):
@@ -165,19 +165,15 @@ class Proposer:
         if self._is_player(first) != self._is_player(new) and not self._is_player(first):
             return
         yield from self._adding(transform)
+        theory = next(self._adding(transform), self._theory)
         if self._is_player(second):  # A kick: what it turns into flies off, and the avatar stays behind.
-            kicked = next(self._adding(transform), self._theory)
-            kicked = _ending_with(kicked, Contact(PLAYER, new, _E.STEP_BACK))
-            yield kicked
-            yield _ending_with(
-                _ending_with(kicked, Contact(new, PLAYER, _E.ATTRACT_GAZE)),
-                Contact(PLAYER, new, _E.STEP_BACK),
-            )
+            stay = Contact(PLAYER, new, _E.STEP_BACK)
+            yield _ending_with(theory, stay)
+            yield _ending_with(_ending_with(theory, Contact(new, PLAYER, _E.ATTRACT_GAZE)), stay)
         if self._moves(first):  # What it turns into may then be put back where it came from.
-            theory = next(self._adding(transform), self._theory)
             party = PLAYER if self._is_player(new) else new
-            for effect in () if theory.find((party, second)) else (_E.STEP_BACK, _E.UNDO_ALL):
-                yield theory.adding(clause(Contact(party, second, effect)), len(theory.clauses))
+            for effect in (_E.STEP_BACK, _E.UNDO_ALL):
+                yield _ending_with(theory, Contact(party, second, effect))
         elif any(other.symptom is Symptom.DIED and label(other.kind) == new for other in self._found.clues):
             yield from self._adding(_as_singleton(transform, clue.kind))
 

@@ -23,6 +23,7 @@ _FAVOURITES = 3
 """So many finalists are kept whatever else they break. The others must beat them."""
 _REBUILD_STEPS = 10
 _TWEAK_COST = 0.7
+_USUAL_LIMIT = 30
 _HOPE = 0.7
 """The share of the harm that an edit does to other cases which further edits are expected to undo."""
 _REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)
@@ -260,4 +261,6 @@ def _detail_price(contact: Contact) -> float:
         price += 0.1 if usual else 0.4
     if contact.resource and contact.effect is not Effect.CHANGE_RESOURCE:
         price += 0.05 * (contact.limit > 1) + 0.3 * (contact.effect is Effect.KILL_IF_HAS_MORE)
+        # A large stock that runs down is a clock, by which any one event could be told from the others.
+        price += 2 * math.log(max(contact.limit / _USUAL_LIMIT, 1))
     return price
