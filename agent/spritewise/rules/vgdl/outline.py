@@ -80,7 +80,11 @@ class Outline:
             if name in self.classes and name not in reachable:
                 reachable.add(name)
                 declared = self.classes[name]
-                self.classes[name] = replace(declared, word=declared.word or declared.borrowed)
+                # A group such as ``avatar`` may be mapped but never placed, and follow any class.
+                usable = set(_NEEDS.get(declared.borrowed, ())) <= declared.parameters.keys()
+                self.classes[name] = replace(
+                    declared, word=declared.word or (declared.borrowed if usable else None)
+                )
                 if self.classes[name].word in {*_MAKERS, Behaviour.SPREADER.value}:
                     made.append(str(self.classes[name].parameters.get("stype")))
         return reachable
