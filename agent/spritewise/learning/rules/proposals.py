@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import permutations, product
+from itertools import permutations
 
 from spritewise.learning.rules.diagnosis import Clue, Diagnosis, Symptom
+from spritewise.learning.rules.guards import guards
 from spritewise.learning.rules.motion import STRAIGHT
 from spritewise.learning.rules.notes import PLAYER, Notes, label, number
-from spritewise.learning.rules.theory import PUSHES, Clause, Pair, Theory, clause
+from spritewise.learning.rules.theory import Clause, Theory, clause
 from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
 
 _E = Effect
@@ -26,16 +26,6 @@ def _ending_with(theory: Theory, contact: Contact) -> Theory:
     old = theory.find((contact.first, contact.second))
     rest = theory.without(old) if old else theory
     return rest.adding(clause(contact), len(rest.clauses))
-
-
-def _refilled_first(theory: Theory, resource: str, hazard: Pair) -> Theory:
-    """Put a hazard's rules after every rule that adds to the resource which guards against it."""
-    guard = theory.find(hazard)
-    assert guard is not None
-    rest = theory.without(guard)
-    fills = [any(c.resource == resource and c.value > 0 for c in each.contacts) for each in rest.clauses]
-    after = max((at + 1 for at, fill in enumerate(fills) if fill), default=0)
-    return rest.adding(guard, max(after, theory.clauses.index(guard)))
 
 
 class Proposer:
@@ -274,29 +264,10 @@ class Proposer:
             yield from self._adding(Contact(first, second, _E.CHANGE_RESOURCE, resource=resource, value=gap))
 
     def _guards(self) -> Iterator[Theory]:
-        """One class tops up a small resource that another drains, and running out is fatal.
-
-        No part of this explains anything alone, so it is proposed whole.
-        """
-        others = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
-        small = [label(kind) for kind in self._found.held if self._notes.total("most held", kind) <= 2]
-        names = self._names(self._found.form)
-        for resource, (refuge, hazard), full, who in product(small, permutations(others, 2), (1, 2), names):
-            gain = Contact(who, refuge, _E.CHANGE_RESOURCE, resource=resource, value=full)
-            drain = replace(gain, second=hazard, value=-1)
-            theory = self._theory.tweaked(resource, "limit", full)
-            for contacts in ((gain,), (replace(drain, effect=_E.KILL_IF_HAS_LESS, value=1), drain)):
-                olds = [old for name in names if (old := theory.find((name, contacts[0].second)))]
-                rides = any(c.effect in PUSHES for old in olds for c in old.contacts)
-                theory = reduce(Theory.without, olds, theory)
-                ride = Contact(who, contacts[0].second, _E.PULL_WITH_IT)
-                theory = theory.adding(clause(*contacts, *[ride] * rides), len(theory.clauses))
-            yield _refilled_first(theory, resource, (who, hazard))
-        # The drain may be known already, with every refuge but the ones that move.
-        for each, resource in product(self.here, small):
-            if [(c.resource, c.value < 0) for c in each.contacts] == [(resource, True)]:
-                fatal = replace(each.contacts[0], effect=_E.KILL_IF_HAS_LESS, value=1, score=0)
-                yield _refilled_first(self._theory.edited(each, (fatal, *each.contacts)), resource, each.pair)
+        near = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
+        for kind in self._found.held:
+            if self._notes.total("most held", kind) <= 2:
+                yield from guards(self._theory, label(kind), self._names(self._found.form), near)
 
     def _revisions(self, old: Clause) -> Iterator[Theory]:
         """Drop, move, narrow or alter the rules of a pair that was on the scene."""
