@@ -2,7 +2,9 @@
 
 from collections import namedtuple
 from collections.abc import Iterator
+from functools import reduce
 from math import lcm
+from operator import or_
 from typing import Any
 
 from spritewise.frames.frame import LAST_TICK
@@ -90,6 +92,16 @@ class Analysis:
         self._write_terrain(guide, tolls)
         self._write_threats(guide)
         guide["pushable"], guide["restless"] = self._pushable, self._restless
+        guide["sliding"] = sum(1 << kind for kind in self._kicked)
+        guide["kickable"] = reduce(or_, self._kicked.values(), 0)
+        guide["faceless"] = sum(
+            1 << kind
+            for kind, t in self._kinds
+            if t.drive in (layout.WALK, layout.TURN)
+            and t.child == NONE
+            and not t.turns_first
+            and self._forms == 1 << kind
+        )
         guide["durable"] = sum(1 << kind for kind, traits in self._kinds if traits.inert) | self._forms
         self.routable = all(
             not classes & self.possible & ~int(guide["durable"])
@@ -179,6 +191,7 @@ class Analysis:
         for moving, resting in self._kicked.items():
             for kind in members(resting):
                 self._blocks[kind] |= self._blocks[moving] | self._changes[moving]
+                self._kills[kind] |= self._kills[moving]
 
     def _tolls(self) -> list[tuple[int, ...]]:
         tolls: list[tuple[int, ...]] = []

@@ -16,6 +16,7 @@ from spritewise.rules.simulator.chance import mix
 from spritewise.rules.simulator.kernel import entry, index_directly, kernel
 from spritewise.rules.simulator.layout import NONE, USE, WON, Machine
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size
+from spritewise.rules.simulator.sprites import population
 from spritewise.rules.simulator.stepping import step
 
 Tree = Any
@@ -30,6 +31,7 @@ _MAX_DEPTH = 2048
 _QUEUES = 3
 _SAVE_EVERY = 4
 _GREED = 32.0
+_HASTE = 4096.0
 _NODE_BITS = 22
 
 NODE = np.dtype(
@@ -89,6 +91,18 @@ def _add(t: Tree, parent: int, action: int) -> int:
     return t.n_nodes - 1
 
 
+@kernel
+def _search_key(m: Machine, g: Guide) -> int:
+    """The state's key, without a facing that the avatar's next step replaces before anything reads it."""
+    avatar = m.sprites[m.avatar]
+    facing = avatar.facing
+    if g.faceless >> avatar.kind & 1 and not population(m, g.sliding):
+        avatar.facing = 0
+    key = state_key(m, g)
+    avatar.facing = facing
+    return key
+
+
 @entry
 def plant(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> None:
     """Start a search from the machine's state. The memory must be in a new generation."""
@@ -97,7 +111,7 @@ def plant(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> None:
     t.n_nodes, t.n_words = 1, save(m, words, 0)
     t.best, t.best_estimate, t.richest, t.top_score, t.found = 0, np.inf, 0, m.score, NONE
     t.sizes[0], t.sizes[1], t.sizes[2], t.queues[0], t.turn = 1, 0, 0, 0, 0
-    is_new_state(memory, state_key(m, g))
+    is_new_state(memory, _search_key(m, g))
 
 
 @kernel
@@ -143,6 +157,7 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
         if behind >= _SAVE_EVERY:
             node.saved, t.n_words = here, end
         actions, least = choices(m, g), np.inf
+        hasty = population(m, g.sliding) > 0
         for action in range(USE + 1):
             if not actions >> action & 1:
                 continue
@@ -153,11 +168,14 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
             if m.outcome == WON and (t.found == NONE or m.score > t.winning_score):
                 t.found, t.winning_score = _add(t, at, action), m.score
                 return FOUND
-            if not goes_on(m, g) or not is_new_state(memory, state_key(m, g)):
+            if not goes_on(m, g) or not is_new_state(memory, _search_key(m, g)):
                 continue
             child, cost = _add(t, at, action), linked_estimate(m, g)
             g.work += 20
-            _file(t, child, cost - _GREED * m.score * (t.found != NONE), novelty(m, g, memory))
+            if hasty and action:  # It seldom pays to move before what was kicked has come to rest.
+                _file(t, child, cost + _HASTE, STALE)
+            else:
+                _file(t, child, cost - _GREED * m.score * (t.found != NONE), novelty(m, g, memory))
             if m.score > t.top_score:
                 t.richest, t.top_score = child, m.score
             # A state with only one way on may be a slide into a loss.

@@ -64,6 +64,8 @@ _NUMBERS = (
     # What the rules say.
     *("n_ways", "n_tolls", "terrain", "removable", "crossable", "pushable", "restless", "portals"),
     *("durable", "wards", "strays", "threats", "assets", "reserves", "outlasts", "period"),
+    # What slides when it is kicked, what it is meanwhile, and the forms whose facing only a kick reads.
+    *("kickable", "sliding", "faceless"),
     # Deadly ground is safe under a shelter, and can be forded where the shelters move.
     *("sheltered", "shelters", "fords"),
     # The frame that was loaded.

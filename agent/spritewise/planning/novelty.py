@@ -66,7 +66,9 @@ def novelty(m: Machine, g: Guide, memory: Memory) -> int:
     """Among the states with the same holdings: is something in a new place, or a pair of things?"""
     group = holdings(m, g) + mix(memory.generation)
     avatar = m.sprites[m.avatar]
-    here = mix(group + (avatar.x << 32) + (avatar.y << 3) + avatar.facing)
+    here = mix(
+        group + (avatar.x << 32) + (avatar.y << 3) + avatar.facing * (not g.faceless >> avatar.kind & 1)
+    )
     level = NEW_FACT if _is_new_fact(memory, here) else STALE
     busy = False
     for i in range(m.resting, m.used):

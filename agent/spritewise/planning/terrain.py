@@ -14,6 +14,7 @@ from spritewise.rules.simulator.sprites import held, is_present
 BARRIER = 1 << 12
 UNREACHED = 1 << 30
 _DIGGING = 2
+_KICK, _STOPPER = 1, 6
 
 
 @kernel
@@ -90,8 +91,38 @@ def _relax(g: Guide, base: int, cell: int, distance: int, gate: int, leads: int,
 
 
 @kernel
-def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pushed: bool) -> None:
+def _slide(
+    m: Machine,
+    g: Guide,
+    base: int,
+    start: int,
+    direction: int,
+    kind: int,
+    distance: int,
+    gate: int,
+    tail: int,
+) -> int:
+    """Reach the cells along a kick. Stopping short of an obstacle takes something to be put in the way."""
+    dx, dy = DX[direction], DY[direction]
+    column, row, shift = start % m.columns + dx, start // m.columns + dy, dy * m.columns + dx
+    cell, inside = start + shift, True
+    # Beyond a cell that is reached sooner, a kick from there does as well.
+    while inside and g.distances[base + cell] >= distance:
+        g.work += 1
+        if g.ground[cell] & (g.blocks[kind] | g.kills[kind]):
+            return _relax(g, base, cell, distance + _KICK, gate, 0, tail)
+        column, row = column + dx, row + dy
+        inside = 0 <= column < m.columns and 0 <= row < m.rows
+        free = inside and not g.ground[cell + shift] & g.blocks[kind]
+        tail = _relax(g, base, cell, distance + _KICK + _STOPPER * free, gate, 0, tail)
+        cell += shift
+    return tail
+
+
+@kernel
+def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, kind: int) -> None:
     """An obstacle is paid for on leaving it, so that a path may end on one."""
+    pushed = not m.avatar_classes >> kind & 1
     for cell in range(m.columns * m.rows):
         g.distances[base + cell] = UNREACHED
     passable = g.removable if pushed else g.removable | g.crossable
@@ -113,8 +144,8 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
             distance += _DIGGING
         elif ground & g.portals and not pushed:
             exits = 0
-            for kind in range(m.n_classes):
-                exits |= m.classes[kind].targets * ((ground & g.portals) >> kind & 1)
+            for portal in range(m.n_classes):
+                exits |= m.classes[portal].targets * ((ground & g.portals) >> portal & 1)
             for i in range(m.used):
                 if exits >> m.sprites[i].kind & 1:
                     tail = _relax(g, base, cell_of(m, i), distance - 1, gate, leads, tail)
@@ -128,7 +159,11 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, pu
             shift = dy * m.columns + dx
             if pushed and not (0 <= column - dx < m.columns and 0 <= row - dy < m.rows):
                 continue
-            if not (pushed and g.ground[cell - shift] & no_footing):
+            if pushed and g.ground[cell - shift] & no_footing:
+                continue
+            if g.kickable >> kind & 1:
+                tail = _slide(m, g, base, cell, direction, kind, distance, gate, tail)
+            else:
                 tail = _relax(g, base, cell + shift, distance, gate, leads if leads else 1 << direction, tail)
     g.work += head
 
@@ -151,5 +186,5 @@ def survey(m: Machine, g: Guide, i: int) -> int:
         g.survey_keys[slot] = key
         if g.painted != g.signature:
             _paint(m, g)
-        _flood(m, g, slot * cells, start, shut, soft, pushed)
+        _flood(m, g, slot * cells, start, shut, soft, kind)
     return slot * cells
