@@ -11,7 +11,15 @@ from spritewise.rules.model import Contact
 
 # The aims in order of preference, each with its patience: the frames that it may take with neither a
 # plan nor any progress before it is set aside.
-_IN_TRAINING = {Aim.TOUCH: 20, Aim.USE: 20, Aim.DARE: 20, Aim.CLEAR: 80, Aim.WIN: 120, Aim.WANDER: 50}
+_IN_TRAINING = {
+    Aim.INSIST: 120,
+    Aim.TOUCH: 20,
+    Aim.USE: 20,
+    Aim.DARE: 20,
+    Aim.CLEAR: 80,
+    Aim.WIN: 120,
+    Aim.WANDER: 50,
+}
 _IN_A_TEST = {
     Aim.WIN: 300,
     Aim.TOUCH: 40,
@@ -27,7 +35,7 @@ _STALE = 4
 _BARRED_HASTE = 5
 _HUNCH_PATIENCE = 2
 _FEW_SURPRISES = 10
-_WARY_ROUNDS = 4
+_WARY_ROUNDS, _WARY_PATIENCE = 2, 3
 _PLANS_FAIL_AFTER = 5
 """Times its patience, even with a plan: wrong rules can promise a win for ever."""
 
@@ -67,6 +75,13 @@ class Agenda:
             harmless = not self._wary or goal.aim in (Aim.WIN, Aim.TOUCH, Aim.SURVIVE)
             if (trials or not goal.trials) and (harmless or Goal(Aim.WIN) not in goals):
                 self._open.append(replace(goal, trials=trials))
+        # It comes before the other goals can spoil a puzzle, and once an episode.
+        if self._training and Goal(Aim.WIN) not in goals and not self._drops[Goal(Aim.INSIST).name]:
+            hopeful = [
+                goal for goal in goals if goal.aim is not Aim.DARE and goal.promise is not Promise.FOREGONE
+            ]
+            if hard := tuple(t for goal in hopeful for t in goal.trials if self._failures[t] >= _ATTEMPTS):
+                self._open.append(Goal(Aim.INSIST, hard))
         self.goal = min(
             self._open,
             key=lambda goal: (max(self._back_at.get(goal.name, 0), self._clock), *self._place(goal)),
@@ -104,6 +119,8 @@ class Agenda:
         if goal.promise is Promise.HUNCH:
             # Lasting shows nothing until it wins. That hunch lapses by itself.
             patience *= math.inf if goal.aim is Aim.SURVIVE else _HUNCH_PATIENCE
+        if goal.aim is Aim.WIN and self._wary:  # The same search again gets no further in the same time.
+            patience *= _WARY_PATIENCE
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
         if (
             not hopeless

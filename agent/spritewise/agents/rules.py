@@ -22,7 +22,7 @@ from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Contact, Rules
 
 _LEARNING_SHARE = 0.5
-_TRAINING_SHARE, _TRAINING_SHARES = 0.2, {Aim.WIN: 0.3, Aim.CLEAR: 0.3}
+_TRAINING_SHARE, _TRAINING_SHARES = 0.2, {Aim.WIN: 0.3, Aim.CLEAR: 0.3, Aim.INSIST: 1}
 """Of the time left, for planning in training, where goals are near and a better move is worth little."""
 _LEAST_PLANNING = 0.006  # seconds
 _LOOK_AROUND_EVERY = 8
@@ -76,7 +76,6 @@ class RulesAgent(Agent):
         )
         self._seen = self._planned = None
         self._scarcest = {}
-        self._planner.patient = not briefing.training
         if not self._is_idle():
             self._look_around(frame)
             self._planner.prepare(
@@ -124,6 +123,7 @@ class RulesAgent(Agent):
             status, headway = Status.SEARCHING, Headway.NONE
         else:
             share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
+            self._planner.patient = not self._briefing.training or aim is Aim.INSIST
             allowance = _share(budget, share, _LEAST_PLANNING)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
