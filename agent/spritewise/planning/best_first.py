@@ -92,6 +92,16 @@ def _add(t: Tree, parent: int, action: int) -> int:
 
 
 @kernel
+def _is_sliding(m: Machine, g: Guide) -> bool:
+    """Whether something that was kicked is on its way across the screen."""
+    for i in range(m.resting, m.used if population(m, g.sliding) else 0):
+        s = m.sprites[i]
+        if g.sliding >> s.kind & 1 and 0 <= s.x < m.columns * m.block and 0 <= s.y < m.rows * m.block:
+            return True
+    return False
+
+
+@kernel
 def _search_key(m: Machine, g: Guide) -> int:
     """The state's key, without a facing that the avatar's next step replaces before anything reads it."""
     avatar = m.sprites[m.avatar]
@@ -157,7 +167,7 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
         if behind >= _SAVE_EVERY:
             node.saved, t.n_words = here, end
         actions, least = choices(m, g), np.inf
-        hasty = population(m, g.sliding) > 0
+        was_sliding, slides_on = _is_sliding(m, g), False
         for action in range(USE + 1):
             if not actions >> action & 1:
                 continue
@@ -172,8 +182,12 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
                 continue
             child, cost = _add(t, at, action), linked_estimate(m, g)
             g.work += 20
-            if hasty and action:  # It seldom pays to move before what was kicked has come to rest.
+            slides_on |= was_sliding and not action
+            sliding = _is_sliding(m, g)
+            if sliding and slides_on and action:  # It seldom pays to move before a kick has run its course.
                 _file(t, child, cost + _HASTE, STALE)
+            elif sliding and not (was_sliding and action):  # Only at its end can a kick be judged.
+                _file(t, child, 0.0, STALE)
             else:
                 _file(t, child, cost - _GREED * m.score * (t.found != NONE), novelty(m, g, memory))
             if m.score > t.top_score:

@@ -193,6 +193,10 @@ class Proposer:
             for first, second in self._pairs([clue.kind] if clue.kind in clue.near else [], clue.near):
                 yield from self._adding(Contact(first, second, _E.CLONE_SPRITE))
             return
+        for kill in (each.contacts[0] for each in self.here if len(each.contacts) == 1):
+            # A death that the rules expect may have been a transformation all along.
+            if kill.effect is _E.KILL_SPRITE and kill.second != EDGE and self._moves(kill.first):
+                yield from self._transformations(replace(kill, effect=_E.TRANSFORM_TO, stype=new), clue)
         for first, second in self._pairs(clue.near, clue.near):
             spawn = Contact(first, second, _E.SPAWN_IF_HAS_MORE, stype=new)
             if not (self._moves(first) or self._moves(second)):
