@@ -1,9 +1,15 @@
 """The whole agent, on games that it has never been told about."""
 
+from dataclasses import replace
+from functools import reduce
+
 import pytest
 
 from spritewise.episodes.session import Session
-from spritewise.frames import Action, Transition
+from spritewise.experiments.fidelity.games import played
+from spritewise.frames import Action
+from spritewise.learning.rules.theory import Theory
+from tests.learning.rules.games import KEYS, learned
 
 STEPS = 1500
 DOOR = """BasicGame
@@ -176,19 +182,9 @@ def test_it_tries_to_steer_an_avatar_that_never_stops(tmp_path):
     SpriteCounter stype=door win=True
 """
     with session(tmp_path, text, ["wwwwwww wA....w w.....w wd....w wwwwwww"]) as playing:
-        playing.learner.begin((drift := drifting(playing))[0])
-        for transition in map(Transition, drift, drift[1:]):
-            playing.learner.observe(transition)
+        watch(playing, [Action.NIL] * 9)
         playing.train(60, [0])
         assert playing.play(0, max_frames=30).won
-
-
-def drifting(playing):
-    frames = [playing.engine.start(playing.game, 0, 0)]
-    playing.engine.begin_moves()
-    while not frames[-1].over:
-        frames += playing.engine.step(Action.NIL).frames
-    return frames
 
 
 def test_it_does_not_walk_through_a_known_killer_on_the_way_to_a_dare(tmp_path):
@@ -231,3 +227,46 @@ def test_a_trial_that_only_the_rules_can_bring_about_is_soon_dropped(tmp_path):
     with session(tmp_path, text, ["wwww wAgw wwww"]) as playing:
         playing.train(200, [0], on_episode=episodes.append)
     assert len(episodes[0].frames) < 100
+
+
+def test_it_tries_a_lock_with_all_that_a_poorer_level_has(tmp_path):
+    levels = ["wwwwwwwwww wgAcc.cccw wwwwwwwwww", "wwwwwww wAcccgw w.....w wwwwwww"]
+    text = TOLL.replace("limit=3\n", "limit=3\n    avatar gate > stepBack\n")
+    with session(tmp_path, text, levels) as playing:
+        for moves in ("rll", "r" * 6 + "l" * 7):
+            watch(playing, [KEYS[key] for key in moves])
+        # One coin failed and five sufficed, so five fits as well as any number between.
+        study = playing.learner._study
+        lock = study.theory.find(("c3", "player"))
+        study.theory = study.theory.edited(lock, [replace(lock.contacts[0], limit=5)])
+        assert playing.play(1, max_frames=4).won
+
+
+def watch(playing, actions):
+    frames = played(playing.engine, playing.engine.start(playing.game, 0, 0), actions)
+    learned([frames], playing.learner)
+
+
+def test_it_finds_out_that_two_shots_can_fly_at_once(tmp_path):
+    text = TOLL.replace(
+        "avatar > MovingAvatar", "dart > Missile speed=0.2\n    avatar > ShootAvatar stype=dart"
+    )
+    with session(tmp_path, text, ["wwwwwwwww wA.....gw wwwwwwwww"]) as playing:
+        playing.train(8, [0])
+        avatar, *_, dart, _ = playing.learner.rules.classes[1:]
+    assert avatar.stype == dart.name
+    assert not dart.singleton
+
+
+def test_it_keeps_away_from_what_kills_by_no_rule_that_it_can_find(tmp_path):
+    with session(tmp_path, DOOR, ["wwwwwww wdAp.kw w.....w wwwwwww"]) as playing:
+        playing.train(150, [0])
+        learner = playing.learner
+        study, pit = learner._study, "c4"
+        study.theory = reduce(
+            Theory.without, [c for c in study.theory.clauses if pit in c.pair], study.theory
+        )
+        learner.frozen = True
+        assert not playing.play(0, max_frames=30).won
+        learner.notes.add("kills unforeseen", 4, amount=4)
+        assert playing.play(0, max_frames=30).won

@@ -155,3 +155,25 @@ def test_a_wait_is_not_played_on_once_sprites_multiply_on_one_spot():
     bench, frame = Bench(rules, 0), world.frame()
     bench.begin_move(Scene(frame, world.starting_hidden(frame)), Budget(steps=100))
     assert bench.play([Action.NIL] * 12) < 8
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        """wwwwwwwwwwwwwww w..b.w..b.wwwww w.......b.wwwww w..A..w.w.wwwww w......b..wwwww
+        w....b..b.hh.gw w.b..w....wwwww w.bw...b..wwwww ww.......bwwwww ww........wwwww wwwwwwwwwwwwwww""",
+        """wwwwwwwwwwwwwww w.bwb.....wwwww wb........wwwww w...w.b..bwwwww w...b.....wwwww
+        w.........hh.gw w..w......wwwww w.b..b.w..wwwww w..A..b.w.wwwww w....w.b.wwwwww wwwwwwwwwwwwwww""",
+    ],
+    ids=["in line", "with stoppers"],
+)
+def test_kicked_boulders_are_slid_into_a_row_of_holes(board):
+    rules = game(
+        "goal > Door; hole > Immovable; boulder > Passive; rolling > Missile;"
+        "avatar > OrientedAvatar rotateInPlace=False",
+        "rolling boulder > transformTo stype=boulder; goal avatar > killSprite; avatar hole > stepBack;"
+        "boulder avatar > transformTo stype=rolling; rolling avatar > attractGaze; avatar rolling > stepBack;"
+        "rolling wall > transformTo stype=boulder; boulder wall > undoAll; boulder boulder > undoAll;"
+        "hole rolling > killSprite; rolling hole > killSprite",
+    )
+    assert play(rules, board, steps=3000, moves=200).won

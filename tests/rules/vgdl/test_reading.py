@@ -181,6 +181,14 @@ def test_a_class_without_a_behaviour_borrows_that_of_the_one_above():
     )
 
 
+def test_an_unplaced_group_may_follow_a_class_that_needs_a_target():
+    group = "hole > Portal stype=goal\n        avatar >\n            hero > MovingAvatar\n        coin >"
+    rules = parse_rules(GAME.replace("coin >", group).replace("g > goal", "g > goal\n        H > hero"))
+    assert len(parse_level("Hg", rules).sprites) == 2
+    with pytest.raises(SpritewiseError, match="'A' places 'avatar', which has no behaviour"):
+        parse_level("Ag", rules)
+
+
 def test_a_parents_behaviour_is_spelt_out_for_the_framework(saved):
     game, _ = stock_texts(*saved(GAME.replace("slow >", "slow > Door")))
     assert "fast > Missile" in game
