@@ -9,7 +9,10 @@ from spritewise.learning.rules.theory import Cast, Clause, Theory, clause
 from spritewise.rules.model import EDGE, Contact, Effect
 
 Offers = set[tuple[str, ...]]
-"""The pairs, each with its two parts then, on which the priors last had their say."""
+"""The pairs, each with its two parts then, on which the priors last had their say.
+
+``twins.py`` keeps its offers here too.
+"""
 
 
 def assume(theory: Theory, cast: Cast, notes: Notes, priors: Priors, offered: Offers) -> Theory:

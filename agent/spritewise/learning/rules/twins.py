@@ -32,7 +32,7 @@ def is_borrowed(each: Clause, notes: Notes, offered: Offers) -> bool:
 
 
 def _offer(each: Clause) -> tuple[str, ...]:
-    return "as a twin", *map(repr, each.contacts)
+    return "as a twin", *each.pair, *(f"{c.effect.value} {c.score} {c.limit}" for c in each.contacts)
 
 
 def _families(cast: Cast) -> dict[str, list[str]]:
