@@ -115,7 +115,9 @@ class Agenda:
         self._surprises += surprised
         if discovered or (gained and not surprised and not goal.trials):
             self._waited[name] = self._spent[name] = 0
-        patience = self._patience[goal.aim] * (1 if goal.trials else self._boldness)
+        patience = self._patience[goal.aim] * (
+            1 if goal.trials and goal.aim is not Aim.INSIST else self._boldness
+        )
         if goal.promise is Promise.HUNCH:
             # Lasting shows nothing until it wins. That hunch lapses by itself.
             patience *= math.inf if goal.aim is Aim.SURVIVE else _HUNCH_PATIENCE

@@ -107,3 +107,19 @@ def test_a_standstill_is_not_taken_for_a_slow_avatar():
     rules = game(sprites, [*contacts, "jam dud > undoAll"], mapping={"m": "mine dud"})
     plays = [episode(rules, "wwwwwwwwwwww wA.......m.w wwwwwwwwwwww", "r" * 8 + "l" * 8)] * 3
     assert learned(plays).rules.classes[1].cooldown == 1
+
+
+def test_two_blocks_that_combine_overturn_only_the_assumptions_that_stand_in_the_way():
+    sprites = ["egg > Passive", "flour > Passive", "cake > Immovable", WALKER]
+    pushes = [
+        f"{name} {rule}" for name in ("egg", "flour") for rule in ("avatar > bounceForward", "wall > undoAll")
+    ]
+    rules = game(sprites, [*pushes, "egg flour > transformTo stype=cake scoreChange=17"])
+    usual = [["block", other, ["undoAll"]] for other in ("block", "wall")]
+    learner = RuleLearner(priors(["block", "player", ["bounceForward"]], *usual))
+    rows = ["wAe..wfw", "wAf..wew"] * 2 + ["wAe.f..w"]
+    plays = [
+        episode(rules, f"wwwwwwww {row} wwwwwwww", "rrr"[: 3 if "wf" in row or "we" in row else 2])
+        for row in rows
+    ]
+    assert examined(learned(plays, learner), plays)[1] == 0

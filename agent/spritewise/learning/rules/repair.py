@@ -153,13 +153,22 @@ class Mender:
         return current if current.total < root.total else root
 
     def doubt_assumptions(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
-        """Explain a case without what was assumed on its scene, which may be why no one edit helps."""
-        assumed = root.theory.assumed.intersection(self._on_scene(root.theory, case))
-        if not assumed:
-            return root
-        current = yield from self.rescore(reduce(Theory.without, assumed, root.theory), root)
-        current = yield from self.mend(current, case)
-        return current if current.total < root.total else root
+        """Explain a case without what was assumed on its scene, which may be why no one edit helps.
+
+        At first the assumptions that other cases have come to rely on are kept.
+        """
+        assumed = [each for each in self._on_scene(root.theory, case) if each in root.theory.assumed]
+        spare = root
+        for each in assumed:
+            trial = yield from self.rescore(spare.theory.without(each), spare)
+            if all(cost <= spare.costs[other] for other, cost in trial.costs.items() if other is not case):
+                spare = trial
+        best, bare = root, reduce(Theory.without, assumed, root.theory)
+        for theory in {each.clauses: each for each in (spare.theory, bare)}.values():
+            if best.costs[case] and theory is not root.theory:
+                current = yield from self.mend((yield from self.rescore(theory, root)), case)
+                best = current if current.total < best.total else best
+        return best
 
     def _on_scene(self, theory: Theory, case: Case) -> list[Clause]:
         """The clauses that could have had a hand in a case's errors, walls apart."""
