@@ -148,10 +148,14 @@ def test_stands_still_with_no_budget(budget):
     assert planner.choose(world.frame(), world.starting_hidden(world.frame()), budget) is Action.NIL
 
 
-def test_a_wait_is_not_played_on_once_sprites_multiply_on_one_spot():
-    rules = game("goal > Door; cell > Missile", "cell goal > cloneSprite")
-    world, places = World(rules), (("avatar", 0), ("goal", 2), ("cell", 2))
-    world.start(Level(3, 1, tuple((rules.numbers()[name], x, 0) for name, x in places)))
+@pytest.mark.parametrize("elsewhere", [(), (("goal", 4), ("seed", 4))], ids=["alone", "among other births"])
+def test_a_wait_is_not_played_on_once_sprites_multiply_on_one_spot(elsewhere):
+    rules = game(
+        "goal > Door; cell > Missile; seed > Passive; leaf > Flicker",
+        "cell goal > cloneSprite; seed goal > spawnIfHasMore resource=null limit=0 stype=leaf",
+    )
+    world, places = World(rules), (("avatar", 0), ("goal", 2), ("cell", 2), *elsewhere)
+    world.start(Level(5, 1, tuple((rules.numbers()[name], x, 0) for name, x in places)))
     bench, frame = Bench(rules, 0), world.frame()
     bench.begin_move(Scene(frame, world.starting_hidden(frame)), Budget(steps=100))
     assert bench.play([Action.NIL] * 12) < 8

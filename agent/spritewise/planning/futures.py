@@ -14,7 +14,7 @@ from spritewise.rules.simulator.stepping import step
 Actions = NDArray[np.int8]
 Words = NDArray[np.int64]
 """Room for snapshots."""
-_TALLEST_PILE = 12
+_TALLEST_PILE, _MOST_BIRTHS = 12, 512
 _EVERY_MOVE = 0b11111
 
 
@@ -35,11 +35,17 @@ def has_time(g: Guide) -> bool:
 @kernel
 def goes_on(m: Machine, g: Guide) -> bool:
     """Whether to search on after a step. Not if sprites multiply on one spot: soon a step takes seconds."""
-    pile, last = 0, m.sprites[max(m.used - 1, 0)]
-    for i in range(m.resting, m.used if m.next_id - g.unborn > _TALLEST_PILE else 0):
-        s = m.sprites[i]
-        pile += s.id >= g.unborn and s.x == last.x and s.y == last.y
-    return m.outcome == PLAYING and pile <= _TALLEST_PILE
+    births = m.next_id - g.unborn
+    if m.outcome != PLAYING or births > _MOST_BIRTHS:
+        return False
+    for j in range(m.resting, m.used if births > _TALLEST_PILE else 0):
+        born, pile = m.sprites[j], 0
+        for i in range(j, m.used if born.id >= g.unborn else 0):
+            s = m.sprites[i]
+            pile += s.id >= g.unborn and s.x == born.x and s.y == born.y
+        if pile > _TALLEST_PILE:
+            return False
+    return True
 
 
 @kernel
