@@ -10,7 +10,7 @@ from contextlib import closing
 import docker
 import pytest
 
-from spritewise.evaluation.run import read_run
+from spritewise.evaluation.results.reader import read_run
 
 pytestmark = pytest.mark.docker
 IMAGE = os.environ.get("SPRITEWISE_IMAGE", "spritewise")

@@ -9,7 +9,7 @@ import re
 import gymnasium
 
 from spritewise.engines.catalog import own_games, stock_games
-from spritewise.episodes.environment import GameEnv
+from spritewise.episodes.gym.environment import GameEnv
 
 __all__ = ["GameEnv"]
 

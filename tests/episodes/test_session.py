@@ -2,7 +2,7 @@ import pytest
 
 import spritewise
 from spritewise import Session, SpritewiseError
-from spritewise.episodes.sources import find_sources
+from spritewise.episodes.loading.sources import find_sources
 from spritewise.episodes.training import Training
 from tests.episodes.corridor import MODULE, RIGHT, WATCHER, Watcher, write_corridor
 

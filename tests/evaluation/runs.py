@@ -1,8 +1,8 @@
 """Evaluation folders with made-up results."""
 
-from spritewise.evaluation.job import Failed, Finished
-from spritewise.evaluation.ledger import open_ledger
-from spritewise.evaluation.run import read_run
+from spritewise.evaluation.jobs.job import Failed, Finished
+from spritewise.evaluation.results.reader import read_run
+from spritewise.evaluation.results.writer import open_ledger
 from spritewise.evaluation.settings import Settings
 
 

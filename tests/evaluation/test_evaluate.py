@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spritewise.cli.app import build_app
-from spritewise.evaluation.run import read_run
+from spritewise.evaluation.results.reader import read_run
 from tests.episodes.corridor import MODULE, RIGHT, WATCHER, write_corridor, write_tall_corridor
 
 QUICK = ("--engine=builtin", "--move-steps=5", "--train-frames=8", "--repeats=1", "--workers=1", "--out=out")

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from spritewise.episodes.sources import find_sources
+from spritewise.episodes.loading.sources import find_sources
 from spritewise.frames import Action, Budget, Transition
 from spritewise.frames.frame import X
 from spritewise.learning.logistic.learner import LogisticLearner

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from spritewise.cli.output import Output
 from spritewise.episodes.episode import Episode, time_summary
 from spritewise.episodes.pace import Pace
-from spritewise.evaluation.figures import percent
+from spritewise.evaluation.report.tables import percent
 from spritewise.learning.scoring import Score, Tally
 
 ENGINE_WORDS = {"gvgai": "the real GVG-AI framework (gvgai)", "builtin": "the built-in engine (builtin)"}

@@ -13,13 +13,13 @@ from spritewise.agents.random_agent import RandomAgent
 from spritewise.engines.base import Engine, Game
 from spritewise.engines.catalog import find_game
 from spritewise.engines.gvgai import GvgaiEngine
-from spritewise.episodes.engine_choice import AUTO, ControlledEngine, engine_name, open_engine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.faults import Blame
+from spritewise.episodes.files.model_file import SavedModel, read_model, restore_model, write_model
+from spritewise.episodes.loading.agents import DEFAULT_AGENT, JAVA_PREFIX, ORACLE, agent_name, make_agent
+from spritewise.episodes.loading.engines import AUTO, ControlledEngine, engine_name, open_engine
 from spritewise.episodes.loop import play_episode
-from spritewise.episodes.model_file import SavedModel, read_model, restore_model, write_model
 from spritewise.episodes.pace import MOVE_MS, Pace
-from spritewise.episodes.roster import DEFAULT_AGENT, JAVA_PREFIX, ORACLE, agent_name, make_agent
 from spritewise.episodes.seeds import SEED_LIMIT, check_seed, derive_seed
 from spritewise.episodes.training import Training, train, training_levels
 from spritewise.errors import SpritewiseError

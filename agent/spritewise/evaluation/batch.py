@@ -7,17 +7,17 @@ from pathlib import Path
 from spritewise.engines.base import Game
 from spritewise.engines.catalog import own_games
 from spritewise.engines.gvgai import GvgaiEngine
-from spritewise.episodes.engine_choice import GVGAI
-from spritewise.episodes.roster import JAVA_PREFIX, agent_class
+from spritewise.episodes.loading.agents import JAVA_PREFIX, agent_class
+from spritewise.episodes.loading.engines import GVGAI
 from spritewise.episodes.seeds import check_seed
 from spritewise.episodes.session import check_controller_pace
 from spritewise.errors import SpritewiseError
-from spritewise.evaluation import layout
-from spritewise.evaluation.cluster import connect, run_jobs
-from spritewise.evaluation.job import Failed, Finished, make_jobs
-from spritewise.evaluation.ledger import open_ledger
+from spritewise.evaluation.jobs.cluster import connect, run_jobs
+from spritewise.evaluation.jobs.job import Failed, Finished, make_jobs
 from spritewise.evaluation.report.page import write_report
-from spritewise.evaluation.run import Run, read_run
+from spritewise.evaluation.results import paths
+from spritewise.evaluation.results.reader import Run, read_run
+from spritewise.evaluation.results.writer import open_ledger
 from spritewise.evaluation.settings import Settings
 
 HANG_SECONDS = 180.0
@@ -53,7 +53,7 @@ def evaluate(
                     ledger.add(result)
                     on_result(result)
         run = read_run(folder)
-        write_report([run], folder / layout.REPORT)
+        write_report([run], folder / paths.REPORT)
     return run
 
 

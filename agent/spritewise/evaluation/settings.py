@@ -8,8 +8,8 @@ from typing import Any
 
 from spritewise.engines.base import Game
 from spritewise.engines.gvgai.locations import split_classpath
+from spritewise.episodes.loading.sources import find_sources
 from spritewise.episodes.pace import MOVE_MS, Pace
-from spritewise.episodes.sources import find_sources
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.protocols import Protocol, find_protocol
 

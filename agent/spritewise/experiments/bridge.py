@@ -14,11 +14,11 @@ from py4j.java_gateway import get_field
 
 from spritewise.engines.base import Game
 from spritewise.engines.gvgai import GvgaiEngine, Result
-from spritewise.episodes.action_log import write_action_log
 from spritewise.episodes.episode import Episode
+from spritewise.episodes.files.action_log import write_action_log
+from spritewise.episodes.loading.agents import make_agent
 from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import Pace
-from spritewise.episodes.roster import make_agent
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from spritewise.engines.base import Engine, Game
-from spritewise.episodes.destinations import prepare_file
 from spritewise.episodes.faults import Blame
-from spritewise.episodes.model_file import SavedModel, read_model, write_model
-from spritewise.episodes.roster import BUILT_IN, JAVA_PREFIX
+from spritewise.episodes.files.destinations import prepare_file
+from spritewise.episodes.files.model_file import SavedModel, read_model, write_model
+from spritewise.episodes.loading.agents import BUILT_IN, JAVA_PREFIX
 from spritewise.episodes.seeds import derive_seed
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError

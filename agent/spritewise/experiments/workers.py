@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection, wait
 from typing import TypeVar
 
 from spritewise.engines.base import Engine
-from spritewise.episodes.engine_choice import open_engine
+from spritewise.episodes.loading.engines import open_engine
 from spritewise.errors import SpritewiseError
 
 T = TypeVar("T")

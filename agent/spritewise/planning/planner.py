@@ -3,11 +3,11 @@
 from enum import Enum
 
 from spritewise.frames import Action, Budget, Frame
-from spritewise.planning.bench import Bench, Scene
-from spritewise.planning.pilot import Pilot
-from spritewise.planning.refuge import Refuge
-from spritewise.planning.search import Search
-from spritewise.planning.solver import Solver, Status
+from spritewise.planning.context import Bench, Scene
+from spritewise.planning.search.best_first import Search
+from spritewise.planning.strategies.deterministic import Solver, Status
+from spritewise.planning.strategies.refuge import Refuge
+from spritewise.planning.strategies.stochastic import Pilot
 from spritewise.rules.model import Behaviour, Level, Rules, SpriteClass
 from spritewise.rules.simulator.layout import NONE
 from spritewise.rules.simulator.scenes import Rows

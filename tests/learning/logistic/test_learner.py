@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from spritewise.episodes.model_file import SavedModel, write_model
-from spritewise.episodes.sources import find_sources
+from spritewise.episodes.files.model_file import SavedModel, write_model
+from spritewise.episodes.loading.sources import find_sources
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.suites import ALL
 from spritewise.frames import Action, Budget, Category, Outcome, Transition

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from spritewise.episodes.sources import find_sources
+from spritewise.episodes.loading.sources import find_sources
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import write_document
 from spritewise.learning.rules.learner import RuleLearner

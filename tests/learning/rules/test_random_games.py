@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spritewise.frames import Budget, Transition
-from spritewise.learning.rules import cases, study
+from spritewise.learning.rules.contacts import scheduler
+from spritewise.learning.rules.evidence import cases
+from spritewise.learning.rules.evidence.history import COLUMNS
 from spritewise.learning.rules.learner import RuleLearner
-from spritewise.learning.rules.moments import COLUMNS
 from spritewise.rules.vgdl import parse_level, parse_rules
 from tests.learning.rules.games import episode, examined, game, learned
 
@@ -69,7 +70,7 @@ def test_what_is_learned_predicts_new_play_and_exports_as_the_same_game(rules):
 
 def test_memory_is_bounded(monkeypatch):
     monkeypatch.setattr(cases, "MOST_CASES", 6)
-    monkeypatch.setattr(study, "_REMEMBERED_ROWS", 2000)
+    monkeypatch.setattr(scheduler, "_REMEMBERED_ROWS", 2000)
     rules = game(
         ["apple > RandomNPC", "berry > Door", "cherry > Door", "avatar > MovingAvatar"],
         ["apple wall > stepBack"],

@@ -31,8 +31,8 @@ def bridge(
 ) -> None:
     """Check the bridge's frames and logs against Java, and measure its speed, lateness and memory."""
     from spritewise.engines.gvgai import GvgaiEngine
-    from spritewise.episodes.roster import agent_name
-    from spritewise.evaluation.selection import select_games
+    from spritewise.episodes.loading.agents import agent_name
+    from spritewise.evaluation.suites import select_games
     from spritewise.experiments import bridge as bench
 
     output = Output(json)

@@ -34,9 +34,9 @@ def fidelity(
 ) -> None:
     """Compare the simulator with games played on the real framework, and list every mismatch."""
     from spritewise.engines.gvgai import GvgaiEngine
-    from spritewise.evaluation.selection import select_games
-    from spritewise.experiments.fidelity.bench import Plan, check_game
+    from spritewise.evaluation.suites import select_games
     from spritewise.experiments.fidelity.games import find_logs
+    from spritewise.experiments.fidelity.measure import Plan, check_game
 
     output, chosen = Output(json), select_games(games)
     plan = Plan(ticks, think_ms, samples, seed, find_logs(logs or ()))

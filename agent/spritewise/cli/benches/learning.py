@@ -26,11 +26,11 @@ def learning(
     json: options.Json = False,
 ) -> None:
     """Train every learner on levels 0 to 2, freeze it, and mark its predictions on levels 3 and 4."""
-    from spritewise.episodes.engine_choice import engine_name
-    from spritewise.evaluation.run import read_run
-    from spritewise.evaluation.selection import select_games
+    from spritewise.episodes.loading.engines import engine_name
+    from spritewise.evaluation.results.reader import read_run
+    from spritewise.evaluation.suites import select_games
     from spritewise.experiments.learning import summary
-    from spritewise.experiments.learning.bench import Setting, bench_game, training_logs
+    from spritewise.experiments.learning.curves import Setting, bench_game, training_logs
     from spritewise.experiments.workers import run_jobs, usable_cores
 
     output, engine = Output(json), engine_name(engine)

@@ -26,7 +26,7 @@ def simulator(
 ) -> None:
     """Time the simulator beside the Java forward model, in random rollouts of depth 10, copy included."""
     from spritewise.engines.gvgai import GvgaiEngine, is_set_up
-    from spritewise.evaluation.selection import select_games
+    from spritewise.evaluation.suites import select_games
     from spritewise.experiments import simulator as bench
 
     output = Output(json)

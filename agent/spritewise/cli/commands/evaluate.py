@@ -11,8 +11,8 @@ from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
 if TYPE_CHECKING:
-    from spritewise.evaluation.job import Failed, Finished
-    from spritewise.evaluation.run import Run
+    from spritewise.evaluation.jobs.job import Failed, Finished
+    from spritewise.evaluation.results.reader import Run
 
 _PROTOCOL, _CLUSTER = "Protocol", "Cluster"
 
@@ -61,12 +61,12 @@ def evaluate(
 ) -> None:
     """Train and test an agent on many games, and write the episodes, models and a report."""
     from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
-    from spritewise.episodes.engine_choice import GVGAI, engine_name
-    from spritewise.episodes.roster import DEFAULT_AGENT, JAVA_PREFIX, agent_name
+    from spritewise.episodes.loading.agents import DEFAULT_AGENT, JAVA_PREFIX, agent_name
+    from spritewise.episodes.loading.engines import GVGAI, engine_name
     from spritewise.evaluation import batch
-    from spritewise.evaluation.seats import CORES
-    from spritewise.evaluation.selection import select_games
+    from spritewise.evaluation.jobs.capacity import CORES
     from spritewise.evaluation.settings import Settings
+    from spritewise.evaluation.suites import select_games
 
     output = Output(json)
     chosen = select_games(",".join(games))
@@ -126,7 +126,7 @@ class _Commentary(ExitStack):
         self._advance = self.enter_context(self._output.progress("Games", self._games - len(so_far.games)))
 
     def result(self, result: "Finished | Failed") -> None:
-        from spritewise.evaluation.job import Failed
+        from spritewise.evaluation.jobs.job import Failed
 
         if isinstance(result, Failed):
             self._output.say(f"{result.game}: failed twice. {result.reason}")
@@ -143,7 +143,8 @@ class _Commentary(ExitStack):
 
 
 def _conclude(run: "Run", output: Output) -> None:
-    from spritewise.evaluation import layout, tables
+    from spritewise.evaluation.report import tables
+    from spritewise.evaluation.results import paths
 
     groups = tables.group_summaries(run)
     summaries = [*tables.game_summaries(run).items(), *groups.items()]
@@ -151,11 +152,11 @@ def _conclude(run: "Run", output: Output) -> None:
         rows = [[name, *tables.cells(summary)] for name, summary in summaries]
         output.table(f"Test results of {run.settings['agent']}", ["Game", *tables.HEADERS], rows)
         output.line(f"\n{tables.KEY}")
-    output.say(f"The report is {run.folder / layout.REPORT}")
+    output.say(f"The report is {run.folder / paths.REPORT}")
     if run.failures:
         raise SpritewiseError(
             f"These games failed, and are left out: {', '.join(f['game'] for f in run.failures)}. "
-            f"See {run.folder / layout.FAILURES}. The same command tries them again."
+            f"See {run.folder / paths.FAILURES}. The same command tries them again."
         )
     if any(summary.unconfirmed for summary in groups.values()):
         raise SpritewiseError('Some wins did not replay as wins. Their episodes have "confirmed": false.')

@@ -20,9 +20,9 @@ def explain(
     json: options.Json = False,
 ) -> None:
     """Say what a saved model has learned."""
-    from spritewise.episodes.learned_game import write_learned_game
-    from spritewise.episodes.model_file import read_model, restore_model
-    from spritewise.episodes.roster import built_in_agent_of, make_agent
+    from spritewise.episodes.files.learned_game import write_learned_game
+    from spritewise.episodes.files.model_file import read_model, restore_model
+    from spritewise.episodes.loading.agents import built_in_agent_of, make_agent
     from spritewise.errors import SpritewiseError
 
     output = Output(json)

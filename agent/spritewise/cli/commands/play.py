@@ -11,7 +11,7 @@ from spritewise.cli.output import Output
 
 if TYPE_CHECKING:
     from spritewise.episodes.episode import Episode
-    from spritewise.episodes.keeper import Keeper
+    from spritewise.episodes.files.recorder import Keeper
     from spritewise.episodes.session import Session
     from spritewise.episodes.training import Training
 
@@ -57,9 +57,9 @@ def play(
     """Play a game, learning it on the way. With no GAME, train briefly on a built-in one, then play it."""
     from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
     from spritewise.engines.catalog import find_game
-    from spritewise.episodes.keeper import Keeper
-    from spritewise.episodes.model_file import read_model
-    from spritewise.episodes.roster import DEFAULT_AGENT, built_in_agent_of
+    from spritewise.episodes.files.model_file import read_model
+    from spritewise.episodes.files.recorder import Keeper
+    from spritewise.episodes.loading.agents import DEFAULT_AGENT, built_in_agent_of
     from spritewise.episodes.session import Session
     from spritewise.episodes.training import Training
 

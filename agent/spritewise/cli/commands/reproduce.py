@@ -38,7 +38,7 @@ def reproduce(
     json: options.Json = False,
 ) -> None:
     """Run one of the papers' experiments, and print ours beside the published. Run it again to resume."""
-    from spritewise.episodes.engine_choice import engine_name
+    from spritewise.episodes.loading.engines import engine_name
     from spritewise.episodes.seeds import check_seed
     from spritewise.experiments.papers.study import Experiment, Setup, Study
     from spritewise.experiments.workers import usable_cores

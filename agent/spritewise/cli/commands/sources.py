@@ -37,10 +37,10 @@ def sources(
     json: options.Json = False,
 ) -> None:
     """Train a source model on each game, to use with --sources. The same seed gives the same files."""
-    from spritewise.episodes.engine_choice import engine_name
-    from spritewise.episodes.roster import agent_name
+    from spritewise.episodes.loading.agents import agent_name
+    from spritewise.episodes.loading.engines import engine_name
     from spritewise.episodes.seeds import check_seed
-    from spritewise.evaluation.selection import select_games
+    from spritewise.evaluation.suites import select_games
     from spritewise.experiments.source_library import Recipe, build_library, source_path
     from spritewise.experiments.workers import usable_cores
 

@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 
 from spritewise.episodes.pace import MOVE_MS
-from spritewise.evaluation import layout, tables
-from spritewise.evaluation.report import charts
-from spritewise.evaluation.run import Run
+from spritewise.evaluation.report import charts, tables
+from spritewise.evaluation.results import paths
+from spritewise.evaluation.results.reader import Run
+from spritewise.evaluation.results.statistics import RESAMPLES
 from spritewise.evaluation.settings import content_of
-from spritewise.evaluation.statistics import RESAMPLES
 from spritewise.frames.storage import write_whole
 
 _REPLAYS = 6
@@ -67,7 +67,7 @@ def _data_uri(kind: str, content: bytes) -> str:
 
 def _replays(label: str, run: Run, most: int) -> list[dict[str, Any]]:
     """The best test episodes of a few games, games that were won first."""
-    files = {path.stem: path for path in (run.folder / layout.REPLAYS).glob("*.gif")}
+    files = {path.stem: path for path in (run.folder / paths.REPLAYS).glob("*.gif")}
     games = [game for game in run.games if game in files]
     games.sort(key=lambda game: not any(episode["won"] for episode in run.episodes_of(game, "test")))
     return [

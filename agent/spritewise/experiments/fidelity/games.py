@@ -10,8 +10,8 @@ from spritewise.engines.base import Engine, Game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.engines.gvgai.files import read_log
 from spritewise.errors import SpritewiseError
-from spritewise.evaluation import layout
-from spritewise.evaluation.run import read_run
+from spritewise.evaluation.results import paths
+from spritewise.evaluation.results.reader import read_run
 from spritewise.frames import Action, Frame
 
 SEARCHER = "controllers.sampleMCTS.Agent"
@@ -63,9 +63,7 @@ def find_logs(folders: Iterable[Path]) -> Logs:
     """The action logs of evaluations. A folder is an evaluation's own, or its ``actions``."""
     logs: Logs = {}
     for folder in folders:
-        for game, level, log in _logs_in(
-            folder.resolve().parent if folder.name == layout.ACTIONS else folder
-        ):
+        for game, level, log in _logs_in(folder.resolve().parent if folder.name == paths.ACTIONS else folder):
             logs.setdefault(game, []).append((level, log))
     return logs
 

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from spritewise.experiments.learning.bench import LEARNERS, NEAR_CEILING, NO_PRIORS, RULES
+from spritewise.experiments.learning.curves import LEARNERS, NEAR_CEILING, NO_PRIORS, RULES
 
 Record = dict[str, Any]
 Table = tuple[str, list[str], list[list[str]]]

@@ -7,11 +7,11 @@ from itertools import pairwise, product
 import numpy as np
 
 from spritewise.agents.base import Agent, Briefing
-from spritewise.agents.explorer import Explorer
+from spritewise.agents.papers.explorer import Explorer
 from spritewise.engines.base import Engine
 from spritewise.engines.catalog import find_game, own_games
 from spritewise.episodes.episode import Episode
-from spritewise.episodes.sources import with_twins
+from spritewise.episodes.loading.sources import with_twins
 from spritewise.evaluation.suites import TEST, TUNING
 from spritewise.experiments.papers.exploration_report import report as report
 from spritewise.experiments.papers.maps import level_of

@@ -8,7 +8,7 @@ import numpy as np
 
 from spritewise.frames import Frame, Outcome, Transition
 from spritewise.frames.frame import CLASS, LAST_TICK
-from spritewise.learning.rules.notes import PLAYER, label, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import Ending, Termination
 

@@ -7,21 +7,20 @@ from typing import Any
 from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.frames.frame import CLASS
 from spritewise.learning.base import Learner, Prediction
-from spritewise.learning.rules import behaviours
-from spritewise.learning.rules.archive import Memory, dump_memory, read_memory
-from spritewise.learning.rules.assumptions import Offers, assume, is_untested
-from spritewise.learning.rules.controls import note_form
+from spritewise.learning.rules.behaviours import infer
+from spritewise.learning.rules.behaviours.controls import note_form
+from spritewise.learning.rules.contacts.analogy import Offers, assume, is_untested
+from spritewise.learning.rules.contacts.scheduler import Study
+from spritewise.learning.rules.contacts.theory import Pair, Theory, with_tweaks
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.export import game_texts
-from spritewise.learning.rules.follower import Follower
-from spritewise.learning.rules.knowledge import Knowledge
-from spritewise.learning.rules.moments import Change, Moment, Rows
-from spritewise.learning.rules.notes import Notes
+from spritewise.learning.rules.evidence.history import Change, Moment, Rows
+from spritewise.learning.rules.evidence.tallies import Notes
+from spritewise.learning.rules.output.explain import Knowledge, describe, describe_lessons
+from spritewise.learning.rules.output.storage import Memory, dump_memory, read_memory
+from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors
-from spritewise.learning.rules.prose import describe, describe_lessons
-from spritewise.learning.rules.rehearsal import rehearsal
-from spritewise.learning.rules.study import Study
-from spritewise.learning.rules.theory import Pair, Theory, with_tweaks
+from spritewise.learning.rules.state.tracking import Follower
+from spritewise.learning.rules.warmup import rehearsal
 from spritewise.rules.model import Ending, Rules
 from spritewise.rules.simulator.layout import MAX_RESOURCES
 
@@ -101,8 +100,8 @@ class RuleLearner(Learner):
             self._follower.replayer.set_cast(self._cast)
             self._admit_strangers(frame, frame.sprites)
             return
-        behaviours.note_classes(self.notes, frame, frame.sprites)
-        behaviours.note_start(self.notes, frame)
+        infer.note_classes(self.notes, frame, frame.sprites)
+        infer.note_start(self.notes, frame)
         if level is not None and len(self._levels) < _MOST_LEVELS:
             self._levels[level] = self._follower.trail[0]
         self._refresh()
@@ -118,8 +117,8 @@ class RuleLearner(Learner):
 
     def _learn(self, change: Change) -> None:
         notes, follower = self.notes, self._follower
-        novel = behaviours.note_classes(notes, self.frame, change.born)
-        first_meetings = behaviours.note_change(notes, change)
+        novel = infer.note_classes(notes, self.frame, change.born)
+        first_meetings = infer.note_change(notes, change)
         notes.add("frames", 0)
         posited = len(notes.kinds("most held")[:MAX_RESOURCES]) > len(self._cast.resources)
         if novel or posited or self._strangers or notes.total("frames", 0) % _REFRESH_EVERY == 0:
@@ -128,7 +127,7 @@ class RuleLearner(Learner):
         if self.surprised and self._reconsider():
             self.surprised = follower.is_surprised(self._study.theory)
         if self.surprised and change.next_avatar is None:
-            behaviours.note_sudden_death(notes, self.frame)
+            infer.note_sudden_death(notes, self.frame)
         topic = None if self.surprised else self._sample_topic(change, first_meetings)
         self._study.remember(follower.trail, self.surprised, topic)
         if self.endings.note(change.transition):
@@ -139,9 +138,9 @@ class RuleLearner(Learner):
         notes, theory, offered = self._strangers or (self.notes, self._study.theory, self._study.offered)
         if not set(sprites[:, CLASS].tolist()) <= set(notes.kinds("category")):
             notes, offered = notes.copy(), set(offered)
-            behaviours.note_classes(notes, frame, sprites)
-            (behaviours.note_start if frame.tick == 0 else note_form)(notes, frame)
-            cast = behaviours.infer_cast(notes, self.priors.steering_odds)
+            infer.note_classes(notes, frame, sprites)
+            (infer.note_start if frame.tick == 0 else note_form)(notes, frame)
+            cast = infer.infer_cast(notes, self.priors.steering_odds)
             self._strangers = notes, assume(theory, cast, notes, self.priors, offered), offered
             self._follower.replayer.set_cast(cast)
 
@@ -171,7 +170,7 @@ class RuleLearner(Learner):
 
     def _refresh(self) -> bool:
         """Work the behaviours out again from the notes. Gives whether that could change a replay."""
-        self._cast = cast = behaviours.infer_cast(self.notes, self.priors.steering_odds)
+        self._cast = cast = infer.infer_cast(self.notes, self.priors.steering_odds)
         self._strangers = None
         self._follower.replayer.set_cast(cast)
         # A guided replay cannot tell one probability from another.

@@ -9,8 +9,8 @@ from typing import Any
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
+from spritewise.learning.rules.contacts.theory import Clause
 from spritewise.learning.rules.roles import role_of
-from spritewise.learning.rules.theory import Clause
 from spritewise.rules.model import Behaviour, Effect
 
 _E = Effect

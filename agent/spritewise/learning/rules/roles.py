@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from spritewise.frames import Category
-from spritewise.learning.rules.notes import PLAYER, Notes, label
+from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, label
 from spritewise.rules.model import EDGE, Behaviour, SpriteClass
 
 _FEW = 4

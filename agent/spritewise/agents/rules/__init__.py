@@ -1,0 +1,1 @@
+"""The agent that learns a game's rules and plans with them."""

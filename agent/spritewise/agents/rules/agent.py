@@ -1,0 +1,192 @@
+"""The agent that learns a game's rules and plans with them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.agents.rules.candidates import Outlook
+from spritewise.agents.rules.exploration import Survey, Wanderer
+from spritewise.agents.rules.goals import Aim
+from spritewise.agents.rules.scheduler import Agenda
+from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
+from spritewise.frames.frame import CATEGORY, CLASS
+from spritewise.learning.rules.behaviours.controls import MOST_STOCK
+from spritewise.learning.rules.behaviours.infer import count_trials
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.priors import read_priors
+from spritewise.planning import Headway, Planner, Status
+from spritewise.rules.model import Contact, Rules
+
+_LEARNING_SHARE = 0.5
+_TRAINING_SHARE, _TRAINING_SHARES = 0.2, {Aim.WIN: 0.3, Aim.CLEAR: 0.3, Aim.INSIST: 1}
+"""Of the time left, for planning in training, where goals are near and a better move is worth little."""
+_LEAST_PLANNING = 0.006  # seconds
+_LOOK_AROUND_EVERY = 8
+_WINS_TO_MASTER = 2
+_DULL_AFTER = 700
+"""Training frames that change no rule, once a way to win is known."""
+
+
+def _share(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
+    if budget.steps is not None:
+        return replace(budget, steps=int(budget.steps * share))
+    left = min(budget.seconds_left(), 60)
+    return Budget.of_ms(1000 * max(share * left, min(least_seconds, left)))
+
+
+class RulesAgent(Agent):
+    """In training it goes for what it does not know. In a test it does so only when no known way wins."""
+
+    learner: RuleLearner
+
+    def __init__(self, options: AgentOptions) -> None:
+        self.learner = RuleLearner(read_priors(options.sources))
+        self._planner = Planner(options.seed)
+        self._wanderer = Wanderer(options.seed)
+        self._survey = Survey()
+        self._briefing = Briefing()
+        self._agenda = Agenda(False, Counter())
+        self._planned: Rules | None = None
+        self._seen: object = None
+        self._trials = 0.0
+        self._scarcest: dict[int, int] = {}
+        self._gained = self._discovered = self._lively = False
+        self._known: object = None
+        self._dull = 0
+        # By level, in training.
+        self._failures: dict[int | None, Counter[Contact]] = {}
+        self._effort: Counter[int | None] = Counter()
+        self._wins: Counter[int | None] = Counter()
+        self._episodes: Counter[int | None] = Counter()
+
+    def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
+        self._briefing = briefing
+        self._survey.begin(briefing)
+        self.learner.begin(frame, briefing.level)
+        frame = self.learner.frame
+        self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
+        self._episodes[briefing.level] += briefing.training
+        boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
+        self._agenda = Agenda(
+            briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness
+        )
+        self._seen = self._planned = None
+        self._scarcest = {}
+        if not self._is_idle():
+            self._look_around(frame)
+            self._planner.prepare(
+                frame, self.learner.hidden(), _share(budget, 0.1 if briefing.training else 0.8)
+            )
+
+    def observe(self, transition: Transition) -> None:
+        self.learner.observe(transition)
+        before, after, level = transition.before, self.learner.frame, self._briefing.level
+        self._gained |= after.score > before.score
+        goal = self._agenda.goal
+        if goal is not None and goal.aim not in (Aim.SURVIVE, Aim.WANDER):
+            counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
+            self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
+            self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
+        if self._briefing.training:
+            known = (self.learner.rules.contacts, self.learner.rules.endings)
+            self._known, self._dull = known, self._dull + 1 if known == self._known else 0
+            self._effort[level] += 1
+            self._wins[level] += after.outcome is Outcome.WON
+            planned = after.outcome is Outcome.LOST and self._planner.status is Status.FOLLOWING
+            if planned and self._trials == count_trials(self.learner.notes):
+                self._agenda.blame()
+
+    def act(self, frame: Frame, budget: Budget) -> Action | None:
+        self.learner.fit(_share(budget, _LEARNING_SHARE), thorough=False)
+        frame = self.learner.frame
+        if self._is_idle():
+            return Action.NIL
+        if self._survey.has_seen_enough(self.learner.notes, frame):
+            self._episodes[self._briefing.level] -= 1
+            return None
+        if (action := self._untried_action(frame)) is not None:
+            return action
+        if self._survey.is_too_soon_to_move(self.learner.notes, frame):
+            return Action.NIL
+        self._look_around(frame)
+        spoiled = self._agenda.is_stale and not self._lively
+        if self._briefing.may_give_up and (self._agenda.is_spent or spoiled):
+            return None
+        assert self._agenda.goal is not None
+        aim = self._agenda.goal.aim
+        if aim is Aim.WANDER:
+            action = self._wanderer.choose(frame, self._is_fatal)
+            status, headway = Status.SEARCHING, Headway.NONE
+        else:
+            share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
+            self._planner.patient = not self._briefing.training or aim is Aim.INSIST
+            allowance = _share(budget, share, _LEAST_PLANNING)
+            action = self._planner.choose(frame, self.learner.hidden(), allowance)
+            status, headway = self._planner.status, self._planner.headway
+        if self._agenda.review(status, headway, self._gained, self._discovered, self.learner.surprised):
+            self._seen = None
+        self._gained = self._discovered = False
+        return action
+
+    def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
+        """The level that has had least attention, a win counting as a good deal."""
+        if (level := self._survey.next_level(levels)) is not None:
+            return level
+        return min(levels, key=lambda n: self._effort[n] + 500 * self._wins[n] + 40 * self._episodes[n])
+
+    def _is_idle(self) -> bool:
+        """Whether training has no more to teach. Standing by then costs nothing, and may show a timeout."""
+        if not self._briefing.training or not self._wins.total():
+            return False
+        return self._wins[self._briefing.level] >= _WINS_TO_MASTER or self._dull > _DULL_AFTER
+
+    def _is_fatal(self, action: Action) -> bool:
+        frame = self.learner.frame
+        fate = self.learner.predict(frame, action)
+        survivors = np.concatenate([frame.sprites[fate.alive, CATEGORY], fate.births[:, CATEGORY - CLASS]])
+        return Category.AVATAR not in survivors
+
+    def _untried_action(self, frame: Frame) -> Action | None:
+        """Try USE until it has fired something: twice in each form, and again with each new stock.
+
+        In training, then try it with a shot still about, since the rules allow only one until they see two.
+        """
+        notes, avatar = self.learner.notes, frame.avatar
+        if avatar is None:
+            return Action.NIL
+        form = int(avatar[CLASS])
+        uses = notes.total("uses", form)
+        if notes.of("fires", form):
+            at_leisure = self._briefing.training and not self._survey.glancing
+            due = (
+                at_leisure
+                and not notes.of("uses again", form)
+                and notes.total("fires", form) < 6
+                and uses < 12
+            )
+        else:
+            misfires = notes.of("misfires with", form)
+            news = any(
+                (kind, min(held, MOST_STOCK)) not in misfires for kind, held in frame.resources.items()
+            )
+            due = uses < 2 or (news and uses < 40)
+        return Action.USE if due and Action.USE in frame.actions else None
+
+    def _look_around(self, frame: Frame) -> None:
+        """Choose the goal again if anything that it depends on may have changed."""
+        learner = self.learner
+        seen = (learner.rules, count_trials(learner.notes), frame.tick // _LOOK_AROUND_EVERY)
+        if seen == self._seen:
+            return
+        outlook = Outlook(learner, frame)
+        if self._seen is not None and self._trials != seen[1]:
+            self._agenda.reopen()
+            self._discovered = True
+        self._seen, self._trials, self._lively = seen, seen[1], outlook.is_lively
+        goal = self._agenda.pick(outlook.goals(self._briefing.training))
+        if (rules := outlook.rules_for(goal)) != self._planned:
+            self._planned = rules
+            self._planner.set_rules(rules)

@@ -1,0 +1,252 @@
+"""The goals that are open in a frame, each written as Rules for the planner to win."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from spritewise.agents.rules.goals import Aim, Goal, Promise
+from spritewise.agents.rules.ranking import HARMLESS, Hunch
+from spritewise.frames import Frame
+from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.learning.rules.behaviours.controls import MOST_STOCK
+from spritewise.learning.rules.endings import members
+from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
+
+_MARKER = "marker"
+_REMOVALS = (
+    Effect.KILL_SPRITE,
+    Effect.TRANSFORM_TO,
+    Effect.KILL_IF_OTHER_HAS_MORE,
+    Effect.KILL_IF_FROM_ABOVE,
+)
+_DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
+_RISKY = 0.45
+_DARES = 2
+_ONCE_TOO_OFTEN = 4
+_MOST_TRIALS = 200
+
+
+def _trial(first: str, second: str, resource: str | None = None, limit: int = 0) -> Contact:
+    return Contact(first, second, Effect.SPAWN_IF_HAS_MORE, stype=_MARKER, resource=resource, limit=limit)
+
+
+class Outlook:
+    """The open questions about one frame, under what a learner knows."""
+
+    def __init__(self, learner: RuleLearner, frame: Frame) -> None:
+        self._learner, self._notes, self._roles = learner, learner.notes, learner.roles
+        self.rules = rules = learner.rules
+        self._frame = frame
+        self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
+        present = map(label, sorted(set(frame.sprites[:, CLASS].tolist())))
+        self._things = [name for name in present if self._roles[name] not in ("player", "shot", "blade")]
+        self._shots = [name for name, role in self._roles.items() if role in ("shot", "blade")]
+        assumed = learner.assumed
+        self._known = [
+            contact for contact in rules.contacts if (contact.first, contact.second) not in assumed
+        ]
+
+    @cached_property
+    def is_lively(self) -> bool:
+        """Whether anything roams or is spawned."""
+        roles = self._roles
+        return any(roles.get(s.name) in ("creature", "bomber") or s.prob for s in self.rules.classes)
+
+    @cached_property
+    def _can_win(self) -> bool:
+        """Whether a known win asks only for what the known rules could make or remove in this level."""
+        rules = self.rules
+        possible = {PLAYER, EDGE, *map(label, self._frame.sprites[:, CLASS].tolist())}
+        present, size = set(possible), 0
+        while len(possible) > size:
+            size = len(possible)
+            live = [c for c in rules.contacts if c.first in possible and c.second in possible]
+            possible |= {contact.stype for contact in live if contact.stype}
+            possible |= {
+                s.stype for s in rules.classes if s.name in possible and s.stype and (s.prob or s.parent)
+            }
+        fleeting = {s.name for s in rules.classes if s.total or s.behaviour is Behaviour.FLICKER}
+        return any(
+            all(name in possible for name in ending.classes)
+            if ending.kind is Termination.MULTI_SPRITE_COUNTER
+            else all(n not in present or n in fleeting or self._removes(n, live) for n in ending.classes)
+            for ending in rules.endings
+            if ending.win
+        )
+
+    def goals(self, training: bool) -> list[Goal]:
+        """Every goal that is open now. Classes to clear come in order of their chance of winning."""
+        hunch = Hunch(self._learner, [name for name in self._things if self._may_win_by_removing([name])])
+        trials: dict[tuple[Aim, Promise], list[Contact]] = {}
+        for trial in self._touches():
+            aim = Aim.DARE if self._is_risky(trial.second) else Aim.TOUCH
+            trials.setdefault((aim, hunch.of_trial(trial)), []).append(trial)
+        for trial in islice(self._uses(), _MOST_TRIALS):
+            trials.setdefault((Aim.USE, hunch.of_trial(trial)), []).append(trial)
+        goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
+        if self._can_win:
+            goals.append(Goal(Aim.WIN))
+        for group in self._clearances():
+            goals.append(Goal(Aim.CLEAR, cleared=group, promise=hunch.of_clearing(group)))
+        # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
+        may_last = self.is_lively and not training
+        if may_last and hunch.is_to_last:
+            goals.append(Goal(Aim.SURVIVE, promise=Promise.HUNCH))
+        return [*goals, Goal(Aim.SURVIVE if may_last else Aim.WANDER)]
+
+    def rules_for(self, goal: Goal) -> Rules:
+        """The learned rules, wary of risky strangers, and won by reaching the goal."""
+        rules, sought = self.rules, {trial.second for trial in goal.trials if goal.aim is Aim.DARE}
+        # That a stranger is as harmless as its twin is no more than a guess.
+        trusted = [
+            *self._known,
+            *(c for c in rules.contacts if c.effect in (Effect.STEP_BACK, Effect.KILL_SPRITE)),
+        ]
+        ruled = {contact.second for contact in trusted if contact.first == PLAYER}
+        movers = [sprite.name for sprite in rules.classes if sprite.speed and sprite.parent != PLAYER]
+        wary = [
+            Contact(PLAYER, name, Effect.KILL_SPRITE)
+            for name in dict.fromkeys([*self._things, *movers])
+            if name not in {*sought, *ruled, *self._shots}
+            and self._is_stranger(name)
+            and (self._is_risky(name) or (goal.aim is Aim.SURVIVE and self._danger(name) > HARMLESS))
+        ]
+        # What a moving thing drains is taken to be vital.
+        fatal = {contact.second for contact in rules.contacts if self._is_deadly(contact)}
+        wary += [
+            replace(contact, effect=Effect.KILL_IF_HAS_LESS, limit=1, score=0)
+            for contact in rules.contacts
+            if contact.effect is Effect.CHANGE_RESOURCE and contact.value < 0
+            if contact.second in movers and contact.second not in fatal
+        ]
+        # What keeps killing for a reason that no rule gives is avoided altogether.
+        wary += [
+            Contact(PLAYER, label(kind), Effect.KILL_SPRITE)
+            for kind in self._notes.kinds("kills unforeseen")
+            if self._notes.total("kills unforeseen", kind) >= _ONCE_TOO_OFTEN and label(kind) not in fatal
+        ]
+        # A killer may be walked into only if that is a trial now, not on the way to another form or stock.
+        now = (PLAYER, *(label(row[CLASS]) for row in [self._frame.avatar] if row is not None))
+        due = sought & {trial.second for trial in goal.trials if trial.first in now and not trial.resource}
+        contacts = [
+            self._within_reach(c) for c in rules.contacts if not (self._is_deadly(c) and c.second in due)
+        ]
+        endings = list(rules.endings)
+        if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
+            endings = [ending for ending in endings if not ending.win or goal.aim is Aim.SURVIVE]
+        if goal.trials:
+            # Only a dare is worth dying for.
+            at = 0 if goal.aim is Aim.DARE else len(endings)
+            endings.insert(at, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
+        if goal.aim is Aim.SURVIVE:
+            endings.append(Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True))
+        if goal.cleared:
+            endings.append(Ending(Termination.SPRITE_COUNTER, goal.cleared, win=True))
+        marker = SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True)
+        return Rules((*rules.classes, marker), (*goal.trials, *contacts, *wary), tuple(endings))
+
+    def _within_reach(self, contact: Contact) -> Contact:
+        """A lock that seems to need more than the level has may open for less, if that was never tried."""
+        if contact.effect is not Effect.KILL_IF_OTHER_HAS_MORE or contact.resource is None:
+            return contact
+        resource = number(contact.resource)
+        tries = self._notes.of("reacts to", number(contact.first))
+        too_few = [held for kind, held in tries if kind == resource and held < contact.limit]
+        hopeful = max(too_few, default=0) < min(at_hand := self._at_hand(resource), MOST_STOCK)
+        return replace(contact, limit=min(at_hand, contact.limit)) if hopeful else contact
+
+    def _at_hand(self, resource: int) -> int:
+        """What is held, and what lies about."""
+        return self._frame.resources.get(resource, 0) + int((self._frame.sprites[:, CLASS] == resource).sum())
+
+    def _is_deadly(self, contact: Contact) -> bool:
+        return contact.effect in _DEADLY and contact.first in (PLAYER, *self._forms)
+
+    def _is_stranger(self, name: str) -> bool:
+        return not any((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
+
+    def _is_risky(self, name: str) -> bool:
+        if not self._is_stranger(name):
+            return any(self._is_deadly(contact) and contact.second == name for contact in self._known)
+        moves = bool(self.rules.classes[number(name)].speed)
+        return moves or self._danger(name) > _RISKY
+
+    def _danger(self, name: str) -> float:
+        return self._learner.priors.danger(self._learner.parts[name])
+
+    def _is_dared_enough(self, name: str) -> bool:
+        tries = sum((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
+        return tries >= _DARES and bool(self.rules.classes[number(name)].speed)
+
+    def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
+        return any(contact.first == name and contact.effect in _REMOVALS for contact in contacts)
+
+    def _touches(self) -> Iterator[Contact]:
+        """Each class with each form; and with more of each resource, if it reacted and yet stayed."""
+        notes = self._notes
+        for name in self._things:
+            kind = number(name)
+            if self._is_stranger(name):
+                yield _trial(PLAYER, name)
+                continue
+            # A killer that moves is seldom tamed by a change of form, and each try costs a life.
+            if self._roles[name] == "wall" or (self._is_risky(name) and self._is_dared_enough(name)):
+                continue
+            for form in self._forms:
+                if (kind,) not in notes.of("touched", number(form)):
+                    yield _trial(form, name)
+            taken = [contact for contact in self._known if contact.second in (PLAYER, *self._forms)]
+            if not notes.of("reacts", kind) or self._removes(name, taken) or self._roles[name] == "block":
+                continue
+            for resource in sorted({*notes.kinds("most held")} - {*notes.kinds("posited")}):
+                tried = int(notes.of("touched with", kind).get((resource,), 0))
+                more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
+                if tried < (at_hand := self._at_hand(resource)):
+                    more = min(more, at_hand)
+                worth_it = self._roles[name] in ("door", "item") or not tried
+                if more > tried and worth_it:
+                    yield _trial(PLAYER, name, label(resource), more)
+
+    def _uses(self) -> Iterator[Contact]:
+        players = (PLAYER, *self._forms)
+        by_player = [contact for contact in self.rules.contacts if contact.second in players]
+        pushed = [c.first for c in by_player if c.effect is Effect.BOUNCE_FORWARD and c.first in self._things]
+        thrown = [c.stype for c in by_player if c.stype and self.rules.classes[number(c.stype)].speed]
+        ruled = {frozenset((contact.first, contact.second)) for contact in self._known}
+        for tool in dict.fromkeys([*self._shots, *pushed, *thrown]):
+            for name in self._things:
+                tried = (number(name),) in self._notes.of("pushed at", number(tool))
+                met = frozenset((tool, name)) in ruled or have_met(self._notes, number(tool), number(name))
+                if tool != name and not tried and not met:
+                    yield _trial(tool, name)
+
+    def _with_makers(self, group: list[str]) -> int:
+        """The mask of some classes and of whatever spawns them."""
+        makers = [sprite.name for sprite in self.rules.classes if sprite.prob and sprite.stype in group]
+        return sum(1 << number(name) for name in {*group, *makers})
+
+    def _may_win_by_removing(self, group: list[str]) -> bool:
+        return not self._learner.endings.went_on_without(self._with_makers(group))
+
+    def _clearances(self) -> list[tuple[str, ...]]:
+        """Classes that can be removed, with whatever spawns them, and that no game has gone on without."""
+        if self._can_win:
+            return []
+        classes, roles = self.rules.classes, self._roles
+        passing = {sprite.stype for sprite in classes if sprite.prob and roles[sprite.name] == "bomber"}
+        seen = [
+            name for name in roles if name[1:].isdigit() and roles[name] not in ("player", "shot", "blade")
+        ]
+        removable = [name for name in seen if self._removes(name, self._known) and name not in passing]
+        groups: dict[tuple[str, ...], float] = {}
+        for name in removable:
+            kin = [other for other in removable if roles[other] == roles[name]]
+            for group in ([name], kin, [*kin, *(other for other in seen if roles[other] == "flicker")]):
+                whole = tuple(sorted(map(label, members(self._with_makers(group)))))
+                if set(whole) & set(self._things) and self._may_win_by_removing(group):
+                    groups[whole] = self._learner.priors.win_chance(self._learner.parts[name])
+                    break
+        return sorted(groups, key=lambda group: -groups[group])

@@ -1,0 +1,85 @@
+"""Exploration that trusts no rule: a first look at levels and classes, and wandering when nothing is left."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from spritewise.agents.base import Briefing
+from spritewise.frames import Action, Category, Frame
+from spritewise.frames.frame import CATEGORY, CLASS, X, Y
+from spritewise.learning.rules.evidence.tallies import Notes
+
+_FIRST_STEP = 2
+"""The tick by which a sprite with no cooldown has shown that it moves."""
+_SHORTEST, _LONGEST = 3, 9
+_LEAST_TRAINING = 100  # frames
+
+
+class Survey:
+    """Levels differ in their classes, and a few frames of each show how most of them move."""
+
+    def __init__(self) -> None:
+        self._unseen: list[int] = []
+        self._seen: set[int | None] = set()
+        self.glancing = False
+        """Whether this level will be left soon for an unseen one."""
+
+    def next_level(self, levels: Sequence[int]) -> int | None:
+        """A level that has not been seen yet."""
+        self._unseen = [level for level in levels if level not in self._seen]
+        return min(self._unseen, default=None)
+
+    def begin(self, briefing: Briefing) -> None:
+        self._seen.add(briefing.level)
+        ample = briefing.frames_left is None or briefing.frames_left >= _LEAST_TRAINING
+        self.glancing = briefing.may_give_up and ample and not self._seen.issuperset(self._unseen)
+
+    def has_seen_enough(self, notes: Notes, frame: Frame) -> bool:
+        """Whether to leave this level for an unseen one. Creatures are given time to take two steps."""
+        if not self.glancing or frame.tick < _SHORTEST:
+            return False
+        creatures = set(frame.sprites[frame.sprites[:, CATEGORY] == Category.NPC, CLASS].tolist())
+        return frame.tick >= _LONGEST or all(notes.total("gap", kind) >= 2 for kind in creatures)
+
+    def is_too_soon_to_move(self, notes: Notes, frame: Frame) -> bool:
+        """Whether a new class could be a crate or a lorry, for all that has been seen of it."""
+        if frame.tick >= _FIRST_STEP:
+            return False
+        counts = np.bincount(frame.sprites[frame.sprites[:, CATEGORY] == Category.MOVABLE, CLASS]).tolist()
+        return any(notes.total("exposure", kind) < _FIRST_STEP * count for kind, count in enumerate(counts))
+
+
+_MOST_PLACES = 50_000
+_MOMENTUM = 0.6
+
+
+class Wanderer:
+    """Tries each action in each place, and keeps away from where it has often been."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = np.random.default_rng(seed)
+        self._tries: Counter[tuple[int, ...]] = Counter()
+        self._visits: Counter[tuple[int, ...]] = Counter()
+
+    def choose(self, frame: Frame, is_fatal: Callable[[Action], bool]) -> Action:
+        avatar = frame.avatar
+        if avatar is None:
+            return Action.NIL
+        if len(self._tries) > _MOST_PLACES:
+            self._tries.clear()
+            self._visits.clear()
+        form, column, row = int(avatar[CLASS]), int(avatar[X]) // frame.block, int(avatar[Y]) // frame.block
+        self._visits[column, row] += 1
+
+        def staleness(action: Action) -> float:
+            dx, dy = action.step
+            tries = self._tries[form, column, row, action]
+            habit = _MOMENTUM * (action is frame.last_action and action is not Action.USE)
+            return 2 * tries + 0.3 * self._visits[column + dx, row + dy] - habit + 1.5 * self._random.random()
+
+        action = next(
+            (each for each in sorted(frame.actions, key=staleness) if not is_fatal(each)), Action.NIL
+        )
+        self._tries[form, column, row, action] += 1
+        return action

@@ -1,0 +1,1 @@
+"""Playing under GVG-AI's own runners."""

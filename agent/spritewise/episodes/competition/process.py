@@ -1,0 +1,121 @@
+"""The Python process that ``spritewise.Agent`` starts under GVG-AI's own runners.
+
+Java passes its ``spritewise.*`` system properties as options, and its address on standard input.
+"""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from spritewise.engines.base import Engine, Game, Reply
+from spritewise.engines.gvgai.link import Link, LinkLostError
+from spritewise.episodes.competition.entrant import Entrant, tell
+from spritewise.episodes.faults import Blame
+from spritewise.episodes.loop import play_episode
+from spritewise.episodes.pace import collect_now_and_then
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Action, Frame
+
+_UNNAMED = Game("unnamed", Path(), {0: Path()})
+_MARGIN_SECONDS = 0.1
+"""Java waits 950 ms for the agent, to stay inside a constructor's second where that is wall time."""
+_ORPHAN_SECONDS = 10
+
+
+class _UnseenEndError(Exception):
+    """The episode is over, and the runner did not show how."""
+
+
+class _NoMoreEpisodesError(Exception):
+    pass
+
+
+class _Guest(Engine):
+    """The play loop's view of a runner that chooses games, levels and seeds by itself."""
+
+    name = "gvgai"
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def start(self, game: Game, level: int, seed: int, move_ms: float | None = None) -> Frame:
+        frame = self._link.next_episode()
+        if frame is None:
+            raise _NoMoreEpisodesError
+        return frame
+
+    def begin_moves(self) -> None:
+        self._link.begin()
+
+    def step(self, action: Action) -> Reply:
+        reply = self._link.answer(action)
+        if not reply.frames:
+            raise _UnseenEndError
+        return reply
+
+    def close(self) -> None:
+        self._link.close()
+
+
+def serve(link: Link, entrant: Entrant) -> None:
+    """Play whatever the JVM offers until it exits, saving the model after each episode."""
+    link.call("started")
+    entrant.owed_seconds = _MARGIN_SECONDS
+    complained = False
+    with _Guest(link) as engine, suppress(_NoMoreEpisodesError):
+        jvm_alive = True
+        while jvm_alive:
+            try:
+                play_episode(engine, entrant, _UNNAMED, 0, 0, name=entrant.name, score=False)
+            except _UnseenEndError:
+                pass
+            except LinkLostError:
+                jvm_alive = False
+            # The next episode's second may already be running.
+            since = time.perf_counter()
+            try:
+                with Blame(entrant.name):
+                    entrant.save()
+            except SpritewiseError as error:
+                if not complained:
+                    tell(f"{error} Play goes on, and saving is tried again after each episode.")
+                complained = True
+            collect_now_and_then()
+            entrant.owed_seconds = _MARGIN_SECONDS + time.perf_counter() - since
+
+
+def _exit_after_parent() -> None:
+    """Ends even a hung agent once the JVM is gone, after time for a healthy one to save."""
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    time.sleep(_ORPHAN_SECONDS)
+    os._exit(1)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agent")
+    parser.add_argument("--model")
+    parser.add_argument("--seed")
+    options = parser.parse_args()
+    # Ctrl-C reaches the JVM too, which then ends the episode and waits while the model is saved.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    address = sys.stdin.readline()
+    threading.Thread(target=_exit_after_parent, daemon=True).start()
+    try:
+        seed = options.seed or "0"
+        if not seed.isdecimal():
+            raise SpritewiseError(f"spritewise.seed must be a whole number from 0 up, not {seed!r}.")
+        model = Path(options.model).expanduser() if options.model else None
+        serve(Link(address), Entrant(options.agent, model, int(seed)))
+    except SpritewiseError as error:
+        if os.environ.get("SPRITEWISE_TRACEBACK"):
+            raise
+        tell(str(error))
+        return 1
+    return 0

@@ -1,0 +1,1 @@
+"""The files that play reads and writes."""

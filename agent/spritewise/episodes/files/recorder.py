@@ -1,0 +1,67 @@
+"""Writes the files that ``play`` was asked for, as each episode ends."""
+
+from pathlib import Path
+from typing import Any
+
+from spritewise.episodes.episode import Episode
+from spritewise.episodes.files.action_log import write_action_log
+from spritewise.episodes.files.destinations import prepare_file, prepare_folder, unused_path
+from spritewise.episodes.session import Session
+from spritewise.errors import SpritewiseError
+from spritewise.frames.storage import write_whole
+from spritewise.frames.trace import write_trace
+
+_TRAINING_EPISODES_DRAWN = 3
+
+
+class Keeper:
+    """Making one proves that each destination can be written. A log or trace never replaces another."""
+
+    def __init__(
+        self, actions: Path | None, record: Path | None, save: Path | None, gif: Path | None
+    ) -> None:
+        self._actions, self._record, self._save, self._gif = actions, record, save, gif
+        self._training: list[Episode] = []
+        self._last: Episode | None = None
+        if save and gif and save.resolve() == gif.resolve():
+            raise SpritewiseError(f"The model and the picture cannot both go to {save}.")
+        for folder in filter(None, (actions, record and (record.parent if _is_trace(record) else record))):
+            prepare_folder(folder)
+        if save:
+            prepare_file(save, b"spritewise-model", "a model")
+        if gif:
+            prepare_file(gif, b"GIF8", "a GIF")
+
+    def keep_training(self, episode: Episode) -> None:
+        if self._gif and len(self._training) < _TRAINING_EPISODES_DRAWN and len(episode.frames) > 1:
+            self._training.append(episode)
+
+    def keep(self, episode: Episode) -> dict[str, Any]:
+        """Write the episode's own files, and return its record with their paths."""
+        record = episode.record()
+        stem = f"{episode.game}_level{episode.level}_seed{episode.seed}"
+        if self._actions:
+            path = unused_path(self._actions / f"{stem}.txt")
+            write_action_log(path, episode.seed, episode.actions)
+            record["actions"] = str(path)
+        if self._record:
+            path = unused_path(self._record if _is_trace(self._record) else self._record / f"{stem}.npz")
+            write_trace(path, episode.trace())
+            record["trace"] = str(path)
+        self._last = episode
+        return record
+
+    def keep_model(self, session: Session) -> None:
+        if self._save:
+            session.save(self._save)
+
+    def draw(self, session: Session) -> None:
+        """Draw the start of the training, if there was any, and then the last finished episode."""
+        if self._gif and self._last:
+            from spritewise.episodes.pictures.film import film
+
+            write_whole(self._gif, film(session.game, self._last, self._training))
+
+
+def _is_trace(path: Path) -> bool:
+    return path.suffix.lower() == ".npz" and not path.is_dir()

@@ -1,0 +1,1 @@
+"""Agents, engines and source models, from the names that users give."""

@@ -1,0 +1,1 @@
+"""Playing one game a job, on Dask workers."""

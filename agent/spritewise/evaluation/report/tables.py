@@ -1,0 +1,80 @@
+"""A run's results as rows of text, for the terminal and the report alike."""
+
+from collections.abc import Sequence
+
+from spritewise.episodes.loading.agents import ORACLE
+from spritewise.evaluation.results.reader import Run
+from spritewise.evaluation.results.statistics import Estimate, Summary, summarise
+from spritewise.evaluation.suites import FIRST_TEN, TEST, TUNING
+
+
+def percent(share: float | None) -> str:
+    """A share to one decimal place, or a dash. Only a perfect share reads 100.0%."""
+    if share is None:
+        return "-"
+    return f"{min(share, 0.999) if share < 1 else share:.1%}"
+
+
+OVERALL = "all games"
+SHARED = "games in common"
+HEADERS = ("Won", "Win rate (95%)", "Score (95%)", "Changed", "All", "Static", "Worst p99 ms", "Late")
+KEY = (
+    "Changed, All: objects whose next frame was predicted with every target right, among those that changed "
+    'and among all. Static: what "nothing changes" scores on all objects.'
+)
+_GROUPS = {"first ten": FIRST_TEN, "tuning half": TUNING, "test half": TEST}
+
+
+def game_summaries(run: Run) -> dict[str, Summary]:
+    return {game: summarise(run, [game]) for game in run.games}
+
+
+def group_summaries(run: Run) -> dict[str, Summary]:
+    """The whole run, then each named group of stock games that it holds in full, and goes beyond."""
+    games = run.games
+    groups = {name: group for name, group in _GROUPS.items() if set(group) < set(games)}
+    return {name: summarise(run, group) for name, group in {OVERALL: games, **groups}.items() if group}
+
+
+def cells(summary: Summary) -> list[str]:
+    """One cell for each of ``HEADERS``."""
+    doubt = f" ({summary.unconfirmed} unconfirmed)" if summary.unconfirmed else ""
+    return [
+        f"{summary.wins} of {summary.episodes}{doubt}",
+        _interval(summary.win_rate, ".1%" if summary.games > 1 else ".0%"),
+        _interval(summary.score, ".1f"),
+        *map(percent, (summary.changed_accuracy, summary.all_accuracy, summary.static_accuracy)),
+        f"{summary.p99_ms:.1f}",
+        f"{summary.late_moves:,} of {summary.moves:,}",
+    ]
+
+
+def _interval(value: Estimate | None, style: str) -> str:
+    if value is None:
+        return "-"
+    return f"{value.mean:{style}} ({value.low:{style}} to {value.high:{style}})"
+
+
+def labels(runs: Sequence[Run]) -> list[str]:
+    """A distinct name for each run: its agent, with its folder where that is not enough."""
+    agents = [run.settings["agent"] for run in runs]
+    names = ["oracle (true rules)" if agent == ORACLE else agent for agent in agents]
+    return [
+        name if names.count(name) == 1 else f"{name}, {run.folder}"
+        for name, run in zip(names, runs, strict=True)
+    ]
+
+
+def comparison(runs: Sequence[Run]) -> list[tuple[str, str, Run, Summary]]:
+    """(label, group, run, summary), by group. Runs on different games also meet on those in common."""
+    shared = [game for game in runs[0].games if all(game in run.games for run in runs)]
+    uneven = shared and any(len(run.games) > len(shared) for run in runs)
+    rows = [
+        (label, group, run, summary)
+        for label, run in zip(labels(runs), runs, strict=True)
+        for group, summary in (
+            group_summaries(run) | ({SHARED: summarise(run, shared)} if uneven else {})
+        ).items()
+    ]
+    order = [OVERALL, SHARED, *_GROUPS]
+    return sorted(rows, key=lambda row: order.index(row[1]))

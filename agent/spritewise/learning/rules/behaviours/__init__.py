@@ -1,0 +1,1 @@
+"""What each class does by itself, inferred from tallies."""

@@ -1,0 +1,217 @@
+"""How a class moves by itself: its speed, its cooldown and what steers it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from spritewise.frames import Category
+from spritewise.frames.frame import CATEGORY, CLASS, X, Y
+from spritewise.learning.rules.evidence.history import (
+    AGE,
+    HEADING,
+    HEIGHT,
+    MAKER,
+    SINCE,
+    TICK,
+    WIDTH,
+    Change,
+    Rows,
+    within,
+)
+from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, have_met, label
+from spritewise.learning.rules.roles import origin
+from spritewise.rules.model import Behaviour, Direction, SpriteClass
+from spritewise.rules.simulator.layout import DX, DY, NONE
+
+Odds = Callable[[str, Behaviour], float]
+"""The log prior of each way of moving, for a class of that ``origin``."""
+
+LEVEL = NONE - 1
+"""Stands for the maker of the sprites that a level starts with."""
+STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
+
+_LONGEST_GAP = 120
+_MOST_TARGETS = 40  # Nothing chases a class as numerous as the walls.
+_WELL_SAMPLED = 200
+_ANY_FORM = -1
+_CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE = range(4)
+_SLIPS = {_CHASE: 0.02, _FLEE: 0.02, _ROUGH_CHASE: 0.5, _ROUGH_FLEE: 0.5}
+"""For each manner of aiming, the share of the steps seen that were taken at random."""
+_EPSILON = 0.25  # Lower than the share seen, since an aimed step is blocked more often than a random one.
+_ROUND_SPEEDS = [
+    round(n * unit, 3) for unit in (1, 0.5, 0.1, 0.05, 0.01) for n in range(1, int(2 / unit) + 1)
+]
+
+
+def note_motion(notes: Notes, change: Change) -> None:
+    """Tally the steps that sprites took by themselves in this tick."""
+    before, moves = change.before.rows[change.moved], change.moves[change.moved]
+    if not len(before):
+        return
+    others = before[:, CATEGORY] != Category.AVATAR
+    after, shifts = change.after.rows[change.later[change.moved[others]]], moves[others]
+    if change.avatar is not None and change.next_avatar is not None:
+        # The avatar may change form as it pushes. If it did not choose its move, it was the one carried.
+        shift = (change.next_avatar - change.avatar)[X : X + 2]
+        if tuple(np.sign(shift).tolist()) == change.transition.action.step:
+            after, shifts = np.vstack([after, change.next_avatar]), np.vstack([shifts, shift])
+    shoves = (moves[:, :1] == shifts[:, 0]) & (moves[:, 1:] == shifts[:, 1])
+    shoves &= before[:, CLASS, None] != after[:, CLASS]
+    shoved = (shoves & within(before, after, change.block)).any(axis=1)
+    pushed = set(before[shoved & (before[:, CATEGORY] != Category.NPC), CLASS].tolist())
+    for kind in pushed:
+        notes.add("pushed", kind)
+    tick, sampled = int(change.before.facts[TICK]), dict[int, int]()
+    lengths = abs(moves).sum(axis=1).tolist()
+    for row, length, heading in zip(before.tolist(), lengths, change.headings.tolist(), strict=True):
+        kind = row[CLASS]
+        if row[CATEGORY] == Category.AVATAR or kind in pushed or not heading or length > 2 * change.block:
+            continue
+        sampled[kind] = sampled.get(kind, 0) + 1
+        notes.add("step", kind, change.block, length)
+        notes.add("heading", kind, heading)
+        if row[SINCE] == NONE:
+            source = row[MAKER] if row[AGE] != tick else LEVEL
+            notes.add("sets off", kind, source, min(row[AGE], _LONGEST_GAP), heading)
+        # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
+        if row[SINCE] != NONE:
+            notes.add("gap", kind, min(row[SINCE] + 1, _LONGEST_GAP))
+        elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
+            notes.add("gap", kind, min(tick + 1, _LONGEST_GAP))
+        wanted = notes.total("aimed", kind) < _WELL_SAMPLED or tick % 7 == 0
+        if row[CATEGORY] == Category.NPC and sampled[kind] <= 3 and wanted:
+            _note_aim(notes, change, row, heading, _open_ways(notes, change, row, length) | {heading})
+
+
+def _open_ways(notes: Notes, change: Change, row: list[int], length: int) -> set[int]:
+    """The directions of the steps that lead into nothing fixed, or only into what the class has been on."""
+    rows, block = change.before.rows, change.block
+    near = rows[(abs(rows[:, X] - row[X]) < block + length) & (abs(rows[:, Y] - row[Y]) < block + length)]
+    right, bottom = ((change.before.facts[[WIDTH, HEIGHT]] - 1) * block).tolist()
+    spots = {d: (row[X] + DX[d] * length, row[Y] + DY[d] * length) for d in range(1, 5)}
+    ways = {d for d, (x, y) in spots.items() if 0 <= x <= right and 0 <= y <= bottom}
+    for other in near.tolist():
+        if other[CATEGORY] == Category.STATIC and not have_met(notes, row[CLASS], other[CLASS]):
+            ways -= {d for d, (x, y) in spots.items() if max(abs(other[X] - x), abs(other[Y] - y)) < block}
+    return ways
+
+
+def _note_aim(notes: Notes, change: Change, row: list[int], heading: int, ways: set[int]) -> None:
+    """Add to the log-likelihood of each way of steering, relative to a random walk.
+
+    Only steps along the open ``ways`` are ever seen, so a walker in a pocket is not taken to be aiming.
+    """
+    kind = row[CLASS]
+    notes.add("aimed", kind)
+    if row[HEADING] in ways:
+        notes.add("straight", kind, amount=math.log(0.99 * len(ways) if heading == row[HEADING] else 0.03))
+    for target, places in _targets(change):
+        if target == kind:
+            continue
+        offsets = [(x - row[X], y - row[X + 1]) for x, y in places]
+        nearest = min(abs(dx) + abs(dy) for dx, dy in offsets)
+        offsets = [(dx, dy) for dx, dy in offsets if abs(dx) + abs(dy) == nearest]
+        nearer = [{d for d in range(1, 5) if DX[d] * dx + DY[d] * dy > 0} for dx, dy in offsets]
+        towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
+        for manner, slips in _SLIPS.items():
+            if allowed := (away if manner % 2 else towards):
+                odds = slips + (1 - slips) * len(ways) * (heading in allowed) / max(len(allowed & ways), 1)
+                notes.add("aim", kind, target, manner, amount=math.log(odds))
+
+
+def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
+    if change.avatar is None or change.next_avatar is None:
+        return
+    # The avatar moves first, so the others aim at where it has got to.
+    form, place = int(change.avatar[CLASS]), [change.next_avatar[X : X + 2].tolist()]
+    yield from ((_ANY_FORM, place), (form, place))
+    rows: Rows = change.before.rows
+    for kind in np.flatnonzero((change.census > 0) & (change.census <= _MOST_TARGETS)).tolist():
+        if kind != form:
+            yield kind, rows[rows[:, CLASS] == kind, X : X + 2].tolist()
+
+
+def speed_of(notes: Notes, kind: int) -> float | None:
+    """The roundest speed that truncates to the usual step at every block size seen."""
+    usual: dict[int, int] = {}
+    for (block, length), _ in sorted(notes.of("step", kind).items(), key=lambda item: item[1]):
+        usual.pop(block, None)
+        usual[block] = length
+    while usual:
+        for speed in _ROUND_SPEEDS:
+            if all(int(speed * block) == length for block, length in usual.items()):
+                return float(speed)
+        block = next(iter(usual))
+        length = usual.pop(block)
+        if not usual:
+            return (length + 0.5) / block
+    return None
+
+
+def _cooldown(notes: Notes, kind: int) -> int:
+    """The longest period that nearly all gaps between steps are multiples of."""
+    gaps = {gap: count for (gap,), count in notes.of("gap", kind).items() if gap < _LONGEST_GAP}
+    for period in sorted(gaps, reverse=True):
+        if sum(count for gap, count in gaps.items() if gap % period == 0) >= 0.9 * sum(gaps.values()):
+            return period
+    return math.gcd(*gaps) or 1
+
+
+def sole_direction(counts: dict[int, float]) -> Direction | None:
+    """The direction that accounts for nearly all of ``counts``."""
+    best = max(counts, key=counts.__getitem__, default=None)
+    return Direction(best) if best and counts[best] > 0.9 * sum(counts.values()) else None
+
+
+def set_off(notes: Notes, kind: int, maker: int | None = None) -> dict[int, float]:
+    """The directions of first steps: of all sprites of the class, or of those from one maker.
+
+    A first step that came late followed a blocked one, which may have turned the sprite.
+    """
+    firsts, counts = notes.of("sets off", kind), dict[int, float]()
+    for (source, age, heading), count in firsts.items():
+        if maker in (None, source) and not any(
+            other == source and sooner < age for other, sooner, _ in firsts
+        ):
+            counts[heading] = counts.get(heading, 0) + count
+    return counts
+
+
+def moves_by_itself(notes: Notes, kind: int) -> bool:
+    return notes.total("step", kind) > 0.5 * notes.total("pushed", kind)
+
+
+def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> SpriteClass:
+    """Give a self-propelled class its best-fitting motion."""
+    sprite = replace(sprite, speed=speed_of(notes, kind), cooldown=_cooldown(notes, kind))
+    straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(notes, kind)))
+    if notes.commonest("category", kind) != (Category.NPC,):
+        return straight
+    # What goes straight and is shown as an NPC also spawns, so that grows doubtful while it does not.
+    # What steers never spawns, so each birth with no other cause tells against steering.
+    unprovoked = sum(count for (_, provoked), count in notes.of("scrutinised", kind).items() if not provoked)
+    credit = 4 if notes.of("makes", kind) else -1 - 0.03 * notes.total("aimed", kind)
+    # Each option is its log-likelihood, its behaviour and the fields that go with it.
+    options: list[tuple[float, Behaviour, dict[str, Any]]] = [
+        (0.0, Behaviour.RANDOM_NPC, {}),
+        (notes.total("straight", kind) + credit, Behaviour.BOMBER, {"orientation": straight.orientation}),
+    ]
+    aims, forms = notes.of("aim", kind), notes.kinds("actions")
+    for (target, manner), fit in aims.items():
+        name = PLAYER if target == _ANY_FORM else label(target)
+        fit -= 2 * unprovoked + (0.5 if target == _ANY_FORM else 1.5 if target in forms else 2.5)
+        if manner in (_CHASE, _FLEE):
+            options.append(
+                (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
+            )
+        elif manner == _ROUGH_CHASE and target in (_ANY_FORM, *forms):
+            fields = {"stype1": name, "epsilon": _EPSILON}
+            fled = [(aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms]
+            gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
+            fields |= {"stype2": label(threat)} if gain > 0 else {}
+            options.append((fit + max(gain, 0) - 1.5, Behaviour.RANDOM_ALT_CHASER, fields))
+    _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(origin(notes, kind), option[1]))
+    return replace(sprite, behaviour=behaviour, **chosen)

@@ -1,0 +1,1 @@
+"""What contacts do, found by searching over theories and replaying cases."""

@@ -1,0 +1,169 @@
+"""Scores a theory by running the simulator on what was seen."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.contacts.theory import Cast, Clause, Theory, Tweak, with_tweaks
+from spritewise.learning.rules.evidence.history import (
+    ACTION,
+    BELIEF,
+    FACES,
+    HEIGHT,
+    HELD,
+    MADE,
+    OUTCOME,
+    SCORE,
+    UNSURE,
+    Moment,
+    Rows,
+)
+from spritewise.learning.rules.evidence.tallies import PLAYER
+from spritewise.learning.rules.state.hidden import AS_TRACKED, derive_hidden
+from spritewise.rules.model import Contact, Effect, Rules, SpriteClass
+from spritewise.rules.simulator import layout
+from spritewise.rules.simulator.following import SOURCE, WORK_COLUMNS, carry_hidden, guided_step, is_wrong
+from spritewise.rules.simulator.kernel import entry
+from spritewise.rules.simulator.layout import MAX_SPRITES, NONE, PLAYING, WON, Machine
+from spritewise.rules.simulator.scenes import load_scene, set_board
+from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT
+from spritewise.rules.simulator.sprites import held
+from spritewise.rules.simulator.tables import Tables, link_rules
+
+# What an error costs, in the unit of a rule's prior cost (nats). Mending any one pays for a rule.
+_AVATAR_FATE, _FATE, _MISSED_BIRTH, _FALSE_BIRTH, _RESOURCE, _FACING, _SCORE = 30, 12, 10, 6, 10, 6, 7
+_CROWDING = 0.7
+"""Errors within one class tend to have one cause, so their cost grows as this power of their number."""
+
+
+class Replayer:
+    """A machine that holds one theory at a time, and replays runs of moments under it."""
+
+    def __init__(self) -> None:
+        self.machine = layout.new_machine()
+        self.work = np.zeros((MAX_SPRITES, WORK_COLUMNS), np.int32)
+        self.hidden = np.zeros((MAX_SPRITES, layout.HIDDEN_COLUMNS), np.int32)
+        self.false_births = 0
+        self.replays = 0
+        self._carried = np.zeros_like(self.hidden)
+        self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
+        self._rule_bytes = self.machine["rules"].view(np.uint8).data
+        self._cast: Cast | None = None
+        self.set_cast(Cast((SpriteClass(PLAYER),), {}, (), 0))
+
+    def __deepcopy__(self, _: object) -> Self:
+        twin = type(self)()
+        twin.set_cast(self.cast)
+        return twin
+
+    @property
+    def cast(self) -> Cast:
+        assert self._cast is not None
+        return self._cast
+
+    def set_cast(self, cast: Cast) -> None:
+        """Set the behaviours that theories run on. A theory must be installed afterwards."""
+        if cast == self._cast:
+            return
+        self._cast = cast
+        self._rows: dict[Clause, bytes] = {}
+        self._tweaks: tuple[Tweak, ...] | None = None
+        self._theory: Theory | None = None
+
+    def install(self, theory: Theory) -> None:
+        if theory is self._theory:
+            return
+        if theory.tweaks != self._tweaks:
+            # Rules that apply to nothing give every resource a slot, the same in every theory.
+            idle = tuple(
+                Contact("", "", Effect.CHANGE_RESOURCE, resource=name) for name in self.cast.resources
+            )
+            self._tables = Tables(Rules(with_tweaks(self.cast.classes, theory.tweaks), idle))
+            self._tables.write(self.machine)
+            self._tweaks = theory.tweaks
+        known = self._rows
+        rows = b"".join([known.get(each) or self._compile(each) for each in theory.clauses])
+        rows = rows[: len(self._rule_bytes)]
+        self._rule_bytes[: len(rows)] = rows
+        link_rules(self.machine, len(rows) // layout.RULE.itemsize)
+        self._theory = theory
+
+    def _compile(self, each: Clause) -> bytes:
+        if len(self._rows) > 20_000:
+            self._rows.clear()
+        rows = np.array([self._tables.rule_row(contact) for contact in each.contacts], layout.RULE).tobytes()
+        self._rows[each] = rows
+        return rows
+
+    def errors(self, moments: Sequence[Moment], strict: bool = False) -> int:
+        """The cost of the errors in the last transition. Earlier ones only carry facings forward.
+
+        Unless ``strict``, a sprite's facing at the start is whatever fits best.
+        """
+        lenient = AS_TRACKED if strict else self.cast.lenient
+        for at in range(len(moments) - 1):
+            before, after = moments[at], moments[at + 1]
+            if at:
+                self._carry(moments[at - 1], before)
+            self.load(before, lenient, at > 0)
+            self.false_births = guided_step(
+                self.machine, int(after.facts[ACTION]), before.rows, after.rows, self.work, self._words
+            )
+            self.replays += 1
+        return _cost(
+            self.machine, before.rows, before.facts, after.rows, after.facts, self.work, self.false_births
+        )
+
+    def load(self, moment: Moment, lenient: int = AS_TRACKED, carried: bool = False) -> None:
+        """Put the machine in the state of ``moment``, whose hidden values are left in ``hidden``."""
+        tick, block, columns, rows = moment.facts[: HEIGHT + 1].tolist()
+        set_board(self.machine, block, columns, rows)
+        derive_hidden(self.machine, moment.rows, moment.facts, lenient, carried, self.hidden)
+        load_scene(self.machine, moment.rows, self.hidden, tick)
+
+    def track(self, before: Moment, after: Moment) -> None:
+        """After a strict replay, write the facings and spawn counts that it left into ``after``."""
+        self._carry(before, after)
+        hidden, rows = self.hidden[: len(after.rows)], after.rows
+        counted = self.machine["classes"]["total"][rows[:, CLASS]] > 0
+        rows[counted, MADE] = np.maximum(rows[counted, MADE], hidden[counted, layout.COUNT])
+        facing = hidden[:, layout.FACING]
+        unsure = hidden[:, layout.FLAGS] & layout.UNDRAWN != 0
+        oriented = self.machine["classes"]["oriented"][rows[:, CLASS]] != 0
+        trusted = (facing != 0) & (oriented | (rows[:, BELIEF] == 0))
+        rows[trusted, BELIEF] = facing[trusted]
+        rows[:, UNSURE] = unsure & ((rows[:, BELIEF] == 0) | trusted)
+
+    def _carry(self, before: Moment, after: Moment) -> None:
+        carry_hidden(self.machine, before.rows, after.rows, self.work, self.hidden, self._carried)
+        self.hidden, self._carried = self._carried, self.hidden
+
+
+@entry
+def _cost(m: Machine, before: Rows, old: Rows, after: Rows, new: Rows, work: Rows, false_births: int) -> int:
+    cost = _FALSE_BIRTH * false_births**_CROWDING
+    for kind in range(2 * m.n_classes):
+        m.firsts[kind] = 0
+    for r in range(len(before)):
+        m.firsts[before[r, CLASS]] += is_wrong(m, after, work, r)
+    for r in range(len(after) - m.n_births, len(after)):
+        m.firsts[m.n_classes + after[r, CLASS]] += work[r, SOURCE] == NONE
+    for kind in range(m.n_classes):
+        if m.firsts[kind]:
+            cost += (_AVATAR_FATE if m.avatar_classes >> kind & 1 else _FATE) * m.firsts[kind] ** _CROWDING
+        if m.firsts[m.n_classes + kind]:
+            cost += _MISSED_BIRTH * m.firsts[m.n_classes + kind] ** _CROWDING
+    # The framework rewrites a winning score of 0 or less to 1.
+    if m.score != new[SCORE] - old[SCORE] and not (
+        new[OUTCOME] == WON and new[SCORE] == 1 >= old[SCORE] + m.score
+    ):
+        cost += _SCORE
+    if m.avatar == NONE and new[OUTCOME] == PLAYING:
+        cost += _AVATAR_FATE
+    elif new[OUTCOME] == PLAYING:
+        cost += _FACING * (m.sprites[m.avatar].facing != new[FACES])
+        for slot in range(m.n_resources):
+            cost += _RESOURCE * (held(m, m.avatar, slot) != new[HELD + m.resource_class[slot]])
+    return int(cost)

@@ -1,0 +1,275 @@
+"""Searches for the theory that explains the cases at the least cost. Every search can pause."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from random import Random
+
+from spritewise.learning.rules.contacts.diagnosis import diagnose
+from spritewise.learning.rules.contacts.edits import Proposer
+from spritewise.learning.rules.contacts.replay import Replayer
+from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
+from spritewise.learning.rules.evidence.cases import Case
+from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, kinds_named, meetings
+from spritewise.learning.rules.priors import Priors, effects_of
+from spritewise.rules.model import EDGE, Contact, Effect
+
+_EXPANSIONS = 9
+_FINALISTS = 30
+_FAVOURITES = 3
+"""So many finalists are kept whatever else they break. The others must beat them."""
+_REBUILD_STEPS = 10
+_TWEAK_COST = 0.7
+_USUAL_LIMIT = 30
+_HOPE = 0.7
+"""The share of the harm that an edit does to other cases which further edits are expected to undo."""
+_REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)
+
+
+_PLAINER = {
+    Effect.UNDO_ALL: Effect.STEP_BACK,
+    Effect.PULL_WITH_IT: Effect.BOUNCE_FORWARD,
+    Effect.KILL_IF_FROM_ABOVE: Effect.KILL_SPRITE,
+    Effect.KILL_IF_HAS_LESS: Effect.KILL_SPRITE,
+    Effect.KILL_IF_HAS_MORE: Effect.KILL_SPRITE,
+    Effect.KILL_IF_OTHER_HAS_MORE: Effect.KILL_SPRITE,
+}
+
+
+@dataclass(frozen=True)
+class Scored:
+    theory: Theory
+    costs: dict[Case, int]
+    total: float
+
+
+class Mender:
+    """Judges and edits theories for one set of behaviours.
+
+    Its generators yield between replays, so that the caller can stop at any time and go on later.
+    """
+
+    def __init__(self, replayer: Replayer, notes: Notes, priors: Priors) -> None:
+        self._replayer, self._notes, self._parts, self._priors = replayer, notes, replayer.cast.parts, priors
+        self._forms = [sprite.name for sprite in replayer.cast.classes if sprite.parent == PLAYER]
+        self._prices: dict[Clause, float] = {}
+        self._refutations: Counter[Case] = Counter()
+
+    def errors(self, theory: Theory, case: Case) -> int:
+        self._replayer.install(theory)
+        return self._replayer.errors(case.moments)
+
+    def scored(self, theory: Theory, costs: dict[Case, int]) -> Scored:
+        return Scored(theory, costs, sum(costs.values()) + self._price(theory))
+
+    def rescore(self, theory: Theory, known: Scored, every: bool = False) -> Generator[None, None, Scored]:
+        """Score a theory, replaying only the cases in which it could differ from a ``known`` one."""
+        scored = yield from self._race(theory, known, math.inf, every)
+        assert scored is not None
+        return scored
+
+    def _race(
+        self, theory: Theory, known: Scored, bound: float, every: bool = False
+    ) -> Generator[None, None, Scored | None]:
+        """Like ``rescore``, but gives None as soon as the total is sure to pass ``bound``."""
+        changed = set(theory.clauses) ^ set(known.theory.clauses)
+        every |= not changed or theory.tweaks != known.theory.tweaks
+        reaches = [
+            (
+                first,
+                -1
+                if each.pair[1] == EDGE
+                else sum(1 << kind for kind in kinds_named(self._notes, each.pair[1])),
+            )
+            for each in changed
+            for first in kinds_named(self._notes, each.pair[0])
+        ]
+        costs = dict(known.costs)
+        due = [case for case in costs if every or any(case.close[first] & mask for first, mask in reaches)]
+        # What refuted one candidate is likely to refute the next.
+        due.sort(key=lambda case: (-self._refutations[case], costs[case] == 0))
+        least = sum(costs.values()) - sum(costs[case] for case in due) + self._price(theory)
+        for case in due:
+            costs[case] = self.errors(theory, case)
+            least += costs[case]
+            self._refutations[case] += costs[case] > known.costs[case]
+            yield
+            if least > bound:
+                return None
+        return Scored(theory, costs, least)
+
+    def mend(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
+        """Explain one more case. An edit may break others, if further edits then mend those."""
+        best, tried = root, set[object]([(root.theory.clauses, root.theory.tweaks)])
+        frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(0, 0, root, frozenset())]
+        for _ in range(_EXPANSIONS):
+            if not frontier:
+                break
+            promise, order, node, hopeless = heapq.heappop(frontier)
+            harm = {other: cost - root.costs[other] for other, cost in node.costs.items()}
+            harm[case] = 1000 * node.costs[case]
+            target = max(
+                (other for other in harm if other not in hopeless), key=harm.__getitem__, default=None
+            )
+            if target is None or harm[target] <= 0:
+                if node is best:
+                    break
+                continue
+            finalists = yield from self._finalists(node, target, tried)
+            if not finalists:
+                heapq.heappush(frontier, (promise, order, node, hopeless | {target}))
+            bound = math.inf
+            for rank, theory in enumerate(finalists):
+                tried.add((theory.clauses, theory.tweaks))
+                child = yield from self._race(theory, node, bound if rank >= _FAVOURITES else math.inf)
+                if child is None:
+                    continue
+                bound = min(bound, child.total)
+                broken = sum(max(cost - root.costs[other], 0) for other, cost in child.costs.items())
+                promise = child.total - _HOPE * (broken + child.costs[case])
+                heapq.heappush(frontier, (promise, len(tried), child, hopeless))
+                if child.total < best.total - 1e-6:
+                    best = child
+        return best
+
+    def rebuild(self, root: Scored, case: Case, random: Random) -> Generator[None, None, Scored]:
+        """Escape a dead end: drop the rules on the scene of a case, and explain what that breaks afresh."""
+        theory = reduce(Theory.without, self._on_scene(root.theory, case), root.theory)
+        current = yield from self.rescore(theory, root)
+        target, tried = case, {case}
+        for _ in range(_REBUILD_STEPS):
+            current = yield from self.mend(current, target)
+            broken = [
+                other
+                for other, cost in current.costs.items()
+                if cost > root.costs[other] and other not in tried
+            ]
+            if not broken:
+                break
+            tried.add(target := random.choice(broken))
+        return current if current.total < root.total else root
+
+    def doubt_assumptions(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
+        """Explain a case without what was assumed on its scene, which may be why no one edit helps.
+
+        At first the assumptions that other cases have come to rely on are kept.
+        """
+        assumed = [each for each in self._on_scene(root.theory, case) if each in root.theory.assumed]
+        spare = root
+        for each in assumed:
+            trial = yield from self.rescore(spare.theory.without(each), spare)
+            if all(cost <= spare.costs[other] for other, cost in trial.costs.items() if other is not case):
+                spare = trial
+        best, bare = root, reduce(Theory.without, assumed, root.theory)
+        for theory in {each.clauses: each for each in (spare.theory, bare)}.values():
+            if best.costs[case] and theory is not root.theory:
+                current = yield from self.mend((yield from self.rescore(theory, root)), case)
+                best = current if current.total < best.total else best
+        return best
+
+    def _on_scene(self, theory: Theory, case: Case) -> list[Clause]:
+        """The clauses that could have had a hand in a case's errors, walls apart."""
+        self.errors(theory, case)
+        found = diagnose(self._replayer, *case.moments[-2:])
+        here = Proposer(theory, found, self._replayer.cast.classes, self._notes).here
+        return [each for each in here if "wall" not in (self._parts.get(name) for name in each.pair)]
+
+    def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
+        """The edits that do most for one case."""
+        before = self.errors(node.theory, case)
+        found = diagnose(self._replayer, *case.moments[-2:])
+        yield
+        better: list[tuple[float, int, Theory]] = []
+        seen = set(tried)
+        for theory in Proposer(node.theory, found, self._replayer.cast.classes, self._notes):
+            if (key := (theory.clauses, theory.tweaks)) not in seen:
+                seen.add(key)
+                if (errors := self.errors(theory, case)) < before:
+                    doubt = errors + self._price(theory) + self._suspicion(theory, node.theory)
+                    better.append((doubt, len(better), theory))
+                yield
+        return [theory for *_, theory in sorted(better)[:_FINALISTS]]
+
+    def _suspicion(self, theory: Theory, old: Theory) -> float:
+        """A new rule for classes that have often met already is unlikely to hold up."""
+        pairs = {each.pair for each in theory.clauses} - {each.pair for each in old.clauses}
+        return math.log1p(sum(meetings(self._notes, *pair) for pair in pairs))
+
+    def simplify(self, current: Scored, spared: set[Clause]) -> Generator[None, None, Scored]:
+        """Drop the rules that no case needs any more, and join those that several forms share."""
+        for each in [each for each in current.theory.clauses if each not in spared]:
+            for theory in self._simpler(current.theory, each) if each in current.theory.clauses else ():
+                if self._price(theory) < self._price(current.theory):
+                    trial = yield from self.rescore(theory, current)
+                    if trial.total < current.total:
+                        current = trial
+                        break
+        for name, field, _ in current.theory.tweaks:
+            trial = yield from self.rescore(current.theory.tweaked(name, field, None), current)
+            current = trial if trial.total < current.total else current
+        return current
+
+    def _simpler(self, theory: Theory, old: Clause) -> Iterator[Theory]:
+        yield theory.without(old)
+        for at in range(len(old.contacts) if 1 < len(old.contacts) < 5 else 0):
+            yield theory.edited(old, old.contacts[:at] + old.contacts[at + 1 :])
+        if len(old.contacts) == 1 and (plain := _PLAINER.get(old.contacts[0].effect)):
+            yield theory.edited(old, [Contact(*old.pair, plain, old.contacts[0].score)])
+        if [contact.effect for contact in old.contacts] == [Effect.SPAWN_IF_HAS_MORE]:
+            yield from _as_transformations(theory.without(old), old.contacts[0])
+        general = self._for_all_forms(old)
+        alike = [each for each in theory.clauses if each is not old and self._for_all_forms(each) is general]
+        if general is not old and not theory.find(general.pair):
+            for each in alike:
+                theory = theory.without(each)
+            yield theory.edited(old, general.contacts)
+
+    def _for_all_forms(self, each: Clause) -> Clause:
+        first, second = (PLAYER if name in self._forms else name for name in each.pair)
+        return clause(*(replace(contact, first=first, second=second) for contact in each.contacts))
+
+    def _price(self, theory: Theory) -> float:
+        prices = self._prices
+        clauses = sum([prices.get(each) or self._clause_price(each) for each in theory.clauses])
+        return clauses + _TWEAK_COST * len(theory.tweaks)
+
+    def _clause_price(self, each: Clause) -> float:
+        first, second = (self._parts.get(name, "") for name in each.pair)
+        price = self._priors.cost(first, second, effects_of(each)) + sum(map(_detail_price, each.contacts))
+        # A change of form is usually from one form in particular. Other rules hold for all of them.
+        changes_form = each.contacts[0].stype in self._forms
+        if any(name in self._forms for name in each.pair):
+            price = max(price, 0.2) + (-0.1 if changes_form else 0.4)
+        self._prices[each] = price
+        return price
+
+
+def _as_transformations(theory: Theory, spawn: Contact) -> Iterator[Theory]:
+    """A death and a birth that were explained apart may be one sprite turning into another."""
+    for each in theory.clauses:
+        for at, kill in enumerate(each.contacts):
+            if (
+                kill.effect is Effect.KILL_SPRITE
+                and kill.first != PLAYER
+                and set(each.pair) & {spawn.first, spawn.second}
+            ):
+                turn = replace(
+                    kill, effect=Effect.TRANSFORM_TO, stype=spawn.stype, score=kill.score + spawn.score
+                )
+                yield theory.edited(each, (*each.contacts[:at], turn, *each.contacts[at + 1 :]))
+
+
+def _detail_price(contact: Contact) -> float:
+    # Chance fits whatever happens and so is never refuted. It must cost more than any certain rule.
+    price = 0.01 + 3 * (contact.prob < 1) + 6 * (contact.effect is Effect.FLIP_DIRECTION)
+    if contact.score:
+        usual = contact.effect in _REMOVALS and (contact.score < 0 or contact.first != PLAYER)
+        price += 0.1 if usual else 0.4
+    if contact.resource and contact.effect is not Effect.CHANGE_RESOURCE:
+        price += 0.05 * (contact.limit > 1) + 0.3 * (contact.effect is Effect.KILL_IF_HAS_MORE)
+        # A large stock that runs down is a clock, by which any one event could be told from the others.
+        price += 2 * math.log(max(contact.limit / _USUAL_LIMIT, 1))
+    return price

@@ -1,0 +1,1 @@
+"""What has been seen, in the forms that the learner reasons from."""

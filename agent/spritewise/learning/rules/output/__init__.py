@@ -1,0 +1,1 @@
+"""Learned rules as sentences, as VGDL and as a stored model."""

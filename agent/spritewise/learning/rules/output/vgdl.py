@@ -1,0 +1,126 @@
+"""Writes learned rules, and the levels that were seen, as a game that the framework plays."""
+
+import re
+import string
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import count, cycle
+
+from spritewise.errors import SpritewiseError
+from spritewise.frames.frame import CLASS, X, Y
+from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, Moment
+from spritewise.learning.rules.evidence.tallies import PLAYER, label
+from spritewise.rules.model import EDGE, Behaviour, Effect, Ending, Level, Rules, SpriteClass, Termination
+from spritewise.rules.vgdl import write_level, write_rules
+
+_COLOURS = ("ORANGE", "GREEN", "RED", "BLUE", "GOLD", "PINK", "BROWN", "LIGHTBLUE", "LIGHTGREEN", "LIGHTRED")
+_BUILT_IN = {"wall": 0, "avatar": 1}
+_NO_RESOURCE = "null"
+
+
+def game_texts(
+    rules: Rules, levels: Mapping[int, Moment], names: Mapping[int, str]
+) -> tuple[str, dict[int, str]]:
+    """The text of the game file, and of each level's file by number."""
+    if not any(sprite.parent == PLAYER for sprite in rules.classes):
+        raise SpritewiseError("The model has not seen a game yet, so there is nothing to write.")
+    layouts = {number: _layout(moment) for number, moment in levels.items()}
+    rules = _renamed(_with_groups(_playable(rules)), names)
+    sizes = {int(levels[n].facts[BLOCK]) for n, level in layouts.items()}
+    fixed = any(levels[n].facts[BLOCK] != level.block(rules) for n, level in layouts.items())
+    rules = replace(rules, mapping=_mapping(rules, layouts.values()), block=min(sizes) if fixed else None)
+    level_texts = {number: write_level(level, rules) for number, level in layouts.items()}
+    parents = {sprite.parent for sprite in rules.classes}
+    seen = tuple(sprite for sprite in rules.classes if sprite.behaviour or sprite.name in parents)
+    return write_rules(replace(rules, classes=seen)), level_texts
+
+
+def _layout(moment: Moment) -> Level:
+    block = int(moment.facts[BLOCK])
+    placed = tuple((kind, x // block, y // block) for kind, x, y in moment.rows[:, [CLASS, X, Y]].tolist())
+    return Level(int(moment.facts[WIDTH]), int(moment.facts[HEIGHT]), placed)
+
+
+def _playable(rules: Rules) -> Rules:
+    """Fill in what the framework insists on, and the simulator can do without."""
+    blank = SpriteClass("blank", Behaviour.FLICKER, limit=0, invisible=True)
+    classes = []
+    for sprite, colour in zip(rules.classes, cycle(_COLOURS)):
+        if sprite.stype is None and sprite.behaviour is Behaviour.BOMBER:
+            sprite = replace(sprite, behaviour=Behaviour.MISSILE, speed=sprite.speed or 0.0)
+        elif sprite.stype is None and sprite.behaviour in (Behaviour.SHOOT_AVATAR, Behaviour.FLAK_AVATAR):
+            sprite = replace(sprite, stype=blank.name)
+        elif sprite.behaviour is Behaviour.RANDOM_ALT_CHASER and sprite.stype2 is None:
+            sprite = replace(sprite, stype2=blank.name)
+        colour = "WHITE" if sprite.parent == PLAYER else "DARKGRAY" if sprite.name == label(0) else colour
+        classes.append(replace(sprite, color=colour) if sprite.behaviour else sprite)
+    needed = any(blank.name in (sprite.stype, sprite.stype2) for sprite in classes)
+    contacts = tuple(
+        replace(contact, resource=contact.resource or _NO_RESOURCE)
+        if contact.effect is Effect.SPAWN_IF_HAS_MORE
+        else contact
+        for contact in rules.contacts
+    )
+    return replace(rules, classes=(*classes, *[blank] * needed), contacts=contacts)
+
+
+def _with_groups(rules: Rules) -> Rules:
+    """A counter names two classes at most, so a larger set of classes gets a parent."""
+    classes, endings = {sprite.name: sprite for sprite in rules.classes}, list[Ending]()
+    for at, ending in enumerate(rules.endings):
+        counted = ending.classes
+        if len(counted) > 2:
+            group = f"group{at}"
+            tops = dict.fromkeys(_top(classes, name) for name in counted)
+            classes |= {name: replace(classes[name], parent=group) for name in tops}
+            classes[group], counted = SpriteClass(group), (group,)
+        kind = Termination.MULTI_SPRITE_COUNTER if len(counted) == 2 else ending.kind
+        endings.append(replace(ending, kind=kind, classes=counted))
+    return replace(rules, classes=tuple(classes.values()), endings=tuple(endings))
+
+
+def _top(classes: Mapping[str, SpriteClass], name: str) -> str:
+    parent = classes[name].parent
+    return name if parent is None else _top(classes, parent)
+
+
+def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
+    """Give each class its display name, made into one word that no other class has."""
+    words: dict[str | None, str] = {}
+    for kind, sprite in enumerate(rules.classes):
+        numbered = sprite.name == label(kind)
+        wanted = names.get(kind, f"class{kind}") if numbered and sprite.behaviour else sprite.name
+        word = re.sub(r"[^A-Za-z0-9_]", "_", wanted) or "_"
+        taken = {EDGE, _NO_RESOURCE, *words.values(), *(name for name, at in _BUILT_IN.items() if at != kind)}
+        words[sprite.name] = next(w for n in count(1) if (w := word if n == 1 else f"{word}{n}") not in taken)
+
+    def renamed(record: object, *fields: str) -> dict[str, str]:
+        return {field: words[name] for field in fields if (name := getattr(record, field)) in words}
+
+    class_fields = ("name", "parent", "stype", "stype1", "stype2", "ammo")
+    contact_fields = ("first", "second", "stype", "stype_other", "resource")
+    return Rules(
+        tuple(replace(sprite, **renamed(sprite, *class_fields)) for sprite in rules.classes),  # type: ignore[arg-type]
+        tuple(replace(contact, **renamed(contact, *contact_fields)) for contact in rules.contacts),  # type: ignore[arg-type]
+        tuple(replace(e, classes=tuple(words[name] for name in e.classes)) for e in rules.endings),
+    )
+
+
+def _mapping(rules: Rules, levels: Iterable[Level]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """A character for each stack of classes that a cell holds: an initial of theirs where one is free."""
+    mapping: dict[tuple[str, ...], str] = {("wall",): "w"} if rules.classes[0].name == "wall" else {}
+    for level in levels:
+        stacks = defaultdict(list)
+        for kind, column, row in level.sprites:
+            stacks[column, row].append(rules.classes[kind])
+        for stack in stacks.values():
+            if (key := tuple(sprite.name for sprite in stack)) not in mapping:
+                initials = "".join(name[0].lower() + name[0].upper() for name in key)
+                options = (initials + string.ascii_letters + string.digits).replace("A", "").replace("w", "")
+                playing = any(sprite.behaviour and sprite.behaviour.is_avatar for sprite in stack)
+                free = [c for c in "A" * playing + options.replace("_", "") if c not in mapping.values()]
+                if not free:
+                    raise SpritewiseError("The levels hold more kinds of cell than there are letters.")
+                mapping[key] = free[0]
+    return tuple((character, key) for key, character in mapping.items())

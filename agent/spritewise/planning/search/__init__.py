@@ -1,0 +1,1 @@
+"""Searches over the simulator. They know no mechanic."""

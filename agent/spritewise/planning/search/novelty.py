@@ -1,0 +1,89 @@
+"""Remembers what a search has seen: whole states, and the facts that make a state new."""
+
+from typing import Any
+
+import numpy as np
+
+from spritewise.planning.heuristic.distances import cell_of
+from spritewise.planning.heuristic.tables import Guide
+from spritewise.rules.simulator.chance import mix
+from spritewise.rules.simulator.kernel import index_directly, kernel
+from spritewise.rules.simulator.layout import FIRED, Machine
+from spritewise.rules.simulator.sprites import held
+
+Memory = Any
+"""A record of dtype MEMORY."""
+
+STATE_SLOTS = 1 << 22
+_FACT_SLOTS = 1 << 22
+GENERATIONS = 1 << 16
+
+MEMORY = np.dtype(
+    [("generation", "i8"), ("states", "i8", (STATE_SLOTS,)), ("facts", "i4", (_FACT_SLOTS,))], align=True
+)
+"""Entries carry the search's generation, from 1, so that a new search has nothing to clear."""
+
+index_directly(MEMORY)
+
+NEW_FACT, NEW_PAIR, STALE = range(3)
+
+
+@kernel
+def is_new_state(memory: Memory, key: int) -> bool:
+    """The table must never be full."""
+    slot, entry = key >> 20 & STATE_SLOTS - 1, key & -GENERATIONS | memory.generation
+    while memory.states[slot] & GENERATIONS - 1 == memory.generation:
+        if memory.states[slot] == entry:
+            return False
+        slot = slot + 1 & STATE_SLOTS - 1
+    memory.states[slot] = entry
+    return True
+
+
+@kernel
+def _is_new_fact(memory: Memory, fact: int) -> bool:
+    """A fact may push another out, which then seems new again."""
+    key = mix(fact)
+    slot, known = key & _FACT_SLOTS - 1, key >> 32
+    new = memory.facts[slot] != known
+    memory.facts[slot] = known
+    return new
+
+
+@kernel
+def holdings(m: Machine, g: Guide) -> int:
+    """A hash of how many there are of each lasting class, and of what the avatar holds."""
+    total = 0
+    for kind in range(m.n_classes):
+        total = total * 1021 + m.census[kind] * (g.durable >> kind & 1)
+    for slot in range(m.n_resources):
+        total = total * 1021 + (0 if m.resource_cap[slot] > 999 else held(m, m.avatar, slot))
+    return mix(total)
+
+
+@kernel
+def novelty(m: Machine, g: Guide, memory: Memory) -> int:
+    """Among the states with the same holdings: is something in a new place, or a pair of things?"""
+    group = holdings(m, g) + mix(memory.generation)
+    avatar = m.sprites[m.avatar]
+    here = mix(
+        group + (avatar.x << 32) + (avatar.y << 3) + avatar.facing * (not g.faceless >> avatar.kind & 1)
+    )
+    level = NEW_FACT if _is_new_fact(memory, here) else STALE
+    busy = False
+    for i in range(m.resting, m.used):
+        s = m.sprites[i]
+        if i == m.avatar:
+            continue
+        if not (g.durable >> s.kind & 1 or s.flags & FIRED or not g.restless >> s.kind & 1):
+            busy = True
+            continue
+        thing = cell_of(m, i) << 9 | s.kind << 3 | s.facing
+        g.work += 3
+        if _is_new_fact(memory, group + thing):
+            level = NEW_FACT
+        if _is_new_fact(memory, here + thing):
+            level = min(level, NEW_PAIR)
+    if busy and _is_new_fact(memory, here - m.tick):
+        level = min(level, NEW_PAIR)
+    return level

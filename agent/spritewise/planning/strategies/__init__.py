@@ -1,0 +1,1 @@
+"""Ways to spend a move on searches, with chance and without."""
