@@ -6,12 +6,9 @@ cold start slow. Here a *kernel* is only translated, once, and an *entry* is opt
 with the kernels that it uses. This leans on numba's internals, which is why its version is pinned.
 """
 
-import contextlib
 import functools
-import hashlib
 import inspect
 import operator
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -22,7 +19,8 @@ from numba.core import codegen, compiler, registry, types
 from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import intrinsic, lower_builtin
-from platformdirs import user_cache_path
+
+from spritewise.rules.simulator.cache import cache_folder
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -62,7 +60,7 @@ def kernel(function: _Function) -> _Function:
 def entry(function: _Function) -> _Function:
     """Compile a function that Python may call as well. It cannot allocate: reference counting is off."""
     usual = numba.config.CACHE_DIR
-    folder = numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    folder = numba.config.CACHE_DIR = cache_folder(Path(inspect.getfile(function)))
     try:
         options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
         compiled = numba.njit(cache=bool(folder), pipeline_class=_Pipeline, **options)(function)
@@ -150,19 +148,3 @@ class _Pipeline(compiler.CompilerBase):
             state.library = _EntryCode(state.targetctx.codegen(), state.func_id.func_qualname)
             state.library.enable_object_caching()
         return [compiler.DefaultPassBuilder.define_nopython_pipeline(state)]
-
-
-@functools.cache
-def _cache_folder(source: Path) -> str:
-    """Where the entries of a folder are cached; empty if nothing can be written there."""
-    # numba notices a change to a function's own file only, not to the files of what it calls.
-    digest = hashlib.sha256()
-    for path in sorted({*Path(__file__).parent.glob("*.py"), *source.glob("*.py")}):
-        code = path.read_bytes()
-        if path.parent == Path(__file__).parent or b"@kernel" in code or b"@entry" in code:
-            digest.update(code)
-    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("spritewise") / "numba"
-    folder = Path(root, digest.hexdigest()[:16])
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return str(folder) if os.access(folder, os.W_OK) else ""
