@@ -7,6 +7,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.frames.edition import Edition
+
 # Columns of Frame.sprites.
 ID, CLASS, CATEGORY, X, Y = range(5)
 SPRITE_COLUMNS = 5
@@ -76,7 +78,20 @@ class Frame:
     resources: Mapping[int, int] = field(default_factory=dict)
     """The avatar's count by resource class. Counts of 0 are left out."""
     events: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, EVENT_COLUMNS), np.int32))
-    """Shape (m, EVENT_COLUMNS): the events of the tick that led here, sorted by their first three columns."""
+    """Shape (m, EVENT_COLUMNS): the events of the tick that led here, sorted by their first three columns.
+    An event may name a hidden sprite, which is in no frame."""
+    framework: Edition = Edition.Y2015
+    """The edition whose rules the game runs under."""
+    health: int = 0
+    """The avatar's points. This and the two below are 0 under 2015, and once the avatar is gone."""
+    max_health: int = 0
+    """The most points that it has had."""
+    health_limit: int = 0
+    """The most points that it can have."""
+    speed: float = 0.0
+    """The avatar's speed, in cells a step on the grid and pixels a tick under physics; 0 once it is gone."""
+    heading: tuple[float, float] = (0.0, 0.0)
+    """The avatar's exact orientation. On the grid it equals ``facing``."""
 
     @property
     def over(self) -> bool:
