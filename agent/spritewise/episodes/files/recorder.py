@@ -5,7 +5,7 @@ from typing import Any
 
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.files.action_log import write_action_log
-from spritewise.episodes.files.destinations import prepare_file, prepare_folder, unused_path
+from spritewise.episodes.files.destinations import prepare_file, prepare_folder, write_new
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import write_whole
@@ -41,13 +41,13 @@ class Keeper:
         record = episode.record()
         stem = f"{episode.game}_level{episode.level}_seed{episode.seed}"
         if self._actions:
-            path = unused_path(self._actions / f"{stem}.txt")
-            write_action_log(path, episode.seed, episode.actions)
-            record["actions"] = str(path)
+            path = self._actions / f"{stem}.txt"
+            record["actions"] = str(
+                write_new(path, lambda new: write_action_log(new, episode.seed, episode.actions))
+            )
         if self._record:
-            path = unused_path(self._record if _is_trace(self._record) else self._record / f"{stem}.npz")
-            write_trace(path, episode.trace())
-            record["trace"] = str(path)
+            path = self._record if _is_trace(self._record) else self._record / f"{stem}.npz"
+            record["trace"] = str(write_new(path, lambda new: write_trace(new, episode.trace())))
         self._last = episode
         return record
 
