@@ -236,9 +236,9 @@ def test_it_tries_a_lock_with_all_that_a_poorer_level_has(tmp_path):
         for moves in ("rll", "r" * 6 + "l" * 7):
             watch(playing, [KEYS[key] for key in moves])
         # One coin failed and five sufficed, so five fits as well as any number between.
-        study = playing.learner._study
-        lock = study.theory.find(("c3", "player"))
-        study.theory = study.theory.edited(lock, [replace(lock.contacts[0], limit=5)])
+        scheduler = playing.learner._scheduler
+        lock = scheduler.theory.find(("c3", "player"))
+        scheduler.theory = scheduler.theory.edited(lock, [replace(lock.contacts[0], limit=5)])
         assert playing.play(1, max_frames=4).won
 
 
@@ -262,11 +262,11 @@ def test_it_keeps_away_from_what_kills_by_no_rule_that_it_can_find(tmp_path):
     with session(tmp_path, DOOR, ["wwwwwww wdAp.kw w.....w wwwwwww"]) as playing:
         playing.train(150, [0])
         learner = playing.learner
-        study, pit = learner._study, "c4"
-        study.theory = reduce(
-            Theory.without, [c for c in study.theory.clauses if pit in c.pair], study.theory
+        scheduler, pit = learner._scheduler, "c4"
+        scheduler.theory = reduce(
+            Theory.without, [c for c in scheduler.theory.clauses if pit in c.pair], scheduler.theory
         )
         learner.frozen = True
         assert not playing.play(0, max_frames=30).won
-        learner.notes.add("kills unforeseen", 4, amount=4)
+        learner.tallies.kills_unforeseen.add(4, amount=4)
         assert playing.play(0, max_frames=30).won

@@ -81,12 +81,14 @@ def test_memory_is_bounded(monkeypatch):
         learner.observe(transition)
         learner.fit(Budget(steps=500))
     assert len(learner.dump()["cases"]) <= 6
-    assert sum(len(trail[-1].rows) for trail in learner._study._past) <= 2000
+    assert sum(len(history[-1].rows) for history in learner._scheduler._past) <= 2000
 
 
 def test_shots_that_fly_on_for_ever_are_not_studied():
     sprites = ["dart > Missile orientation=RIGHT", "gun > SpawnPoint stype=dart", "avatar > MovingAvatar"]
     learner = learned([episode(game(sprites, []), "www. wAwg www.", "." * 200)])
-    kept = [len(moment["rows"]) // COLUMNS for case in learner.dump()["cases"] for moment in case["moments"]]
+    kept = [
+        len(tracked["rows"]) // COLUMNS for case in learner.dump()["cases"] for tracked in case["moments"]
+    ]
     assert max(kept) < 60
-    assert learner.notes.total("step", 2) < 5 * 200
+    assert learner.tallies.step.total(2) < 5 * 200

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing
-from spritewise.agents.rules.candidates import Outlook
+from spritewise.agents.rules.candidates import Candidates
 from spritewise.agents.rules.exploration import Survey, Wanderer
 from spritewise.agents.rules.goals import Aim
-from spritewise.agents.rules.scheduler import Agenda
+from spritewise.agents.rules.scheduler import GoalScheduler
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
 from spritewise.frames.frame import CATEGORY, CLASS
-from spritewise.learning.rules.behaviours.controls import MOST_STOCK
 from spritewise.learning.rules.behaviours.infer import count_trials
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
@@ -48,7 +47,7 @@ class RulesAgent(Agent):
         self._wanderer = Wanderer(options.seed)
         self._survey = Survey()
         self._briefing = Briefing()
-        self._agenda = Agenda(False, Counter())
+        self._scheduler = GoalScheduler(False, Counter())
         self._planned: Rules | None = None
         self._seen: object = None
         self._trials = 0.0
@@ -70,7 +69,7 @@ class RulesAgent(Agent):
         self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
         self._episodes[briefing.level] += briefing.training
         boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
-        self._agenda = Agenda(
+        self._scheduler = GoalScheduler(
             briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness
         )
         self._seen = self._planned = None
@@ -85,7 +84,7 @@ class RulesAgent(Agent):
         self.learner.observe(transition)
         before, after, level = transition.before, self.learner.frame, self._briefing.level
         self._gained |= after.score > before.score
-        goal = self._agenda.goal
+        goal = self._scheduler.goal
         if goal is not None and goal.aim not in (Aim.SURVIVE, Aim.WANDER):
             counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
             self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
@@ -96,27 +95,27 @@ class RulesAgent(Agent):
             self._effort[level] += 1
             self._wins[level] += after.outcome is Outcome.WON
             planned = after.outcome is Outcome.LOST and self._planner.status is Status.FOLLOWING
-            if planned and self._trials == count_trials(self.learner.notes):
-                self._agenda.blame()
+            if planned and self._trials == count_trials(self.learner.tallies):
+                self._scheduler.blame()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         self.learner.fit(_share(budget, _LEARNING_SHARE), thorough=False)
         frame = self.learner.frame
         if self._is_idle():
             return Action.NIL
-        if self._survey.has_seen_enough(self.learner.notes, frame):
+        if self._survey.has_seen_enough(self.learner.tallies, frame):
             self._episodes[self._briefing.level] -= 1
             return None
         if (action := self._untried_action(frame)) is not None:
             return action
-        if self._survey.is_too_soon_to_move(self.learner.notes, frame):
+        if self._survey.is_too_soon_to_move(self.learner.tallies, frame):
             return Action.NIL
         self._look_around(frame)
-        spoiled = self._agenda.is_stale and not self._lively
-        if self._briefing.may_give_up and (self._agenda.is_spent or spoiled):
+        spoiled = self._scheduler.is_stale and not self._lively
+        if self._briefing.may_give_up and (self._scheduler.is_spent or spoiled):
             return None
-        assert self._agenda.goal is not None
-        aim = self._agenda.goal.aim
+        assert self._scheduler.goal is not None
+        aim = self._scheduler.goal.aim
         if aim is Aim.WANDER:
             action = self._wanderer.choose(frame, self._is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
@@ -126,7 +125,7 @@ class RulesAgent(Agent):
             allowance = _share(budget, share, _LEAST_PLANNING)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
-        if self._agenda.review(status, headway, self._gained, self._discovered, self.learner.surprised):
+        if self._scheduler.review(status, headway, self._gained, self._discovered, self.learner.surprised):
             self._seen = None
         self._gained = self._discovered = False
         return action
@@ -154,39 +153,34 @@ class RulesAgent(Agent):
 
         In training, then try it with a shot still about, since the rules allow only one until they see two.
         """
-        notes, avatar = self.learner.notes, frame.avatar
+        tallies, avatar = self.learner.tallies, frame.avatar
         if avatar is None:
             return Action.NIL
         form = int(avatar[CLASS])
-        uses = notes.total("uses", form)
-        if notes.of("fires", form):
+        uses = tallies.uses.total(form)
+        if tallies.fires.of(form):
             at_leisure = self._briefing.training and not self._survey.glancing
             due = (
-                at_leisure
-                and not notes.of("uses again", form)
-                and notes.total("fires", form) < 6
-                and uses < 12
+                at_leisure and not tallies.uses_again.of(form) and tallies.fires.total(form) < 6 and uses < 12
             )
         else:
-            misfires = notes.of("misfires with", form)
-            news = any(
-                (kind, min(held, MOST_STOCK)) not in misfires for kind, held in frame.resources.items()
-            )
+            misfires = tallies.misfires_with.of(form)
+            news = any((kind, held) not in misfires for kind, held in frame.resources.items())
             due = uses < 2 or (news and uses < 40)
         return Action.USE if due and Action.USE in frame.actions else None
 
     def _look_around(self, frame: Frame) -> None:
         """Choose the goal again if anything that it depends on may have changed."""
         learner = self.learner
-        seen = (learner.rules, count_trials(learner.notes), frame.tick // _LOOK_AROUND_EVERY)
+        seen = (learner.rules, count_trials(learner.tallies), frame.tick // _LOOK_AROUND_EVERY)
         if seen == self._seen:
             return
-        outlook = Outlook(learner, frame)
+        candidates = Candidates(learner, frame)
         if self._seen is not None and self._trials != seen[1]:
-            self._agenda.reopen()
+            self._scheduler.reopen()
             self._discovered = True
-        self._seen, self._trials, self._lively = seen, seen[1], outlook.is_lively
-        goal = self._agenda.pick(outlook.goals(self._briefing.training))
-        if (rules := outlook.rules_for(goal)) != self._planned:
+        self._seen, self._trials, self._lively = seen, seen[1], candidates.is_lively
+        goal = self._scheduler.pick(candidates.goals(self._briefing.training))
+        if (rules := candidates.rules_for(goal)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)

@@ -6,10 +6,9 @@ from functools import cached_property
 from itertools import islice
 
 from spritewise.agents.rules.goals import Aim, Goal, Promise
-from spritewise.agents.rules.ranking import HARMLESS, Hunch
+from spritewise.agents.rules.ranking import HARMLESS, Ranking
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
-from spritewise.learning.rules.behaviours.controls import MOST_STOCK
 from spritewise.learning.rules.endings import members
 from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
 from spritewise.learning.rules.learner import RuleLearner
@@ -33,11 +32,11 @@ def _trial(first: str, second: str, resource: str | None = None, limit: int = 0)
     return Contact(first, second, Effect.SPAWN_IF_HAS_MORE, stype=_MARKER, resource=resource, limit=limit)
 
 
-class Outlook:
+class Candidates:
     """The open questions about one frame, under what a learner knows."""
 
     def __init__(self, learner: RuleLearner, frame: Frame) -> None:
-        self._learner, self._notes, self._roles = learner, learner.notes, learner.roles
+        self._learner, self._tallies, self._roles = learner, learner.tallies, learner.roles
         self.rules = rules = learner.rules
         self._frame = frame
         self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
@@ -79,22 +78,22 @@ class Outlook:
 
     def goals(self, training: bool) -> list[Goal]:
         """Every goal that is open now. Classes to clear come in order of their chance of winning."""
-        hunch = Hunch(self._learner, [name for name in self._things if self._may_win_by_removing([name])])
+        ranking = Ranking(self._learner, [name for name in self._things if self._may_win_by_removing([name])])
         trials: dict[tuple[Aim, Promise], list[Contact]] = {}
         for trial in self._touches():
             aim = Aim.DARE if self._is_risky(trial.second) else Aim.TOUCH
-            trials.setdefault((aim, hunch.of_trial(trial)), []).append(trial)
+            trials.setdefault((aim, ranking.of_trial(trial)), []).append(trial)
         for trial in islice(self._uses(), _MOST_TRIALS):
-            trials.setdefault((Aim.USE, hunch.of_trial(trial)), []).append(trial)
+            trials.setdefault((Aim.USE, ranking.of_trial(trial)), []).append(trial)
         goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
         if self._can_win:
             goals.append(Goal(Aim.WIN))
         for group in self._clearances():
-            goals.append(Goal(Aim.CLEAR, cleared=group, promise=hunch.of_clearing(group)))
+            goals.append(Goal(Aim.CLEAR, cleared=group, promise=ranking.of_clearing(group)))
         # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
         may_last = self.is_lively and not training
-        if may_last and hunch.is_to_last:
-            goals.append(Goal(Aim.SURVIVE, promise=Promise.HUNCH))
+        if may_last and ranking.is_to_last:
+            goals.append(Goal(Aim.SURVIVE, promise=Promise.FAVOURED))
         return [*goals, Goal(Aim.SURVIVE if may_last else Aim.WANDER)]
 
     def rules_for(self, goal: Goal) -> Rules:
@@ -125,8 +124,8 @@ class Outlook:
         # What keeps killing for a reason that no rule gives is avoided altogether.
         wary += [
             Contact(PLAYER, label(kind), Effect.KILL_SPRITE)
-            for kind in self._notes.kinds("kills unforeseen")
-            if self._notes.total("kills unforeseen", kind) >= _ONCE_TOO_OFTEN and label(kind) not in fatal
+            for kind in self._tallies.kills_unforeseen.kinds()
+            if self._tallies.kills_unforeseen.total(kind) >= _ONCE_TOO_OFTEN and label(kind) not in fatal
         ]
         # A killer may be walked into only if that is a trial now, not on the way to another form or stock.
         now = (PLAYER, *(label(row[CLASS]) for row in [self._frame.avatar] if row is not None))
@@ -153,9 +152,9 @@ class Outlook:
         if contact.effect is not Effect.KILL_IF_OTHER_HAS_MORE or contact.resource is None:
             return contact
         resource = number(contact.resource)
-        tries = self._notes.of("reacts to", number(contact.first))
+        tries = self._tallies.reacts_to.of(number(contact.first))
         too_few = [held for kind, held in tries if kind == resource and held < contact.limit]
-        hopeful = max(too_few, default=0) < min(at_hand := self._at_hand(resource), MOST_STOCK)
+        hopeful = max(too_few, default=0) < (at_hand := self._at_hand(resource))
         return replace(contact, limit=min(at_hand, contact.limit)) if hopeful else contact
 
     def _at_hand(self, resource: int) -> int:
@@ -166,7 +165,7 @@ class Outlook:
         return contact.effect in _DEADLY and contact.first in (PLAYER, *self._forms)
 
     def _is_stranger(self, name: str) -> bool:
-        return not any((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
+        return not any((number(name),) in self._tallies.touched.of(number(form)) for form in self._forms)
 
     def _is_risky(self, name: str) -> bool:
         if not self._is_stranger(name):
@@ -178,7 +177,7 @@ class Outlook:
         return self._learner.priors.danger(self._learner.parts[name])
 
     def _is_dared_enough(self, name: str) -> bool:
-        tries = sum((number(name),) in self._notes.of("touched", number(form)) for form in self._forms)
+        tries = sum((number(name),) in self._tallies.touched.of(number(form)) for form in self._forms)
         return tries >= _DARES and bool(self.rules.classes[number(name)].speed)
 
     def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
@@ -186,7 +185,7 @@ class Outlook:
 
     def _touches(self) -> Iterator[Contact]:
         """Each class with each form; and with more of each resource, if it reacted and yet stayed."""
-        notes = self._notes
+        tallies = self._tallies
         for name in self._things:
             kind = number(name)
             if self._is_stranger(name):
@@ -196,13 +195,13 @@ class Outlook:
             if self._roles[name] == "wall" or (self._is_risky(name) and self._is_dared_enough(name)):
                 continue
             for form in self._forms:
-                if (kind,) not in notes.of("touched", number(form)):
+                if (kind,) not in tallies.touched.of(number(form)):
                     yield _trial(form, name)
             taken = [contact for contact in self._known if contact.second in (PLAYER, *self._forms)]
-            if not notes.of("reacts", kind) or self._removes(name, taken) or self._roles[name] == "block":
+            if not tallies.reacts.of(kind) or self._removes(name, taken) or self._roles[name] == "block":
                 continue
-            for resource in sorted({*notes.kinds("most held")} - {*notes.kinds("posited")}):
-                tried = int(notes.of("touched with", kind).get((resource,), 0))
+            for resource in sorted({*tallies.most_held.kinds()} - {*tallies.posited.kinds()}):
+                tried = int(tallies.touched_with.of(kind).get((resource,), 0))
                 more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
                 if tried < (at_hand := self._at_hand(resource)):
                     more = min(more, at_hand)
@@ -218,8 +217,8 @@ class Outlook:
         ruled = {frozenset((contact.first, contact.second)) for contact in self._known}
         for tool in dict.fromkeys([*self._shots, *pushed, *thrown]):
             for name in self._things:
-                tried = (number(name),) in self._notes.of("pushed at", number(tool))
-                met = frozenset((tool, name)) in ruled or have_met(self._notes, number(tool), number(name))
+                tried = (number(name),) in self._tallies.pushed_at.of(number(tool))
+                met = frozenset((tool, name)) in ruled or have_met(self._tallies, number(tool), number(name))
                 if tool != name and not tried and not met:
                     yield _trial(tool, name)
 

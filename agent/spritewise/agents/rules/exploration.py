@@ -8,7 +8,7 @@ import numpy as np
 from spritewise.agents.base import Briefing
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, X, Y
-from spritewise.learning.rules.evidence.tallies import Notes
+from spritewise.learning.rules.evidence.tallies import Tallies
 
 _FIRST_STEP = 2
 """The tick by which a sprite with no cooldown has shown that it moves."""
@@ -35,19 +35,19 @@ class Survey:
         ample = briefing.frames_left is None or briefing.frames_left >= _LEAST_TRAINING
         self.glancing = briefing.may_give_up and ample and not self._seen.issuperset(self._unseen)
 
-    def has_seen_enough(self, notes: Notes, frame: Frame) -> bool:
+    def has_seen_enough(self, tallies: Tallies, frame: Frame) -> bool:
         """Whether to leave this level for an unseen one. Creatures are given time to take two steps."""
         if not self.glancing or frame.tick < _SHORTEST:
             return False
         creatures = set(frame.sprites[frame.sprites[:, CATEGORY] == Category.NPC, CLASS].tolist())
-        return frame.tick >= _LONGEST or all(notes.total("gap", kind) >= 2 for kind in creatures)
+        return frame.tick >= _LONGEST or all(tallies.gap.total(kind) >= 2 for kind in creatures)
 
-    def is_too_soon_to_move(self, notes: Notes, frame: Frame) -> bool:
+    def is_too_soon_to_move(self, tallies: Tallies, frame: Frame) -> bool:
         """Whether a new class could be a crate or a lorry, for all that has been seen of it."""
         if frame.tick >= _FIRST_STEP:
             return False
         counts = np.bincount(frame.sprites[frame.sprites[:, CATEGORY] == Category.MOVABLE, CLASS]).tolist()
-        return any(notes.total("exposure", kind) < _FIRST_STEP * count for kind, count in enumerate(counts))
+        return any(tallies.exposure.total(kind) < _FIRST_STEP * count for kind, count in enumerate(counts))
 
 
 _MOST_PLACES = 50_000

@@ -20,7 +20,7 @@ class Aim(Enum):
 class Promise(IntEnum):
     """What other games suggest of a goal."""
 
-    HUNCH = 0
+    FAVOURED = 0
     """It is how games like this one are won."""
     OPEN = 1
     FOREGONE = 2

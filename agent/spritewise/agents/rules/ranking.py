@@ -15,7 +15,7 @@ _SURE = 0.7
 _UNHEARD_OF = 0.05
 
 
-class Hunch:
+class Ranking:
     """Until a way to win is known, it favours removing the likeliest of ``candidates``, or lasting."""
 
     def __init__(self, learner: RuleLearner, candidates: Iterable[str]) -> None:
@@ -35,10 +35,10 @@ class Hunch:
             return Promise.FOREGONE
         # What is harmless to touch may be the key to the target.
         bears_on_it = danger < HARMLESS or self._targets & {trial.first, trial.second}
-        return Promise.HUNCH if self._targets and bears_on_it else Promise.OPEN
+        return Promise.FAVOURED if self._targets and bears_on_it else Promise.OPEN
 
     def of_clearing(self, group: tuple[str, ...]) -> Promise:
         if self._targets.intersection(group):
-            return Promise.HUNCH
+            return Promise.FAVOURED
         chance = min(self._priors.win_chance(self._parts[name]) for name in group)
         return Promise.OPEN if chance > _UNHEARD_OF else Promise.FOREGONE

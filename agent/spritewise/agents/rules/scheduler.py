@@ -33,14 +33,14 @@ _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 _ATTEMPTS = 2
 _STALE = 4
 _BARRED_HASTE = 5
-_HUNCH_PATIENCE = 2
+_FAVOURED_PATIENCE = 2
 _FEW_SURPRISES = 10
 _WARY_ROUNDS, _WARY_PATIENCE = 2, 3
 _PLANS_FAIL_AFTER = 5
 """Times its patience, even with a plan: wrong rules can promise a win for ever."""
 
 
-class Agenda:
+class GoalScheduler:
     """One episode's record of what has been tried. A goal that was set aside comes back later."""
 
     def __init__(self, training: bool, failures: Counter[Contact], boldness: float = 1) -> None:
@@ -89,7 +89,7 @@ class Agenda:
         return self.goal
 
     def _place(self, goal: Goal) -> tuple[int, int]:
-        """A hunch comes first, and a foregone trial last but for the fallbacks."""
+        """A favoured goal comes first, and a foregone trial last but for the fallbacks."""
         last = goal.aim in _FALLBACKS and goal.promise is Promise.OPEN
         if goal.aim is Aim.WIN and not self._training:
             return -1, 0
@@ -118,9 +118,9 @@ class Agenda:
         patience = self._patience[goal.aim] * (
             1 if goal.trials and goal.aim is not Aim.INSIST else self._boldness
         )
-        if goal.promise is Promise.HUNCH:
-            # Lasting shows nothing until it wins. That hunch lapses by itself.
-            patience *= math.inf if goal.aim is Aim.SURVIVE else _HUNCH_PATIENCE
+        if goal.promise is Promise.FAVOURED:
+            # Lasting shows nothing until it wins. That guess lapses by itself.
+            patience *= math.inf if goal.aim is Aim.SURVIVE else _FAVOURED_PATIENCE
         if goal.aim is Aim.WIN and self._wary:  # The same search again gets no further in the same time.
             patience *= _WARY_PATIENCE
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE

@@ -67,7 +67,7 @@ def mark_true_rules(rules: Rules, recordings: Sequence[Recording]) -> tuple[dict
 def _roll_out(learner: Learner, start: Frame, actions: Sequence[Action]) -> Prediction:
     """Rules run in their simulator. Any other model is fed its own predictions, as its paper does."""
     if isinstance(learner, RuleLearner):
-        return learner.foresee(start, actions)
+        return learner.predict_after(start, actions)
     frame, next_id = start, int(start.sprites[:, ID].max()) + 1
     for action in actions:
         guess = learner.predict(frame, action)

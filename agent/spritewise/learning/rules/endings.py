@@ -49,28 +49,35 @@ def _holds(ending: Ending, tick: int, present: int, single: int) -> bool:
     return not present & mask if ending.kind is _AT_MOST else single & mask == mask
 
 
+@dataclass
+class StoredEndings:
+    states: list[tuple[int, int]]
+    finals: list[tuple[int, int, int, int, int, int, int]]
+    """The fields of a ``_Final``, and how often it was seen."""
+    latest: int
+
+
 class Endings:
     """Remembers which censuses a game went on from, and those at which it ended."""
 
-    def __init__(self, data: Mapping[str, Any] | None = None) -> None:
-        """Start from nothing, or from a ``dump``."""
-        data = data or {"states": [], "finals": [], "latest": -1}
-        self._states = {(int(present), int(single)): None for present, single in data["states"]}
-        self._finals = {_Final(*map(int, final[:6])): int(final[6]) for final in data["finals"]}  # type: ignore[arg-type]
-        self._latest = int(data["latest"])
+    def __init__(self, stored: StoredEndings | None = None) -> None:
+        stored = stored or StoredEndings([], [], -1)
+        self._states = dict.fromkeys(stored.states)
+        self._finals = {_Final(bool(f[0]), *f[1:5], bool(f[5])): f[6] for f in stored.finals}
+        self._latest = stored.latest
         self._learned: list[Ending] = []
 
-    def dump(self) -> dict[str, Any]:
-        finals = [[*map(int, astuple(final)), count] for final, count in self._finals.items()]
-        return {"states": [list(state) for state in self._states], "finals": finals, "latest": self._latest}
+    def dump(self) -> StoredEndings:
+        finals: list[Any] = [(*map(int, astuple(final)), count) for final, count in self._finals.items()]
+        return StoredEndings(list(self._states), finals, self._latest)
 
-    def note(self, transition: Transition) -> bool:
+    def tally(self, transition: Transition) -> bool:
         """Gives whether the learned endings need to be worked out again."""
         after, tick = transition.after, transition.before.tick
         state = _census(after)
         if after.over:
-            # Only round ticks are taken for timeouts, so the others need not be told apart.
-            tick = tick if tick % 10 == 0 else 1
+            # A tick that some game went on from is no timeout, so those need not be told apart.
+            tick = tick if tick > self._latest else 1
             final = _Final(
                 after.outcome is Outcome.WON,
                 tick,
@@ -157,17 +164,19 @@ class Endings:
         part = {number(name): parts[name] for name in parts if name[1:].isdigit()}
         role = {kind: role_of(part[kind]) for kind in part}
         forms = sum(1 << kind for kind in role if role[kind] == "player")
-        if final.tick > 1:
-            yield Ending(_TIMEOUT, limit=final.tick, win=bool(final.won)), 0.5 if final.tick % 100 == 0 else 6
+        # Any ending that comes later than all before it looks like a timeout, so an odd tick must recur.
+        repeats = sum(count for other, count in self._finals.items() if other.tick == final.tick)
+        if final.tick and (final.tick % 10 == 0 or repeats > 1):
+            yield Ending(_TIMEOUT, limit=final.tick, win=final.won), 0.5 if final.tick % 100 == 0 else 6
         absent = [kind for kind in role if not (final.present | forms) >> kind & 1]
         for kind in members(final.earlier & ~final.present & ~forms):
             if group := self._complete([kind], absent, role):
                 doubt = min(2 - win_chance(part[kind]) + 0.7 * (len(group) - 1), 7)
-                yield Ending(_AT_MOST, tuple(map(label, sorted(group))), win=bool(final.won)), doubt
+                yield Ending(_AT_MOST, tuple(map(label, sorted(group))), win=final.won), doubt
         for kind in members(final.single & ~final.earlier):
-            yield Ending(_EXACTLY, (label(kind),), 1, bool(final.won)), 2.1
+            yield Ending(_EXACTLY, (label(kind),), 1, final.won), 2.1
             for form in members(final.single & forms & ~(1 << kind)):
-                yield Ending(_EXACTLY, (label(kind), label(form)), 2, bool(final.won)), 4
+                yield Ending(_EXACTLY, (label(kind), label(form)), 2, final.won), 4
 
     def _complete(self, group: list[int], absent: list[int], role: Mapping[int, str]) -> list[int] | None:
         """Add classes until no game has gone on without all of them, preferring those of the same role."""

@@ -53,9 +53,9 @@ class _Poll:
 
     def count(self, answers: Sequence[tuple[Subject, Hashable]]) -> None:
         """Take all the answers of one game."""
-        cast = [(key, answer) for subject, answer in answers for key in _keys(subject)]
-        sizes = Counter(key for key, _ in cast)
-        for key, answer in cast:
+        ballots = [(key, answer) for subject, answer in answers for key in _keys(subject)]
+        sizes = Counter(key for key, _ in ballots)
+        for key, answer in ballots:
             votes = self._votes.setdefault(key, {})
             votes[answer] = votes.get(answer, 0) + 1 / sizes[key]
 

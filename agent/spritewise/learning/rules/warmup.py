@@ -7,7 +7,7 @@ import numpy as np
 from spritewise.frames import Action, Category, Frame
 
 
-def rehearsal() -> tuple[Frame, Frame]:
+def warmup_frames() -> tuple[Frame, Frame]:
     """An avatar walks into a wall."""
     sprites = np.array([[0, 1, Category.AVATAR, 0, 0], [1, 0, Category.STATIC, 10, 0]], np.int32)
     first = Frame(0, 10, 2, 1, sprites, actions=(Action.UP, Action.LEFT, Action.DOWN, Action.RIGHT))

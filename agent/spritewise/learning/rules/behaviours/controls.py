@@ -3,53 +3,53 @@
 from dataclasses import replace
 
 from spritewise.frames import Action, Category, Frame
-from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, X, Y
+from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
 from spritewise.learning.rules.behaviours.motion import speed_of
 from spritewise.learning.rules.evidence.history import AGE, FACES, SINCE, Change, direction_of
-from spritewise.learning.rules.evidence.tallies import Notes, label
+from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
 from spritewise.rules.model import Behaviour, Direction, SpriteClass
 from spritewise.rules.simulator.layout import NONE, NOWHERE
 
-_LONGEST_WAIT = 9
-MOST_STOCK = 50  # Larger stocks are noted as this, which keeps the notes small.
+_NEVER = LAST_TICK + 1
+"""The gap before a form's first step."""
 
 
-def note_form(notes: Notes, frame: Frame) -> None:
-    """Note a form of the avatar as it first appears."""
+def tally_form(tallies: Tallies, frame: Frame) -> None:
+    """Tally a form of the avatar as it first appears."""
     if (avatar := frame.avatar) is not None and not frame.over:
-        notes.add("actions", int(avatar[CLASS]), *map(int, frame.actions))
-        notes.add("first faces", int(avatar[CLASS]), direction_of(*frame.facing))
+        tallies.actions.add(int(avatar[CLASS]), *map(int, frame.actions))
+        tallies.first_faces.add(int(avatar[CLASS]), direction_of(*frame.facing))
 
 
-def note_controls(notes: Notes, change: Change) -> None:
+def tally_controls(tallies: Tallies, change: Change) -> None:
     old, new, after = change.avatar, change.next_avatar, change.transition.after
     if old is None or new is None:
         return
     form, action, facing = int(old[CLASS]), change.transition.action, int(change.before.facts[FACES])
     if action is Action.USE:
-        _note_use(notes, change, form)
+        _tally_use(tallies, change, form)
     if after.over:
         return
     if new[CLASS] != form:
-        note_form(notes, after)
+        tally_form(tallies, after)
     dx, dy = int(new[X] - old[X]), int(new[Y] - old[Y])
     heading, length = direction_of(dx, dy), abs(dx) + abs(dy)
     wish = NOWHERE if action is Action.USE else int(action)
     touched = bool((after.events[:, FROM_AVATAR] == 0).any())
-    gap = _LONGEST_WAIT if old[SINCE] == NONE else min(int(old[SINCE]) + 1, _LONGEST_WAIT)
+    gap = _NEVER if old[SINCE] == NONE else int(old[SINCE]) + 1
     if heading and length <= 2 * change.block and (heading == wish or (heading == facing and not touched)):
-        notes.add("step", form, change.block, length)
-        notes.add("obeys" if heading == wish else "drifts", form, gap)
+        tallies.step.add(form, change.block, length)
+        (tallies.obeys if heading == wish else tallies.drifts).add(form, gap)
         if facing and wish not in (facing, NOWHERE):
-            notes.add("swerves" if heading == wish else "ignores", form)
+            (tallies.swerves if heading == wish else tallies.ignores).add(form)
     elif not length and wish and (touched or _is_at_edge(change, action)):
         if wish == facing or not facing:
             new[SINCE] = 0  # A step that is undone still uses up the wait.
     elif not length and wish and facing not in (wish, NOWHERE):
         if direction_of(*after.facing) == wish:
-            notes.add("turns", form)
+            tallies.turns.add(form)
     elif not length and old[AGE]:
-        notes.add("refuses" if wish else "rests", form, gap)
+        (tallies.refuses if wish else tallies.rests).add(form, gap)
 
 
 def _is_at_edge(change: Change, action: Action) -> bool:
@@ -59,78 +59,80 @@ def _is_at_edge(change: Change, action: Action) -> bool:
     return not (0 <= x <= (frame.columns - 1) * frame.block and 0 <= y <= (frame.rows - 1) * frame.block)
 
 
-def _note_use(notes: Notes, change: Change, form: int) -> None:
+def _tally_use(tallies: Tallies, change: Change, form: int) -> None:
     before, after = change.transition.before, change.transition.after
     busy = bool((before.sprites[:, CATEGORY] == Category.FROM_AVATAR).any())
     shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR, CLASS].tolist()
     if not busy:  # A shot that dies as it is fired shows only in the events.
         shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS].tolist()
-    notes.add("uses", form)
+    tallies.uses.add(form)
     if busy:
-        notes.add("uses again", form)
+        tallies.uses_again.add(form)
     if shots:
-        notes.add("fires", form, shots[0])
-    for kind in notes.kinds("most held"):
+        tallies.fires.add(form, shots[0])
+    for kind in tallies.most_held.kinds():
         held = before.resources.get(kind, 0)
         if shots:
-            notes.add("pays", form, kind, max(held - after.resources.get(kind, 0), 0))
+            tallies.pays.add(form, kind, max(held - after.resources.get(kind, 0), 0))
         if shots or not busy:
-            notes.add("fires with" if shots else "misfires with", form, kind, min(held, MOST_STOCK))
+            (tallies.fires_with if shots else tallies.misfires_with).add(form, kind, held)
 
 
-def avatar_class(notes: Notes, form: int) -> SpriteClass:
+def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
     """The control scheme that fits a form. What it has not shown yet is taken from the other forms."""
-    relatives = [form, *sorted(notes.kinds("actions"), key=lambda other: -notes.total("exposure", other))]
+    relatives = [form, *sorted(tallies.actions.kinds(), key=lambda other: -tallies.exposure.total(other))]
 
-    def first_with(*topics: str) -> int:
-        return next((other for other in relatives if any(notes.of(t, other) for t in topics)), form)
+    def first_with(*topics: Sums) -> int:
+        return next((other for other in relatives if any(topic.of(other) for topic in topics)), form)
 
-    actions = notes.commonest("actions", form) or notes.commonest("actions", relatives[-1]) or ()
-    (facing,) = notes.commonest("first faces", form) or (NOWHERE,)
+    actions = tallies.actions.commonest(form) or tallies.actions.commonest(relatives[-1]) or ()
+    (facing,) = tallies.first_faces.commonest(form) or (NOWHERE,)
     sprite = SpriteClass(
         label(form),
         Behaviour.MOVING_AVATAR,
-        speed=speed_of(notes, first_with("step")) or 1.0,
-        cooldown=_cooldown(notes, first_with("obeys")),
+        speed=speed_of(tallies, first_with(tallies.step)) or 1.0,
+        cooldown=_cooldown(tallies, first_with(tallies.obeys)),
         orientation=Direction(facing) if facing else None,
     )
     if Action.USE in actions:
-        sprite = _armed(notes, first_with("fires"), sprite)
+        sprite = _armed(tallies, first_with(tallies.fires), sprite)
     if Action.UP not in actions:
         return replace(sprite, behaviour=Behaviour.FLAK_AVATAR)
     if not facing:
         return sprite
-    if Action.USE not in actions and notes.total("drifts", form) > notes.total("rests", form):
+    if Action.USE not in actions and tallies.drifts.total(form) > tallies.rests.total(form):
         # A game's only form must be steerable. Thinking otherwise, a planner would never try.
-        benefit = len(notes.kinds("actions")) == 1
-        steers = notes.total("swerves", form) + benefit > notes.total("ignores", form)
+        benefit = len(tallies.actions.kinds()) == 1
+        steers = tallies.swerves.total(form) + benefit > tallies.ignores.total(form)
         return replace(sprite, behaviour=Behaviour.ONGOING_AVATAR if steers else Behaviour.MISSILE_AVATAR)
-    known = first_with("turns", "swerves")
-    lead = notes.total("turns", known) - notes.total("swerves", known)
+    known = first_with(tallies.turns, tallies.swerves)
+    lead = tallies.turns.total(known) - tallies.swerves.total(known)
     behaviour = Behaviour.SHOOT_AVATAR if Action.USE in actions else Behaviour.ORIENTED_AVATAR
     return replace(sprite, behaviour=behaviour, rotate_in_place=lead > 0 if lead else Action.USE in actions)
 
 
-def _cooldown(notes: Notes, form: int) -> int:
+def _cooldown(tallies: Tallies, form: int) -> int:
     """One more than the longest gap after which a step was refused more often than any so soon was made."""
-    obeyed, refused = notes.of("obeys", form), notes.of("refuses", form)
+    obeyed, refused = tallies.obeys.of(form), tallies.refuses.of(form)
     early = [
         gap
         for gap, count in refused.items()
-        if count > 1 + sum(n for sooner, n in obeyed.items() if sooner <= gap) and gap[0] < _LONGEST_WAIT
+        if count > 1
+        and gap[0] < _NEVER
+        and count > 1 + sum(n for sooner, n in obeyed.items() if sooner <= gap)
     ]
     return max(early, default=(0,))[0] + 1
 
 
-def _armed(notes: Notes, form: int, sprite: SpriteClass) -> SpriteClass:
-    shot = notes.commonest("fires", form)
+def _armed(tallies: Tallies, form: int, sprite: SpriteClass) -> SpriteClass:
+    shot = tallies.fires.commonest(form)
     if shot is None:
         return sprite
     sprite = replace(sprite, stype=label(shot[0]))
-    for (kind, cost), count in notes.of("pays", form).items():
-        if cost and count > 0.6 * notes.total("fires", form):
-            least = min(held for ammo, held in notes.of("fires with", form) if ammo == kind)
-            short = [held for ammo, held in notes.of("misfires with", form) if ammo == kind and held < least]
+    for (kind, cost), count in tallies.pays.of(form).items():
+        if cost and count > 0.6 * tallies.fires.total(form):
+            least = min(held for ammo, held in tallies.fires_with.of(form) if ammo == kind)
+            short = [held for ammo, held in tallies.misfires_with.of(form) if ammo == kind and held < least]
             floor = max(short, default=0) if cost > 1 else 0
             return replace(sprite, ammo=label(kind), ammo_cost=cost, min_ammo=floor)
     return sprite

@@ -1,4 +1,4 @@
-"""Takes notes on every frame, and turns them into each class's behaviour and role."""
+"""Tallies every frame, and turns them into each class's behaviour and role."""
 
 from dataclasses import replace
 from itertools import permutations
@@ -7,26 +7,24 @@ import numpy as np
 
 from spritewise.frames import Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
-from spritewise.learning.rules.behaviours.controls import MOST_STOCK, avatar_class, note_controls, note_form
-from spritewise.learning.rules.behaviours.lifecycle import child_of, last_age, note_lifecycle, with_spawning
+from spritewise.learning.rules.behaviours.controls import avatar_class, tally_controls, tally_form
+from spritewise.learning.rules.behaviours.lifecycle import child_of, last_age, tally_lifecycle, with_spawning
 from spritewise.learning.rules.behaviours.motion import (
     LEVEL,
     STRAIGHT,
     Odds,
     moves_by_itself,
-    note_motion,
     set_off,
+    tally_motion,
     with_motion,
 )
-from spritewise.learning.rules.contacts.theory import Cast
+from spritewise.learning.rules.contacts.theory import ClassModel
 from spritewise.learning.rules.evidence.history import Change, Rows, within
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, have_met, label
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import infer_parts
 from spritewise.rules.model import Behaviour, SpriteClass
-from spritewise.rules.simulator.layout import MAX_CLASSES, MAX_RESOURCES
+from spritewise.rules.simulator.layout import MAX_CLASSES
 
-MOST_CLASSES = MAX_CLASSES - 2
-"""The simulator's limit, less the group of the avatar's forms and the marker that an agent's goals use."""
 UNCAPPED = 1_000_000
 """A resource's limit, until a gain has been seen to fail."""
 
@@ -40,52 +38,52 @@ _STILL = {
 }
 
 
-def note_classes(notes: Notes, frame: Frame, sprites: Rows) -> bool:
-    """Note the classes of ``sprites``, and of the frame's resources and events. Gives whether any is new."""
-    known = len(notes.kinds("category")) + len(notes.kinds("most held"))
+def tally_classes(tallies: Tallies, frame: Frame, sprites: Rows) -> bool:
+    """Tally the classes of ``sprites``, and of the frame's resources and events. Gives whether any is new."""
+    known = len(tallies.category.kinds()) + len(tallies.most_held.kinds())
     for kind, category in sorted(
         {(kind, category) for kind, category in sprites[:, [CLASS, CATEGORY]].tolist()}
     ):
-        notes.add("category", kind, category)
+        tallies.category.add(kind, category)
     # These classes may never show as sprites, so their categories are only a guess.
     implied = [(kind, Category.RESOURCE) for kind in frame.resources]
     for fired, active, passive in frame.events[:, : PASSIVE_CLASS + 1].tolist():
         implied += [(active, Category.FROM_AVATAR if fired else Category.AVATAR), (passive, Category.STATIC)]
     for kind, category in implied:
-        if not notes.of("category", kind):
-            notes.add("category", kind, int(category), amount=0.5)
+        if not tallies.category.of(kind):
+            tallies.category.add(kind, int(category), amount=0.5)
     for kind, amount in frame.resources.items():
-        notes.reach("most held", kind, amount)
-    return len(notes.kinds("category")) + len(notes.kinds("most held")) > known
+        tallies.most_held.reach(kind, amount)
+    return len(tallies.category.kinds()) + len(tallies.most_held.kinds()) > known
 
 
-def note_start(notes: Notes, frame: Frame) -> None:
-    note_form(notes, frame)
+def tally_start(tallies: Tallies, frame: Frame) -> None:
+    tally_form(tallies, frame)
     sprites = frame.sprites
     last = np.array([frame.columns - 1, frame.rows - 1]) * frame.block
     on_rim = ((sprites[:, X:] == 0) | (sprites[:, X:] == last)).any(axis=1)
     for kind, count in enumerate(np.bincount(sprites[:, CLASS]).tolist()):
         if count:
-            notes.reach("most", kind, count)
+            tallies.most.reach(kind, count)
             rim = int((on_rim & (sprites[:, CLASS] == kind)).sum())
-            notes.reach("rim", kind, rim / (2 * (frame.columns + frame.rows)))
+            tallies.rim.reach(kind, rim / (2 * (frame.columns + frame.rows)))
     stacks: dict[tuple[int, int], list[int]] = {}
     for kind, x, y in sprites[:, [CLASS, X, Y]].tolist():
         stacks.setdefault((x, y), []).append(kind)
     for stack in sorted({tuple(stack) for stack in stacks.values()}):
         for a, b in permutations(stack, 2):
-            notes.add("met", a, b)
+            tallies.met.add(a, b)
     # The avatar starts on the floor, never in a wall.
     if (avatar := frame.avatar) is not None:
         for kind in stacks[int(avatar[X]), int(avatar[Y])]:
-            notes.add("underfoot", kind)
+            tallies.underfoot.add(kind)
 
 
-def note_change(notes: Notes, change: Change) -> set[tuple[int, int]]:
-    """Take all notes on one tick. Gives the pairs of classes that were seen to meet for the first time."""
-    note_motion(notes, change)
-    note_lifecycle(notes, change)
-    note_controls(notes, change)
+def tally_change(tallies: Tallies, change: Change) -> set[tuple[int, int]]:
+    """Tally one tick. Gives the pairs of classes that were seen to meet for the first time."""
+    tally_motion(tallies, change)
+    tally_lifecycle(tallies, change)
+    tally_controls(tallies, change)
     rows = change.after.rows
     arrivals = np.concatenate([change.later[change.moved], np.arange(change.survivors, len(rows))])
     meeting = within(rows[arrivals], rows, change.block)
@@ -95,15 +93,15 @@ def note_change(notes: Notes, change: Change) -> set[tuple[int, int]]:
     pairs = {divmod(code, MAX_CLASSES) for code in np.flatnonzero(codes).tolist()}
     events = change.transition.after.events[:, FROM_AVATAR : PASSIVE_CLASS + 1].tolist()
     pairs |= {(active, passive) for _, active, passive in events}
-    novel = {pair for pair in pairs if not have_met(notes, *pair)}
+    novel = {pair for pair in pairs if not have_met(tallies, *pair)}
     for a, b in sorted(pairs):
-        notes.add("met", a, b)
-    _note_trials(notes, change)
+        tallies.met.add(a, b)
+    _tally_trials(tallies, change)
     return novel
 
 
-def _note_trials(notes: Notes, change: Change) -> None:
-    """Note what the avatar touched in which form and with what stock, and what it pushed things against."""
+def _tally_trials(tallies: Tallies, change: Change) -> None:
+    """Tally what the avatar touched in which form and with what stock, and what it pushed things against."""
     if change.avatar is None:
         return
     before, after = change.transition.before, change.transition.after
@@ -113,19 +111,19 @@ def _note_trials(notes: Notes, change: Change) -> None:
     if change.next_avatar is not None and change.next_avatar[CLASS] == form:
         beneath = change.after.rows[within(change.next_avatar[None], change.after.rows, change.block)[0]]
     for kind in sorted({*reacted, *beneath[:, CLASS].tolist()}):
-        notes.add("touched", form, kind)
+        tallies.touched.add(form, kind)
         for resource, amount in before.resources.items():
-            notes.reach("touched with", kind, amount, resource)
+            tallies.touched_with.reach(kind, amount, resource)
     for kind in reacted:
-        notes.reach("reacts", kind, 1)
+        tallies.reacts.reach(kind, 1)
         for resource, amount in before.resources.items():
-            notes.add("reacts to", kind, resource, min(amount, MOST_STOCK))
+            tallies.reacts_to.add(kind, resource, amount)
     if change.next_avatar is not None:
         rows = change.before.rows
         entered = (rows[:, X : Y + 1] == change.next_avatar[X : Y + 1]).all(axis=1)
         entered[change.moved] = False
         for kind in rows[entered, CLASS].tolist():
-            notes.reach("overrun", kind, 1)
+            tallies.overrun.reach(kind, 1)
     if reacted and (step := change.transition.action.step) != (0, 0):
         rows = change.before.rows
         spots = np.repeat(change.avatar[None], 2, axis=0)
@@ -133,63 +131,61 @@ def _note_trials(notes: Notes, change: Change) -> None:
         ahead, beyond = within(spots, rows, change.block)
         for pushed in set(rows[ahead, CLASS].tolist()).intersection(reacted):
             for kind in rows[beyond, CLASS].tolist():
-                notes.add("pushed at", pushed, kind)
+                tallies.pushed_at.add(pushed, kind)
 
 
-def note_sudden_death(notes: Notes, last: Frame) -> None:
-    """Note a death of the avatar that the rules did not foresee, if only one class can be to blame."""
+def tally_sudden_death(tallies: Tallies, last: Frame) -> None:
+    """Tally a death of the avatar that the rules did not foresee, if only one class can be to blame."""
     touched = {row[PASSIVE_CLASS] for row in last.events.tolist() if not row[FROM_AVATAR]}
     if len(touched) == 1:
-        notes.add("kills unforeseen", *touched)
+        tallies.kills_unforeseen.add(*touched)
 
 
-def count_trials(notes: Notes) -> float:
+def count_trials(tallies: Tallies) -> float:
     """A number that grows whenever a contact is tried for the first time, or with a larger stock."""
-    firsts = sum(
-        len(notes.of(topic, kind)) for topic in ("touched", "pushed at") for kind in notes.kinds(topic)
-    )
-    tools = [kind for kind in notes.kinds("met") if notes.commonest("category", kind) != (Category.NPC,)]
-    firsts += sum(len(notes.of("met", kind)) for kind in tools)
-    return firsts + sum(notes.total("touched with", kind) for kind in notes.kinds("reacts"))
+    firsts = sum(len(sums.of(kind)) for sums in (tallies.touched, tallies.pushed_at) for kind in sums.kinds())
+    tools = [kind for kind in tallies.met.kinds() if tallies.category.commonest(kind) != (Category.NPC,)]
+    firsts += sum(len(tallies.met.of(kind)) for kind in tools)
+    return firsts + sum(tallies.touched_with.total(kind) for kind in tallies.reacts.kinds())
 
 
-def infer_cast(notes: Notes, odds: Odds) -> Cast:
-    kinds = notes.kinds("category")
-    children = {kind: child for kind in kinds if (child := child_of(notes, kind)) is not None}
-    known = {kind: _infer(notes, kind, children, odds) for kind in kinds}
+def infer_class_model(tallies: Tallies, odds: Odds) -> ClassModel:
+    kinds = tallies.category.kinds()
+    children = {kind: child for kind in kinds if (child := child_of(tallies, kind)) is not None}
+    known = {kind: _infer(tallies, kind, children, odds) for kind in kinds}
     numbered = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
     classes = (*numbered, SpriteClass(PLAYER))
-    turning = [kind for kind in kinds if len(notes.of("heading", kind)) > 1]
-    return Cast(
+    turning = [kind for kind in kinds if len(tallies.heading.of(kind)) > 1]
+    return ClassModel(
         classes,
-        infer_parts(notes, classes),
-        tuple(label(kind) for kind in notes.kinds("most held")[:MAX_RESOURCES]),
+        infer_parts(tallies, classes),
+        tuple(label(kind) for kind in tallies.most_held.kinds()),
         sum(1 << kind for kind in turning if classes[kind].behaviour in STRAIGHT),
     )
 
 
-def _infer(notes: Notes, kind: int, children: dict[int, int], odds: Odds) -> SpriteClass:
-    category = Category((notes.commonest("category", kind) or (Category.STATIC,))[0])
+def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) -> SpriteClass:
+    category = Category((tallies.category.commonest(kind) or (Category.STATIC,))[0])
     if category is Category.AVATAR:
-        return replace(avatar_class(notes, kind), parent=PLAYER)
+        return replace(avatar_class(tallies, kind), parent=PLAYER)
     makers = [maker for maker, child in children.items() if child == kind]
     fired = category is Category.FROM_AVATAR
     sprite = SpriteClass(
         label(kind),
         _STILL[category],
-        singleton=True if (makers or fired) and notes.total("most", kind) <= 1 else None,
+        singleton=True if (makers or fired) and tallies.most.total(kind) <= 1 else None,
         limit=UNCAPPED if category is Category.RESOURCE else None,
         portal=True if category is Category.PORTAL else None,
     )
-    if moves_by_itself(notes, kind):
-        sprite = with_motion(notes, kind, sprite, odds)
-        scatters = any(len(set_off(notes, kind, source)) > 1 for source in (*makers, LEVEL))
+    if moves_by_itself(tallies, kind):
+        sprite = with_motion(tallies, kind, sprite, odds)
+        scatters = any(len(set_off(tallies, kind, source)) > 1 for source in (*makers, LEVEL))
         if sprite.behaviour is Behaviour.MISSILE and sprite.orientation is None and scatters and not fired:
             sprite = replace(sprite, behaviour=Behaviour.RANDOM_MISSILE)
-    elif (age := last_age(notes, kind)) is not None:
+    elif (age := last_age(tallies, kind)) is not None:
         updated_at_birth = fired or any(maker > kind for maker in makers)
         return replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
-    elif fired and notes.total("outlives", kind):
+    elif fired and tallies.outlives.total(kind):
         sprite = replace(sprite, behaviour=Behaviour.PASSIVE)
     can_spawn = not sprite.speed or sprite.behaviour in (Behaviour.BOMBER, Behaviour.RANDOM_NPC)
-    return with_spawning(notes, kind, sprite, children[kind]) if kind in children and can_spawn else sprite
+    return with_spawning(tallies, kind, sprite, children[kind]) if kind in children and can_spawn else sprite

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spritewise.frames import Category
-from spritewise.frames.frame import CATEGORY, CLASS, X, Y
+from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X, Y
 from spritewise.learning.rules.evidence.history import (
     AGE,
     HEADING,
@@ -21,7 +21,7 @@ from spritewise.learning.rules.evidence.history import (
     Rows,
     within,
 )
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, have_met, label
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import origin
 from spritewise.rules.model import Behaviour, Direction, SpriteClass
 from spritewise.rules.simulator.layout import DX, DY, NONE
@@ -33,7 +33,6 @@ LEVEL = NONE - 1
 """Stands for the maker of the sprites that a level starts with."""
 STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
 
-_LONGEST_GAP = 120
 _MOST_TARGETS = 40  # Nothing chases a class as numerous as the walls.
 _WELL_SAMPLED = 200
 _ANY_FORM = -1
@@ -46,7 +45,7 @@ _ROUND_SPEEDS = [
 ]
 
 
-def note_motion(notes: Notes, change: Change) -> None:
+def tally_motion(tallies: Tallies, change: Change) -> None:
     """Tally the steps that sprites took by themselves in this tick."""
     before, moves = change.before.rows[change.moved], change.moves[change.moved]
     if not len(before):
@@ -63,7 +62,7 @@ def note_motion(notes: Notes, change: Change) -> None:
     shoved = (shoves & within(before, after, change.block)).any(axis=1)
     pushed = set(before[shoved & (before[:, CATEGORY] != Category.NPC), CLASS].tolist())
     for kind in pushed:
-        notes.add("pushed", kind)
+        tallies.pushed.add(kind)
     tick, sampled = int(change.before.facts[TICK]), dict[int, int]()
     lengths = abs(moves).sum(axis=1).tolist()
     for row, length, heading in zip(before.tolist(), lengths, change.headings.tolist(), strict=True):
@@ -71,22 +70,22 @@ def note_motion(notes: Notes, change: Change) -> None:
         if row[CATEGORY] == Category.AVATAR or kind in pushed or not heading or length > 2 * change.block:
             continue
         sampled[kind] = sampled.get(kind, 0) + 1
-        notes.add("step", kind, change.block, length)
-        notes.add("heading", kind, heading)
+        tallies.step.add(kind, change.block, length)
+        tallies.heading.add(kind, heading)
         if row[SINCE] == NONE:
             source = row[MAKER] if row[AGE] != tick else LEVEL
-            notes.add("sets off", kind, source, min(row[AGE], _LONGEST_GAP), heading)
+            tallies.sets_off.add(kind, source, row[AGE], heading)
         # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
         if row[SINCE] != NONE:
-            notes.add("gap", kind, min(row[SINCE] + 1, _LONGEST_GAP))
+            tallies.gap.add(kind, row[SINCE] + 1)
         elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
-            notes.add("gap", kind, min(tick + 1, _LONGEST_GAP))
-        wanted = notes.total("aimed", kind) < _WELL_SAMPLED or tick % 7 == 0
+            tallies.gap.add(kind, tick + 1)
+        wanted = tallies.aimed.total(kind) < _WELL_SAMPLED or tick % 7 == 0
         if row[CATEGORY] == Category.NPC and sampled[kind] <= 3 and wanted:
-            _note_aim(notes, change, row, heading, _open_ways(notes, change, row, length) | {heading})
+            _tally_aim(tallies, change, row, heading, _open_ways(tallies, change, row, length) | {heading})
 
 
-def _open_ways(notes: Notes, change: Change, row: list[int], length: int) -> set[int]:
+def _open_ways(tallies: Tallies, change: Change, row: list[int], length: int) -> set[int]:
     """The directions of the steps that lead into nothing fixed, or only into what the class has been on."""
     rows, block = change.before.rows, change.block
     near = rows[(abs(rows[:, X] - row[X]) < block + length) & (abs(rows[:, Y] - row[Y]) < block + length)]
@@ -94,20 +93,20 @@ def _open_ways(notes: Notes, change: Change, row: list[int], length: int) -> set
     spots = {d: (row[X] + DX[d] * length, row[Y] + DY[d] * length) for d in range(1, 5)}
     ways = {d for d, (x, y) in spots.items() if 0 <= x <= right and 0 <= y <= bottom}
     for other in near.tolist():
-        if other[CATEGORY] == Category.STATIC and not have_met(notes, row[CLASS], other[CLASS]):
+        if other[CATEGORY] == Category.STATIC and not have_met(tallies, row[CLASS], other[CLASS]):
             ways -= {d for d, (x, y) in spots.items() if max(abs(other[X] - x), abs(other[Y] - y)) < block}
     return ways
 
 
-def _note_aim(notes: Notes, change: Change, row: list[int], heading: int, ways: set[int]) -> None:
+def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, ways: set[int]) -> None:
     """Add to the log-likelihood of each way of steering, relative to a random walk.
 
     Only steps along the open ``ways`` are ever seen, so a walker in a pocket is not taken to be aiming.
     """
     kind = row[CLASS]
-    notes.add("aimed", kind)
+    tallies.aimed.add(kind)
     if row[HEADING] in ways:
-        notes.add("straight", kind, amount=math.log(0.99 * len(ways) if heading == row[HEADING] else 0.03))
+        tallies.straight.add(kind, amount=math.log(0.99 * len(ways) if heading == row[HEADING] else 0.03))
     for target, places in _targets(change):
         if target == kind:
             continue
@@ -119,7 +118,7 @@ def _note_aim(notes: Notes, change: Change, row: list[int], heading: int, ways: 
         for manner, slips in _SLIPS.items():
             if allowed := (away if manner % 2 else towards):
                 odds = slips + (1 - slips) * len(ways) * (heading in allowed) / max(len(allowed & ways), 1)
-                notes.add("aim", kind, target, manner, amount=math.log(odds))
+                tallies.aim.add(kind, target, manner, amount=math.log(odds))
 
 
 def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
@@ -134,10 +133,10 @@ def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
             yield kind, rows[rows[:, CLASS] == kind, X : X + 2].tolist()
 
 
-def speed_of(notes: Notes, kind: int) -> float | None:
+def speed_of(tallies: Tallies, kind: int) -> float | None:
     """The roundest speed that truncates to the usual step at every block size seen."""
     usual: dict[int, int] = {}
-    for (block, length), _ in sorted(notes.of("step", kind).items(), key=lambda item: item[1]):
+    for (block, length), _ in sorted(tallies.step.of(kind).items(), key=lambda item: item[1]):
         usual.pop(block, None)
         usual[block] = length
     while usual:
@@ -151,11 +150,14 @@ def speed_of(notes: Notes, kind: int) -> float | None:
     return None
 
 
-def _cooldown(notes: Notes, kind: int) -> int:
+def _cooldown(tallies: Tallies, kind: int) -> int:
     """The longest period that nearly all gaps between steps are multiples of."""
-    gaps = {gap: count for (gap,), count in notes.of("gap", kind).items() if gap < _LONGEST_GAP}
+    gaps = {gap: count for (gap,), count in tallies.gap.of(kind).items()}
+    # One long standstill is more likely a blockage than a cooldown.
+    gaps = {gap: count for gap, count in gaps.items() if gap < 120 or count > 1}
+    needed = 0.9 * sum(gaps.values())
     for period in sorted(gaps, reverse=True):
-        if sum(count for gap, count in gaps.items() if gap % period == 0) >= 0.9 * sum(gaps.values()):
+        if sum(gaps.get(gap, 0) for gap in range(period, LAST_TICK + 2, period)) >= needed:
             return period
     return math.gcd(*gaps) or 1
 
@@ -166,40 +168,41 @@ def sole_direction(counts: dict[int, float]) -> Direction | None:
     return Direction(best) if best and counts[best] > 0.9 * sum(counts.values()) else None
 
 
-def set_off(notes: Notes, kind: int, maker: int | None = None) -> dict[int, float]:
+def set_off(tallies: Tallies, kind: int, maker: int | None = None) -> dict[int, float]:
     """The directions of first steps: of all sprites of the class, or of those from one maker.
 
     A first step that came late followed a blocked one, which may have turned the sprite.
     """
-    firsts, counts = notes.of("sets off", kind), dict[int, float]()
+    firsts, counts = tallies.sets_off.of(kind), dict[int, float]()
+    soonest = {source: age for source, age, _ in sorted(firsts, reverse=True)}
     for (source, age, heading), count in firsts.items():
-        if maker in (None, source) and not any(
-            other == source and sooner < age for other, sooner, _ in firsts
-        ):
+        if maker in (None, source) and age == soonest[source]:
             counts[heading] = counts.get(heading, 0) + count
     return counts
 
 
-def moves_by_itself(notes: Notes, kind: int) -> bool:
-    return notes.total("step", kind) > 0.5 * notes.total("pushed", kind)
+def moves_by_itself(tallies: Tallies, kind: int) -> bool:
+    return tallies.step.total(kind) > 0.5 * tallies.pushed.total(kind)
 
 
-def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> SpriteClass:
+def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) -> SpriteClass:
     """Give a self-propelled class its best-fitting motion."""
-    sprite = replace(sprite, speed=speed_of(notes, kind), cooldown=_cooldown(notes, kind))
-    straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(notes, kind)))
-    if notes.commonest("category", kind) != (Category.NPC,):
+    sprite = replace(sprite, speed=speed_of(tallies, kind), cooldown=_cooldown(tallies, kind))
+    straight = replace(
+        sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(tallies, kind))
+    )
+    if tallies.category.commonest(kind) != (Category.NPC,):
         return straight
     # What goes straight and is shown as an NPC also spawns, so that grows doubtful while it does not.
     # What steers never spawns, so each birth with no other cause tells against steering.
-    unprovoked = sum(count for (_, provoked), count in notes.of("scrutinised", kind).items() if not provoked)
-    credit = 4 if notes.of("makes", kind) else -1 - 0.03 * notes.total("aimed", kind)
+    unprovoked = sum(count for (_, provoked), count in tallies.scrutinised.of(kind).items() if not provoked)
+    credit = 4 if tallies.makes.of(kind) else -1 - 0.03 * tallies.aimed.total(kind)
     # Each option is its log-likelihood, its behaviour and the fields that go with it.
     options: list[tuple[float, Behaviour, dict[str, Any]]] = [
         (0.0, Behaviour.RANDOM_NPC, {}),
-        (notes.total("straight", kind) + credit, Behaviour.BOMBER, {"orientation": straight.orientation}),
+        (tallies.straight.total(kind) + credit, Behaviour.BOMBER, {"orientation": straight.orientation}),
     ]
-    aims, forms = notes.of("aim", kind), notes.kinds("actions")
+    aims, forms = tallies.aim.of(kind), tallies.actions.kinds()
     for (target, manner), fit in aims.items():
         name = PLAYER if target == _ANY_FORM else label(target)
         fit -= 2 * unprovoked + (0.5 if target == _ANY_FORM else 1.5 if target in forms else 2.5)
@@ -213,5 +216,5 @@ def with_motion(notes: Notes, kind: int, sprite: SpriteClass, odds: Odds) -> Spr
             gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
             fields |= {"stype2": label(threat)} if gain > 0 else {}
             options.append((fit + max(gain, 0) - 1.5, Behaviour.RANDOM_ALT_CHASER, fields))
-    _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(origin(notes, kind), option[1]))
+    _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(origin(tallies, kind), option[1]))
     return replace(sprite, behaviour=behaviour, **chosen)

@@ -6,8 +6,8 @@ Twins are the classes of one game that differ only in direction.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spritewise.learning.rules.contacts.theory import Cast, Clause, Pair, Theory, clause
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, kinds_named, meetings
+from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Pair, Theory, clause
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect
@@ -15,13 +15,15 @@ from spritewise.rules.model import EDGE, Behaviour, Contact, Effect
 Offers = set[tuple[str, ...]]
 """The pairs, each with its two parts then, on which the priors last had their say.
 
-``twins.py`` keeps its offers here too.
+``assume_of_twins`` keeps its offers here too.
 """
 
 
-def assume(theory: Theory, cast: Cast, notes: Notes, priors: Priors, offered: Offers) -> Theory:
+def assume(
+    theory: Theory, class_model: ClassModel, tallies: Tallies, priors: Priors, offered: Offers
+) -> Theory:
     """Updates ``offered``. An assumption lasts until a case refutes it, or a party plays another part."""
-    parts = {name: part for name, part in cast.parts.items() if part != "player" or name == PLAYER}
+    parts = {name: part for name, part in class_model.parts.items() if part != "player" or name == PLAYER}
     earlier: dict[tuple[str, ...], Offers] = {}
     for key in offered:
         earlier.setdefault(key[:2], set()).add(key)
@@ -35,27 +37,27 @@ def assume(theory: Theory, cast: Cast, notes: Notes, priors: Priors, offered: Of
             theory, old = theory.without(old), None
         offered -= then
         offered.add((*pair, *now))
-        if effects and not old and not meetings(notes, *pair):
+        if effects and not old and not meetings(tallies, *pair):
             new = clause(*(Contact(*pair, effect) for effect in effects))
             theory = replace(theory.adding(new), assumed=theory.assumed | {new})
     return theory
 
 
-def is_untested(each: Clause, notes: Notes) -> bool:
+def is_untested(each: Clause, tallies: Tallies) -> bool:
     """Whether the pair has not met, or the clause kills what has never died: a block may be hiding it."""
-    deaths = sum(notes.total("deaths", kind) for kind in kinds_named(notes, each.pair[0]))
-    return not meetings(notes, *each.pair) or (each.contacts[0].effect is Effect.KILL_SPRITE and not deaths)
+    deaths = sum(tallies.deaths.total(kind) for kind in kinds_named(tallies, each.pair[0]))
+    return not meetings(tallies, *each.pair) or (each.contacts[0].effect is Effect.KILL_SPRITE and not deaths)
 
 
 _STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.MISSILE_AVATAR)
 
 
-def assume_of_twins(theory: Theory, cast: Cast, notes: Notes, offered: Offers) -> Theory:
+def assume_of_twins(theory: Theory, class_model: ClassModel, tallies: Tallies, offered: Offers) -> Theory:
     """Give each pair that has not met the rules on which the twins of one party agree.
 
     This overrides what other games suggest. ``offered`` is updated, so that a refuted guess stays out.
     """
-    for model, new in list(_guesses(theory, cast, notes)):
+    for model, new in list(_guesses(theory, class_model, tallies)):
         key, old = _offer(new), theory.find(new.pair)
         if key not in offered and (old is None or old in theory.assumed):
             offered.add(key)
@@ -65,37 +67,39 @@ def assume_of_twins(theory: Theory, cast: Cast, notes: Notes, offered: Offers) -
     return theory
 
 
-def is_borrowed(each: Clause, notes: Notes, offered: Offers) -> bool:
+def is_borrowed(each: Clause, tallies: Tallies, offered: Offers) -> bool:
     """Whether a clause is a twin's, and has yet to be put to the test."""
-    return _offer(each) in offered and not meetings(notes, *each.pair)
+    return _offer(each) in offered and not meetings(tallies, *each.pair)
 
 
 def _offer(each: Clause) -> tuple[str, ...]:
     return "as a twin", *each.pair, *(f"{c.effect.value} {c.score} {c.limit}" for c in each.contacts)
 
 
-def _families(cast: Cast) -> dict[str, list[str]]:
+def _families(class_model: ClassModel) -> dict[str, list[str]]:
     families: dict[object, list[str]] = {}
-    for sprite in cast.classes:
+    for sprite in class_model.classes:
         if sprite.speed and sprite.behaviour in _STRAIGHT:
-            shape = (sprite.behaviour, sprite.speed, sprite.cooldown, cast.roles[sprite.name])
+            shape = (sprite.behaviour, sprite.speed, sprite.cooldown, class_model.roles[sprite.name])
             families.setdefault(shape, []).append(sprite.name)
     return {name: family for family in families.values() if len(family) > 1 for name in family}
 
 
-def _guesses(theory: Theory, cast: Cast, notes: Notes) -> Iterator[tuple[Clause, Clause]]:
+def _guesses(theory: Theory, class_model: ClassModel, tallies: Tallies) -> Iterator[tuple[Clause, Clause]]:
     """Each learned clause of a twin, with that clause as it would be for a pair that is untried."""
-    families = _families(cast)
+    families = _families(class_model)
     learned = {each.pair: each for each in theory.clauses if each not in theory.assumed}
     for model in learned.values():
         # What a twin turns into or makes is often its own, unless it is the avatar's next form.
-        if EDGE in model.pair or any(c.stype and cast.parts.get(c.stype) != PLAYER for c in model.contacts):
+        if EDGE in model.pair or any(
+            c.stype and class_model.parts.get(c.stype) != PLAYER for c in model.contacts
+        ):
             continue
         for side, name in enumerate(model.pair):
             other = model.pair[1 - side]
             family = families.get(name, [])
             pairs = [(other, twin) if side else (twin, other) for twin in family if other not in family]
-            tried = [pair for pair in pairs if pair in learned or meetings(notes, *pair)]
+            tried = [pair for pair in pairs if pair in learned or meetings(tallies, *pair)]
             if all(theory.find(pair) is _for_pair(model, pair) for pair in tried):
                 yield from ((model, _for_pair(model, pair)) for pair in pairs if pair not in tried)
 

@@ -17,8 +17,8 @@ from spritewise.learning.rules.evidence.history import (
     OUTCOME,
     SCORE,
     WIDTH,
-    Moment,
     Rows,
+    TrackedFrame,
 )
 from spritewise.rules.simulator.following import END, LATER, SOURCE
 from spritewise.rules.simulator.layout import NONE, PLAYING
@@ -41,7 +41,7 @@ class Clue:
     symptom: Symptom
     kind: int
     row: int
-    """Its row in the earlier moment, or NONE for a birth."""
+    """Its row in the earlier frame, or NONE for a birth."""
     near: tuple[int, ...]
     """The classes within a step of where it was, went or should have gone."""
     at_edge: bool
@@ -78,7 +78,7 @@ class Diagnosis:
 class _Scene:
     """The sprites of a replayed transition, real and simulated."""
 
-    def __init__(self, replayer: Replayer, before: Moment, after: Moment) -> None:
+    def __init__(self, replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> None:
         machine = self.machine = replayer.machine
         self.block = int(before.facts[BLOCK])
         self.far = (before.facts[[WIDTH, HEIGHT]] - 1) * self.block
@@ -118,8 +118,8 @@ class _Scene:
         )
 
 
-def diagnose(replayer: Replayer, before: Moment, after: Moment) -> Diagnosis:
-    """Read the replay that ``replayer`` has just made, whose last transition was between these moments."""
+def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> Diagnosis:
+    """Read the replay that ``replayer`` has just made, whose last transition was between these frames."""
     scene, machine, old = _Scene(replayer, before, after), replayer.machine, before.rows
     later, end = replayer.work[: len(old), LATER], replayer.work[: len(old), END]
     start = old[:, X : Y + 1]
@@ -162,7 +162,7 @@ def _resources(replayer: Replayer) -> list[int]:
     return list(replayer.machine["resource_class"][: replayer.machine["n_resources"]].tolist())
 
 
-def _shortfall(replayer: Replayer, after: Moment) -> dict[int, int]:
+def _shortfall(replayer: Replayer, after: TrackedFrame) -> dict[int, int]:
     stock = replayer.machine["stock"][replayer.machine["avatar"]].tolist()
     gaps = {
         kind: int(after.facts[HELD + kind]) - stock[slot] for slot, kind in enumerate(_resources(replayer))

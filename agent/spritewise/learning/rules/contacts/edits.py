@@ -8,7 +8,7 @@ from spritewise.learning.rules.behaviours.motion import STRAIGHT
 from spritewise.learning.rules.contacts.diagnosis import Clue, Diagnosis, Symptom
 from spritewise.learning.rules.contacts.idioms import guards
 from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, label, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
 from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
 
 _E = Effect
@@ -28,13 +28,13 @@ def _ending_with(theory: Theory, contact: Contact) -> Theory:
     return rest.adding(clause(contact), len(rest.clauses))
 
 
-class Proposer:
+class Edits:
     """Iterating gives theories that differ from ``theory`` by one idea each."""
 
     def __init__(
-        self, theory: Theory, found: Diagnosis, classes: Sequence[SpriteClass], notes: Notes
+        self, theory: Theory, found: Diagnosis, classes: Sequence[SpriteClass], tallies: Tallies
     ) -> None:
-        self._theory, self._found, self._classes, self._notes = theory, found, classes, notes
+        self._theory, self._found, self._classes, self._tallies = theory, found, classes, tallies
         self._forms = [sprite.name for sprite in classes if sprite.parent == PLAYER]
         self._kinds = {kind for clue in found.clues for kind in (clue.kind, *clue.near)}
         if found.score_gap:
@@ -121,7 +121,7 @@ class Proposer:
         """Kills that depend on a resource, and that the avatar's stock did (or did not) set off."""
         for kind, held in self._found.held.items():
             kill = Contact(first, second, _E.KILL_SPRITE, resource=label(kind))
-            most = int(self._notes.total("most held", kind))
+            most = int(self._tallies.most_held.total(kind))
             enough = {1, held} if fatal else {held + 1, most, most - 1}
             enough = {limit for limit in enough if limit > 0 and (held >= limit) == fatal}
             if self._is_player(first):
@@ -206,8 +206,8 @@ class Proposer:
                 if held:
                     yield from self._adding(replace(spawn, resource=label(kind), limit=held))
             if not self._is_player(first) and not self._is_player(second) and self._moves(first):
-                rate = self._notes.total("births", clue.kind) / max(
-                    self._notes.total("exposure", number(first)), 1
+                rate = self._tallies.births.total(clue.kind) / max(
+                    self._tallies.exposure.total(number(first)), 1
                 )
                 if 0 < rate < 0.5:
                     yield from self._adding(replace(spawn, prob=float(f"{rate:.1g}")))
@@ -261,7 +261,7 @@ class Proposer:
                 yield next(self._adding(gaze, theory=pointing), pointing)
 
     def _changes(self, kind: int, gap: int) -> Iterator[Theory]:
-        resource, most = label(kind), int(self._notes.total("most held", kind))
+        resource, most = label(kind), int(self._tallies.most_held.total(kind))
         for cap in (most, most + 1, None):
             yield self._theory.tweaked(resource, "limit", cap)
         for first, second in self._pairs([self._found.form], self._found.by_avatar):
@@ -270,7 +270,7 @@ class Proposer:
     def _guards(self) -> Iterator[Theory]:
         near = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
         for kind in self._found.held:
-            if self._notes.total("most held", kind) <= 2:
+            if self._tallies.most_held.total(kind) <= 2:
                 yield from guards(self._theory, label(kind), self._names(self._found.form), near)
 
     def _revisions(self, old: Clause) -> Iterator[Theory]:
@@ -284,7 +284,8 @@ class Proposer:
             yield from self._narrowings(old)
             if len(old.contacts) in (2, 3):
                 yield from (theory.edited(old, order) for order in permutations(old.contacts))
-        for at, contact in enumerate(old.contacts[:4]):
+        for contact in dict.fromkeys(old.contacts):
+            at = old.contacts.index(contact)
             for variant in ((), *((changed,) for changed in self._variants(contact))):
                 yield theory.edited(old, (*old.contacts[:at], *variant, *old.contacts[at + 1 :]))
 

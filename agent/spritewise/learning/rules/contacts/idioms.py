@@ -10,10 +10,10 @@ from functools import reduce
 from itertools import permutations, product
 
 from spritewise.frames import Category
-from spritewise.learning.rules.behaviours.infer import MOST_CLASSES
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis
-from spritewise.learning.rules.contacts.theory import PUSHES, Cast, Theory, clause
-from spritewise.learning.rules.evidence.tallies import Notes, have_met, label
+from spritewise.learning.rules.contacts.theory import PUSHES, ClassModel, Theory, clause
+from spritewise.learning.rules.evidence.tallies import Tallies, have_met, label
+from spritewise.learning.rules.state.numbering import MOST_CLASSES
 from spritewise.rules.model import Contact, Effect
 
 
@@ -70,14 +70,16 @@ SHELTER = MOST_CLASSES - 1
 _FULL = 2
 
 
-def suspect_shelter(notes: Notes, cast: Cast, found: Diagnosis) -> None:
+def suspect_shelter(tallies: Tallies, class_model: ClassModel, found: Diagnosis) -> None:
     """Posit the stock, if the avatar's fate is unexplained where it has been on both a mover and ground."""
-    if notes.kinds("most held") or notes.of("category", SHELTER):
+    if tallies.most_held.kinds() or tallies.category.of(SHELTER):
         return
     for clue in found.clues:
-        met = {cast.roles.get(label(kind)) for kind in clue.near if have_met(notes, found.form, kind)}
+        met = {
+            class_model.roles.get(label(kind)) for kind in clue.near if have_met(tallies, found.form, kind)
+        }
         if clue.kind == found.form and "missile" in met and met & {"terrain", "floor"}:
-            notes.add("category", SHELTER, int(Category.RESOURCE), amount=0.5)
-            notes.add("posited", SHELTER)
-            notes.reach("most held", SHELTER, _FULL)
+            tallies.category.add(SHELTER, int(Category.RESOURCE), amount=0.5)
+            tallies.posited.add(SHELTER)
+            tallies.most_held.reach(SHELTER, _FULL)
             return

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from spritewise.errors import SpritewiseError
 from spritewise.frames.frame import CLASS
-from spritewise.learning.rules.contacts.theory import Cast, Clause, Theory, Tweak, with_tweaks
+from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, Tweak, with_tweaks
 from spritewise.learning.rules.evidence.history import (
     ACTION,
     BELIEF,
@@ -17,14 +18,21 @@ from spritewise.learning.rules.evidence.history import (
     OUTCOME,
     SCORE,
     UNSURE,
-    Moment,
     Rows,
+    TrackedFrame,
 )
 from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.state.hidden import AS_TRACKED, derive_hidden
 from spritewise.rules.model import Contact, Effect, Rules, SpriteClass
 from spritewise.rules.simulator import layout
-from spritewise.rules.simulator.following import SOURCE, WORK_COLUMNS, carry_hidden, guided_step, is_wrong
+from spritewise.rules.simulator.following import (
+    SOURCE,
+    START,
+    WORK_COLUMNS,
+    carry_hidden,
+    guided_step,
+    is_wrong,
+)
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.layout import MAX_SPRITES, NONE, PLAYING, WON, Machine
 from spritewise.rules.simulator.scenes import load_scene, set_board
@@ -39,7 +47,7 @@ _CROWDING = 0.7
 
 
 class Replayer:
-    """A machine that holds one theory at a time, and replays runs of moments under it."""
+    """A machine that holds one theory at a time, and replays runs of frames under it."""
 
     def __init__(self) -> None:
         self.machine = layout.new_machine()
@@ -50,24 +58,24 @@ class Replayer:
         self._carried = np.zeros_like(self.hidden)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._rule_bytes = self.machine["rules"].view(np.uint8).data
-        self._cast: Cast | None = None
-        self.set_cast(Cast((SpriteClass(PLAYER),), {}, (), 0))
+        self._class_model: ClassModel | None = None
+        self.set_class_model(ClassModel((SpriteClass(PLAYER),), {}, (), 0))
 
     def __deepcopy__(self, _: object) -> Self:
         twin = type(self)()
-        twin.set_cast(self.cast)
+        twin.set_class_model(self.class_model)
         return twin
 
     @property
-    def cast(self) -> Cast:
-        assert self._cast is not None
-        return self._cast
+    def class_model(self) -> ClassModel:
+        assert self._class_model is not None
+        return self._class_model
 
-    def set_cast(self, cast: Cast) -> None:
+    def set_class_model(self, class_model: ClassModel) -> None:
         """Set the behaviours that theories run on. A theory must be installed afterwards."""
-        if cast == self._cast:
+        if class_model == self._class_model:
             return
-        self._cast = cast
+        self._class_model = class_model
         self._rows: dict[Clause, bytes] = {}
         self._tweaks: tuple[Tweak, ...] | None = None
         self._theory: Theory | None = None
@@ -78,14 +86,15 @@ class Replayer:
         if theory.tweaks != self._tweaks:
             # Rules that apply to nothing give every resource a slot, the same in every theory.
             idle = tuple(
-                Contact("", "", Effect.CHANGE_RESOURCE, resource=name) for name in self.cast.resources
+                Contact("", "", Effect.CHANGE_RESOURCE, resource=name) for name in self.class_model.resources
             )
-            self._tables = Tables(Rules(with_tweaks(self.cast.classes, theory.tweaks), idle))
+            self._tables = Tables(Rules(with_tweaks(self.class_model.classes, theory.tweaks), idle))
             self._tables.write(self.machine)
             self._tweaks = theory.tweaks
         known = self._rows
         rows = b"".join([known.get(each) or self._compile(each) for each in theory.clauses])
-        rows = rows[: len(self._rule_bytes)]
+        if len(rows) > len(self._rule_bytes):
+            raise SpritewiseError(f"The game needs more rules than the simulator's {layout.MAX_RULES:,}.")
         self._rule_bytes[: len(rows)] = rows
         link_rules(self.machine, len(rows) // layout.RULE.itemsize)
         self._theory = theory
@@ -97,16 +106,16 @@ class Replayer:
         self._rows[each] = rows
         return rows
 
-    def errors(self, moments: Sequence[Moment], strict: bool = False) -> int:
+    def errors(self, history: Sequence[TrackedFrame], strict: bool = False) -> int:
         """The cost of the errors in the last transition. Earlier ones only carry facings forward.
 
         Unless ``strict``, a sprite's facing at the start is whatever fits best.
         """
-        lenient = AS_TRACKED if strict else self.cast.lenient
-        for at in range(len(moments) - 1):
-            before, after = moments[at], moments[at + 1]
+        lenient = AS_TRACKED if strict else self.class_model.lenient
+        for at in range(len(history) - 1):
+            before, after = history[at], history[at + 1]
             if at:
-                self._carry(moments[at - 1], before)
+                self._carry(history[at - 1], before)
             self.load(before, lenient, at > 0)
             self.false_births = guided_step(
                 self.machine, int(after.facts[ACTION]), before.rows, after.rows, self.work, self._words
@@ -116,14 +125,22 @@ class Replayer:
             self.machine, before.rows, before.facts, after.rows, after.facts, self.work, self.false_births
         )
 
-    def load(self, moment: Moment, lenient: int = AS_TRACKED, carried: bool = False) -> None:
-        """Put the machine in the state of ``moment``, whose hidden values are left in ``hidden``."""
-        tick, block, columns, rows = moment.facts[: HEIGHT + 1].tolist()
-        set_board(self.machine, block, columns, rows)
-        derive_hidden(self.machine, moment.rows, moment.facts, lenient, carried, self.hidden)
-        load_scene(self.machine, moment.rows, self.hidden, tick)
+    def draws(self, tracked: TrackedFrame) -> tuple[int, int]:
+        """In the last replay, which began at ``tracked``: how many straight movers drew a direction, and how
+        many sprites that are no spawners drew a birth. Those are the draws that contacts can call for."""
+        drew = self.machine["hints"]["drew"][self.work[: len(tracked.rows), START]]
+        traits = self.machine["classes"][["drive", "child"]][tracked.rows[:, CLASS]]
+        turned = (drew & layout.DREW_DIRECTION != 0) & (traits["drive"] == layout.STRAIGHT)
+        return int(turned.sum()), int(((drew & layout.DREW_BIRTH != 0) & (traits["child"] == NONE)).sum())
 
-    def track(self, before: Moment, after: Moment) -> None:
+    def load(self, tracked: TrackedFrame, lenient: int = AS_TRACKED, carried: bool = False) -> None:
+        """Put the machine in the state of ``tracked``, whose hidden values are left in ``hidden``."""
+        tick, block, columns, rows = tracked.facts[: HEIGHT + 1].tolist()
+        set_board(self.machine, block, columns, rows)
+        derive_hidden(self.machine, tracked.rows, tracked.facts, lenient, carried, self.hidden)
+        load_scene(self.machine, tracked.rows, self.hidden, tick)
+
+    def track(self, before: TrackedFrame, after: TrackedFrame) -> None:
         """After a strict replay, write the facings and spawn counts that it left into ``after``."""
         self._carry(before, after)
         hidden, rows = self.hidden[: len(after.rows)], after.rows
@@ -136,7 +153,7 @@ class Replayer:
         rows[trusted, BELIEF] = facing[trusted]
         rows[:, UNSURE] = unsure & ((rows[:, BELIEF] == 0) | trusted)
 
-    def _carry(self, before: Moment, after: Moment) -> None:
+    def _carry(self, before: TrackedFrame, after: TrackedFrame) -> None:
         carry_hidden(self.machine, before.rows, after.rows, self.work, self.hidden, self._carried)
         self.hidden, self._carried = self._carried, self.hidden
 

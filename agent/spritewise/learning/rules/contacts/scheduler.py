@@ -12,13 +12,13 @@ from spritewise.learning.rules.contacts.analogy import Offers, assume, assume_of
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis, Symptom, diagnose
 from spritewise.learning.rules.contacts.idioms import suspect_shelter
 from spritewise.learning.rules.contacts.replay import Replayer
-from spritewise.learning.rules.contacts.search import Mender, Scored
-from spritewise.learning.rules.contacts.theory import Cast, Theory
-from spritewise.learning.rules.evidence.cases import Case, CaseBook
-from spritewise.learning.rules.evidence.history import AGE, MAKER, SINCE
-from spritewise.learning.rules.evidence.tallies import Notes, number
+from spritewise.learning.rules.contacts.search import Scored, TheorySearch
+from spritewise.learning.rules.contacts.theory import ClassModel, Theory
+from spritewise.learning.rules.evidence.cases import Case, CaseBase
+from spritewise.learning.rules.evidence.history import AGE, MAKER, SINCE, UNSURE, Rows
+from spritewise.learning.rules.evidence.tallies import Tallies, number
 from spritewise.learning.rules.priors import Priors
-from spritewise.learning.rules.state.tracking import Trail
+from spritewise.learning.rules.state.tracking import History
 from spritewise.rules.simulator.layout import NONE
 
 _REMEMBERED_ROWS = 600_000
@@ -28,24 +28,24 @@ _PATIENCE = 6
 _RETRIES = 3
 _YOUNG = 2
 _REVIEWS = 2  # with no new frame between them; a game that no theory fits could go on for ever
-_MENDS_BETWEEN_TIDYING = 6
+_REPAIRS_BETWEEN_SIMPLIFYING = 6
 
 Work = Generator[None, None, None]
 
 
-class Study:
+class Scheduler:
     """Owns the theory of contacts and the cases behind it."""
 
-    def __init__(self, notes: Notes, priors: Priors) -> None:
+    def __init__(self, tallies: Tallies, priors: Priors) -> None:
         self.theory = Theory()
-        self.book = CaseBook()
+        self.cases = CaseBase()
         self.replayer = Replayer()
         self.offered: Offers = set()
-        self._notes, self._priors = notes, priors
-        self._surprises: deque[Trail] = deque(maxlen=_MOST_WAITING)
-        self._samples: deque[tuple[Trail, str]] = deque(maxlen=_MOST_WAITING)
-        self._past: deque[Trail] = deque()
-        self._past_rows = self._unreviewed = self._reviews_left = self._untidy = 0
+        self._tallies, self._priors = tallies, priors
+        self._surprises: deque[History] = deque(maxlen=_MOST_WAITING)
+        self._samples: deque[tuple[History, str]] = deque(maxlen=_MOST_WAITING)
+        self._past: deque[History] = deque()
+        self._past_rows = self._lucky = self._unreviewed = self._reviews_left = self._unsimplified = 0
         self._reviewed: Theory | None = None
         self._open: list[Case] = []
         self._failures: Counter[str] = Counter()
@@ -56,12 +56,12 @@ class Study:
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_work": None}
 
-    def set_cast(self, cast: Cast) -> None:
+    def set_class_model(self, class_model: ClassModel) -> None:
         """Take new behaviours. Work under way was for the old ones, and starts again."""
-        self.replayer.set_cast(cast)
+        self.replayer.set_class_model(class_model)
         self._stale, self._work = True, None
-        self.theory = assume(self.theory, cast, self._notes, self._priors, self.offered)
-        self.theory = assume_of_twins(self.theory, cast, self._notes, self.offered)
+        self.theory = assume(self.theory, class_model, self._tallies, self._priors, self.offered)
+        self.theory = assume_of_twins(self.theory, class_model, self._tallies, self.offered)
         for name, most in self._outgrown_caps():
             self.theory = self.theory.tweaked(name, "limit", most)
 
@@ -70,21 +70,34 @@ class Study:
 
     def _outgrown_caps(self) -> list[tuple[str, int]]:
         caps = {name: cap for name, field, cap in self.theory.tweaks if field == "limit"}
-        held = {name: int(self._notes.total("most held", number(name))) for name in caps}
+        held = {name: int(self._tallies.most_held.total(number(name))) for name in caps}
         return [(name, held[name]) for name in caps if held[name] > caps[name]]
 
-    def remember(self, trail: Trail, surprising: bool, topic: str | None) -> None:
+    def remember(self, history: History, surprising: bool, topic: str | None) -> None:
         """Take the newest transition. With a ``topic`` it is kept as a sample even if it was expected."""
         if surprising:
-            self._surprises.append(trail)
-        essentials = trail[-2 - _since_birth(trail) :]
+            self._surprises.append(history)
+        essentials = history[-2 - _since_birth(history) :]
         if topic:
             self._samples.append((essentials, topic))
         self._past.append(essentials)
         self._reviews_left = _REVIEWS
-        self._past_rows += len(trail[-1].rows)
+        self._past_rows += len(history[-1].rows)
         while self._past_rows > _REMEMBERED_ROWS:
             self._past_rows -= len(self._past.popleft()[-1].rows)
+
+    def remember_luck(self, history: History) -> None:
+        """Keep a transition that may have fitted only by a rule's draw, back to the contact behind it.
+
+        A rule that survives many such cases is doubted ever more seldom.
+        """
+        self._lucky += 1
+        if self._lucky > 32 and self._lucky & (self._lucky - 1):
+            return
+        rows = history[-2].rows
+        lead_in = int(_since_step(rows[rows[:, UNSURE] != 0]).max(initial=0))
+        self._samples.append((history[-2 - lead_in :], f"luck {self._lucky % 4}"))
+        self._unsimplified += 1
 
     def work(self, thorough: bool) -> Iterator[None]:
         """Yields after each small piece, until nothing is left. ``thorough`` also reviews past frames."""
@@ -100,47 +113,49 @@ class Study:
         elif self._samples:
             self._work = self._sample()
         elif self._open:
-            self._work = self._mend()
+            self._work = self._repair()
         elif self._surprises:
             self._work = self._examine(self._surprises.pop(), fresh=True)
-        elif self._untidy >= (1 if thorough else _MENDS_BETWEEN_TIDYING):
-            self._work = self._tidy()
+        elif self._unsimplified >= (1 if thorough else _REPAIRS_BETWEEN_SIMPLIFYING):
+            self._work = self._simplify()
         elif thorough and (self._unreviewed or (self._reviews_left and self._reviewed is not self.theory)):
             self._work = self._review()
         return self._work is not None
 
-    def _mender(self) -> tuple[Mender, Scored]:
-        mender = Mender(self.replayer, self._notes, self._priors)
-        return mender, mender.scored(self.theory, self.book.costs)
+    def _search(self) -> tuple[TheorySearch, Scored]:
+        search = TheorySearch(self.replayer, self._tallies, self._priors)
+        return search, search.scored(self.theory, self.cases.costs)
 
     def _rescore(self) -> Work:
-        mender, old = self._mender()
-        new = yield from mender.rescore(self.theory, old, every=True)
+        search, old = self._search()
+        new = yield from search.rescore(self.theory, old, every=True)
         # What the old behaviours could not explain may yield under the new ones.
         stuck = [case for case, cost in new.costs.items() if cost and self._failures[case.topic] < _RETRIES]
         worse = [case for case, cost in new.costs.items() if cost > old.costs[case]]
         self._open += [*dict.fromkeys([*stuck[-2:], *worse[-3:]])]
-        self.book.costs, self._stale = new.costs, False
-        self._untidy += 1
+        self.cases.costs, self._stale = new.costs, False
+        self._unsimplified += 1
 
     def _sample(self) -> Work:
-        trail, topic = self._samples.popleft()
-        case = Case.of(trail, topic)
+        history, topic = self._samples.popleft()
+        case = Case.of(history, topic)
         self.replayer.install(self.theory)
-        self.book.add(case, self.replayer.errors(case.moments))
+        self.cases.add(case, self.replayer.errors(case.history))
         yield
 
-    def _examine(self, trail: Trail, fresh: bool) -> Work:
+    def _examine(self, history: History, fresh: bool) -> Work:
         """Make a case of a transition that still surprises. What often defeats the search is tried less."""
         self.replayer.install(self.theory)
-        if self.replayer.errors(trail[-2:] if fresh else trail, strict=fresh):
-            lead_in = max(self._lead_in(trail, diagnose(self.replayer, *trail[-2:])), _since_birth(trail))
-            moments = trail[-2 - lead_in :]
-            if cost := self.replayer.errors(moments):
-                topics = diagnose(self.replayer, *trail[-2:]).topics
+        if self.replayer.errors(history[-2:] if fresh else history, strict=fresh):
+            lead_in = max(
+                self._lead_in(history, diagnose(self.replayer, *history[-2:])), _since_birth(history)
+            )
+            window = history[-2 - lead_in :]
+            if cost := self.replayer.errors(window):
+                topics = diagnose(self.replayer, *history[-2:]).topics
                 if due := [topic for topic in topics if self._is_due(topic)]:
-                    self._open.append(Case.of(moments, min(due, key=lambda t: self._failures[_subject(t)])))
-                    self.book.add(self._open[-1], cost)
+                    self._open.append(Case.of(window, min(due, key=lambda t: self._failures[_subject(t)])))
+                    self.cases.add(self._open[-1], cost)
                 else:
                     self._fail(topics)
         yield
@@ -157,53 +172,53 @@ class Study:
         for topic in topics:
             self._failures.update([topic, _subject(topic)])
 
-    def _lead_in(self, trail: Trail, found: Diagnosis) -> int:
+    def _lead_in(self, history: History, found: Diagnosis) -> int:
         """How many earlier transitions show why a sprite that went the wrong way was facing so."""
         for clue in found.clues:
-            if clue.symptom is Symptom.MISPLACED and self.replayer.cast.lenient >> clue.kind & 1:
-                row = trail[-2].rows[clue.row]
-                ticks = 1 + int(row[AGE] if row[SINCE] == NONE else row[SINCE])
-                if ticks <= len(trail) - 2 and np.isin(row[ID], trail[-1].rows[:, ID]):
+            if clue.symptom is Symptom.MISPLACED and self.replayer.class_model.lenient >> clue.kind & 1:
+                row = history[-2].rows[clue.row]
+                ticks = int(_since_step(row[None])[0])
+                if ticks <= len(history) - 2 and np.isin(row[ID], history[-1].rows[:, ID]):
                     return ticks
         return 0
 
-    def _mend(self) -> Work:
+    def _repair(self) -> Work:
         case = self._open[-1]
-        if self.book.costs.get(case):
-            mender, root = self._mender()
-            best = yield from mender.mend(root, case)
+        if self.cases.costs.get(case):
+            search, root = self._search()
+            best = yield from search.repair(root, case)
             if best.costs[case]:
-                best = yield from mender.doubt_assumptions(best, case)
+                best = yield from search.doubt_assumptions(best, case)
             subject = _subject(case.topic)
             if best.costs[case] and self._failures[subject] >= 3 ** self._rebuilds[subject]:
                 self._rebuilds[subject] += 1
-                best = yield from mender.rebuild(best, case, Random(self._rebuilds.total()))
+                best = yield from search.rebuild(best, case, Random(self._rebuilds.total()))
             if best is not root:
-                best = yield from mender.rescore(best.theory, best, every=True)
+                best = yield from search.rescore(best.theory, best, every=True)
             if best.total < root.total:
-                self.theory, self.book.costs = best.theory, best.costs
-                self._untidy += 1
+                self.theory, self.cases.costs = best.theory, best.costs
+                self._unsimplified += 1
             # An error that was only traded for another counts as a failure too.
             traded = [case.topic] * (root.total - best.total < 1)
             left: list[str] = []
-            if mender.errors(self.theory, case):
-                found = diagnose(self.replayer, *case.moments[-2:])
+            if search.errors(self.theory, case):
+                found = diagnose(self.replayer, *case.history[-2:])
                 left = found.topics
-                suspect_shelter(self._notes, self.replayer.cast, found)
+                suspect_shelter(self._tallies, self.replayer.class_model, found)
             self._fail({*traded, *left})
-            theory = assume_of_twins(self.theory, self.replayer.cast, self._notes, self.offered)
+            theory = assume_of_twins(self.theory, self.replayer.class_model, self._tallies, self.offered)
             self._stale |= theory is not self.theory
             self.theory = theory
         self._open.pop()
 
-    def _tidy(self) -> Work:
-        mender, root = self._mender()
-        borrowed = {each for each in self.theory.clauses if is_borrowed(each, self._notes, self.offered)}
-        best = yield from mender.simplify(root, borrowed)
+    def _simplify(self) -> Work:
+        search, root = self._search()
+        borrowed = {each for each in self.theory.clauses if is_borrowed(each, self._tallies, self.offered)}
+        best = yield from search.simplify((yield from search.doubt_chance(root)), borrowed)
         if best is not root:
-            best = yield from mender.rescore(best.theory, best, every=True)
-            self.theory, self.book.costs = best.theory, best.costs
-        self._untidy = 0
+            best = yield from search.rescore(best.theory, best, every=True)
+            self.theory, self.cases.costs = best.theory, best.costs
+        self._unsimplified = 0
 
     def _review(self) -> Work:
         """Hold the theory against one more past transition, which may be a counter-example by now."""
@@ -216,13 +231,18 @@ class Study:
             yield from self._examine(self._past[self._unreviewed], fresh=False)
 
 
-def _since_birth(trail: Trail) -> int:
+def _since_step(rows: Rows) -> Rows:
+    """For each sprite, how many earlier transitions reach back to its last step, or else its birth."""
+    return 1 + np.where(rows[:, SINCE] == NONE, rows[:, AGE], rows[:, SINCE])
+
+
+def _since_birth(history: History) -> int:
     """How many earlier transitions show the birth of something thrown that died before it was seen to move.
 
     Nothing else can tell which way it went.
     """
-    rows, later = trail[-2].rows, trail[-1].rows
-    young = rows[(rows[:, AGE] < min(len(trail) - 2, _YOUNG)) & (rows[:, CATEGORY] == Category.MOVABLE)]
+    rows, later = history[-2].rows, history[-1].rows
+    young = rows[(rows[:, AGE] < min(len(history) - 2, _YOUNG)) & (rows[:, CATEGORY] == Category.MOVABLE)]
     unmoved = young[(young[:, SINCE] == NONE) & (young[:, MAKER] == NONE)].tolist()
     return max((row[AGE] + 1 for row in unmoved if row[ID] not in later[:, ID]), default=0)
 

@@ -9,13 +9,13 @@ from functools import reduce
 from random import Random
 
 from spritewise.learning.rules.contacts.diagnosis import diagnose
-from spritewise.learning.rules.contacts.edits import Proposer
+from spritewise.learning.rules.contacts.edits import Edits
 from spritewise.learning.rules.contacts.replay import Replayer
-from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
+from spritewise.learning.rules.contacts.theory import Clause, Theory, clause, needs_chance
 from spritewise.learning.rules.evidence.cases import Case
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, kinds_named, meetings
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
-from spritewise.rules.model import EDGE, Contact, Effect
+from spritewise.rules.model import EDGE, Contact, Direction, Effect
 
 _EXPANSIONS = 9
 _FINALISTS = 30
@@ -31,6 +31,7 @@ _REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_M
 
 _PLAINER = {
     Effect.UNDO_ALL: Effect.STEP_BACK,
+    Effect.FLIP_DIRECTION: Effect.REVERSE_DIRECTION,
     Effect.PULL_WITH_IT: Effect.BOUNCE_FORWARD,
     Effect.KILL_IF_FROM_ABOVE: Effect.KILL_SPRITE,
     Effect.KILL_IF_HAS_LESS: Effect.KILL_SPRITE,
@@ -46,21 +47,26 @@ class Scored:
     total: float
 
 
-class Mender:
+class TheorySearch:
     """Judges and edits theories for one set of behaviours.
 
     Its generators yield between replays, so that the caller can stop at any time and go on later.
     """
 
-    def __init__(self, replayer: Replayer, notes: Notes, priors: Priors) -> None:
-        self._replayer, self._notes, self._parts, self._priors = replayer, notes, replayer.cast.parts, priors
-        self._forms = [sprite.name for sprite in replayer.cast.classes if sprite.parent == PLAYER]
+    def __init__(self, replayer: Replayer, tallies: Tallies, priors: Priors) -> None:
+        self._replayer, self._tallies, self._parts, self._priors = (
+            replayer,
+            tallies,
+            replayer.class_model.parts,
+            priors,
+        )
+        self._forms = [sprite.name for sprite in replayer.class_model.classes if sprite.parent == PLAYER]
         self._prices: dict[Clause, float] = {}
         self._refutations: Counter[Case] = Counter()
 
     def errors(self, theory: Theory, case: Case) -> int:
         self._replayer.install(theory)
-        return self._replayer.errors(case.moments)
+        return self._replayer.errors(case.history)
 
     def scored(self, theory: Theory, costs: dict[Case, int]) -> Scored:
         return Scored(theory, costs, sum(costs.values()) + self._price(theory))
@@ -82,10 +88,10 @@ class Mender:
                 first,
                 -1
                 if each.pair[1] == EDGE
-                else sum(1 << kind for kind in kinds_named(self._notes, each.pair[1])),
+                else sum(1 << kind for kind in kinds_named(self._tallies, each.pair[1])),
             )
             for each in changed
-            for first in kinds_named(self._notes, each.pair[0])
+            for first in kinds_named(self._tallies, each.pair[0])
         ]
         costs = dict(known.costs)
         due = [case for case in costs if every or any(case.close[first] & mask for first, mask in reaches)]
@@ -101,7 +107,7 @@ class Mender:
                 return None
         return Scored(theory, costs, least)
 
-    def mend(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
+    def repair(self, root: Scored, case: Case) -> Generator[None, None, Scored]:
         """Explain one more case. An edit may break others, if further edits then mend those."""
         best, tried = root, set[object]([(root.theory.clauses, root.theory.tweaks)])
         frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(0, 0, root, frozenset())]
@@ -141,7 +147,7 @@ class Mender:
         current = yield from self.rescore(theory, root)
         target, tried = case, {case}
         for _ in range(_REBUILD_STEPS):
-            current = yield from self.mend(current, target)
+            current = yield from self.repair(current, target)
             broken = [
                 other
                 for other, cost in current.costs.items()
@@ -166,25 +172,25 @@ class Mender:
         best, bare = root, reduce(Theory.without, assumed, root.theory)
         for theory in {each.clauses: each for each in (spare.theory, bare)}.values():
             if best.costs[case] and theory is not root.theory:
-                current = yield from self.mend((yield from self.rescore(theory, root)), case)
+                current = yield from self.repair((yield from self.rescore(theory, root)), case)
                 best = current if current.total < best.total else best
         return best
 
     def _on_scene(self, theory: Theory, case: Case) -> list[Clause]:
         """The clauses that could have had a hand in a case's errors, walls apart."""
         self.errors(theory, case)
-        found = diagnose(self._replayer, *case.moments[-2:])
-        here = Proposer(theory, found, self._replayer.cast.classes, self._notes).here
+        found = diagnose(self._replayer, *case.history[-2:])
+        here = Edits(theory, found, self._replayer.class_model.classes, self._tallies).here
         return [each for each in here if "wall" not in (self._parts.get(name) for name in each.pair)]
 
     def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
         """The edits that do most for one case."""
         before = self.errors(node.theory, case)
-        found = diagnose(self._replayer, *case.moments[-2:])
+        found = diagnose(self._replayer, *case.history[-2:])
         yield
         better: list[tuple[float, int, Theory]] = []
         seen = set(tried)
-        for theory in Proposer(node.theory, found, self._replayer.cast.classes, self._notes):
+        for theory in Edits(node.theory, found, self._replayer.class_model.classes, self._tallies):
             if (key := (theory.clauses, theory.tweaks)) not in seen:
                 seen.add(key)
                 if (errors := self.errors(theory, case)) < before:
@@ -196,7 +202,7 @@ class Mender:
     def _suspicion(self, theory: Theory, old: Theory) -> float:
         """A new rule for classes that have often met already is unlikely to hold up."""
         pairs = {each.pair for each in theory.clauses} - {each.pair for each in old.clauses}
-        return math.log1p(sum(meetings(self._notes, *pair) for pair in pairs))
+        return math.log1p(sum(meetings(self._tallies, *pair) for pair in pairs))
 
     def simplify(self, current: Scored, spared: set[Clause]) -> Generator[None, None, Scored]:
         """Drop the rules that no case needs any more, and join those that several forms share."""
@@ -211,6 +217,34 @@ class Mender:
             trial = yield from self.rescore(current.theory.tweaked(name, field, None), current)
             current = trial if trial.total < current.total else current
         return current
+
+    def doubt_chance(self, current: Scored) -> Generator[None, None, Scored]:
+        """Chance fits whatever happens, so no error tells against it. Here it pays for the draws it needs."""
+        for old in [each for each in current.theory.clauses if any(map(needs_chance, each.contacts))]:
+            least = current.total + (yield from self._luck(current))
+            for theory in [current.theory.edited(old, contacts) for contacts in _certainties(old)]:
+                if trial := (yield from self._race(theory, current, least)):
+                    total = trial.total + (yield from self._luck(trial))
+                    current, least = (trial, total) if total < least else (current, least)
+        return current
+
+    def _luck(self, scored: Scored) -> Generator[None, None, float]:
+        """Minus the log probability of the draws by which a theory fits the last transitions of its cases."""
+        rate = min(
+            (contact.prob for contact in scored.theory.contacts() if 0 < contact.prob < 1), default=0.5
+        )
+        nats = 0.0
+        for case in scored.costs:
+            self.errors(scored.theory, case)
+            turns, tries = self._replayer.draws(case.history[-2])
+            births = min(tries, int(self._replayer.machine["n_births"]))
+            nats += (
+                turns * math.log(len(Direction))
+                - births * math.log(rate)
+                - (tries - births) * math.log1p(-rate)
+            )
+            yield
+        return nats
 
     def _simpler(self, theory: Theory, old: Clause) -> Iterator[Theory]:
         yield theory.without(old)
@@ -247,6 +281,18 @@ class Mender:
         return price
 
 
+def _certainties(old: Clause) -> Iterator[list[Contact]]:
+    """The rules of a pair without their chance: never, always, or always in one way."""
+    certain = [
+        replace(c, prob=1.0, effect=_PLAINER.get(c.effect, c.effect)) if needs_chance(c) else c
+        for c in old.contacts
+    ]
+    yield [contact for contact in old.contacts if not needs_chance(contact)]
+    yield certain
+    if old.pair[1] != EDGE:
+        yield [*certain, Contact(*old.pair, Effect.STEP_BACK)]
+
+
 def _as_transformations(theory: Theory, spawn: Contact) -> Iterator[Theory]:
     """A death and a birth that were explained apart may be one sprite turning into another."""
     for each in theory.clauses:
@@ -263,7 +309,7 @@ def _as_transformations(theory: Theory, spawn: Contact) -> Iterator[Theory]:
 
 
 def _detail_price(contact: Contact) -> float:
-    # Chance fits whatever happens and so is never refuted. It must cost more than any certain rule.
+    # A repair does not count draws, so there chance must cost more than a certain rule.
     price = 0.01 + 3 * (contact.prob < 1) + 6 * (contact.effect is Effect.FLIP_DIRECTION)
     if contact.score:
         usual = contact.effect in _REMOVALS and (contact.score < 0 or contact.first != PLAYER)

@@ -17,7 +17,7 @@ _BLOCKS = (Effect.STEP_BACK, Effect.UNDO_ALL)
 
 
 @dataclass(frozen=True)
-class Cast:
+class ClassModel:
     """The classes that a theory of contacts is about."""
 
     classes: tuple[SpriteClass, ...]
@@ -47,6 +47,11 @@ class Clause:
 
     def __deepcopy__(self, _: object) -> Self:
         return self
+
+
+def needs_chance(contact: Contact) -> bool:
+    """Whether applying it takes a random draw."""
+    return contact.prob < 1 or contact.effect is Effect.FLIP_DIRECTION
 
 
 @lru_cache(maxsize=20_000)

@@ -12,7 +12,7 @@ from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.rules.evidence.history import (
     BLOCK,
     SINCE,
-    Moment,
+    TrackedFrame,
     in_play,
     within,
 )
@@ -28,25 +28,25 @@ _SCENERY = 40
 class Case:
     """A transition, after as many earlier ones as it takes to show why a sprite faced as it did."""
 
-    moments: tuple[Moment, ...]
+    history: tuple[TrackedFrame, ...]
     topic: str
     """Cases with the same topic are alike, and only a few of them are kept."""
     close: tuple[int, ...]
     """For each class, the mask of those that it could have touched."""
 
     @classmethod
-    def of(cls, moments: Sequence[Moment], topic: str) -> "Case":
+    def of(cls, history: Sequence[TrackedFrame], topic: str) -> "Case":
         """Leave out the scenery that nothing came near, which makes a replay quicker."""
-        rows = np.concatenate([moment.rows for moment in moments])
+        rows = np.concatenate([tracked.rows for tracked in history])
         ids, sightings = np.unique(rows[:, ID], return_counts=True)
-        lively = np.isin(rows[:, ID], ids[sightings < len(moments)]) | (rows[:, SINCE] >= 0)
+        lively = np.isin(rows[:, ID], ids[sightings < len(history)]) | (rows[:, SINCE] >= 0)
         lively |= ~np.isin(rows[:, CATEGORY], (Category.STATIC, Category.RESOURCE, Category.PORTAL))
-        lively &= in_play(moments[0], rows)
+        lively &= in_play(history[0], rows)
         active = np.unique(rows[lively][:, [ID, CLASS, CATEGORY, X, Y]], axis=0)
         rows = rows[np.unique(rows[:, ID], return_index=True)[1]]
         actors = active[:, ID]
         active = active[np.unique(active[:, CLASS:], axis=0, return_index=True)[1]]  # Missiles can pile up.
-        near = within(active, rows, 2 * int(moments[0].facts[BLOCK]) + 1)
+        near = within(active, rows, 2 * int(history[0].facts[BLOCK]) + 1)
         census = np.bincount(rows[:, CLASS], minlength=MAX_CLASSES)
         kept = rows[
             near.any(axis=0) | (census[rows[:, CLASS]] <= _SCENERY) | np.isin(rows[:, ID], actors), ID
@@ -59,14 +59,17 @@ class Case:
         touch |= np.outer(around, around)
         touch[census == 0] = True
         close = ((touch | touch.T) << np.arange(MAX_CLASSES)).sum(axis=1).tolist()
-        cropped = (Moment(moment.rows[np.isin(moment.rows[:, ID], kept)], moment.facts) for moment in moments)
+        cropped = (
+            TrackedFrame(tracked.rows[np.isin(tracked.rows[:, ID], kept)], tracked.facts)
+            for tracked in history
+        )
         return cls(tuple(cropped), topic, tuple(close))
 
     def __deepcopy__(self, _: object) -> Self:
         return self
 
 
-class CaseBook:
+class CaseBase:
     """A bounded set of cases, oldest first, each with the cost of its errors under the current theory."""
 
     def __init__(self) -> None:
@@ -75,7 +78,7 @@ class CaseBook:
     def add(self, case: Case, cost: int) -> None:
         """Keep a case. To make room, one that nothing explains goes before one that supports a rule."""
         # A transition that is met again under another topic must not get a second vote.
-        for twin in [other for other in self.costs if other.moments[-1].facts is case.moments[-1].facts]:
+        for twin in [other for other in self.costs if other.history[-1].facts is case.history[-1].facts]:
             del self.costs[twin]
         alike = [other for other in self.costs if other.topic == case.topic]
         if len(alike) < _MOST_ALIKE and len(self.costs) >= MOST_CASES:

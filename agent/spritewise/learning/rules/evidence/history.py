@@ -10,7 +10,7 @@ from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, SPRITE_COLUMNS, X, Y
 from spritewise.rules.simulator.layout import DOWN, LEFT, MAX_CLASSES, NONE, NOWHERE, RIGHT, UP
 
-# Columns of Moment.rows, after a Frame's own. Only the last two depend on any theory.
+# Columns of TrackedFrame.rows, after a Frame's own. Only the last two depend on any theory.
 AGE = 5  # frames since it was first seen
 SINCE = 6  # frames since it last moved, or NONE
 HEADING = 7  # the direction of that move
@@ -20,7 +20,7 @@ BELIEF = 10  # its facing, as far as it has been tracked
 UNSURE = 11  # whether its next step may go any way
 COLUMNS = 12
 
-# Entries of Moment.facts. The avatar's resources follow from HELD, by class.
+# Entries of TrackedFrame.facts. The avatar's resources follow from HELD, by class.
 TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
 
 _CROWD, _SAMPLE = 200, 30
@@ -30,7 +30,7 @@ Rows = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class TrackedFrame:
     """It is filled in while it is the newest, and never changes afterwards."""
 
     rows: Rows
@@ -39,8 +39,8 @@ class Moment:
     """Shape (HELD + MAX_CLASSES,). WIDTH and HEIGHT are in cells; ACTION is the one that led here."""
 
     @classmethod
-    def of(cls, frame: Frame) -> "Moment":
-        """A moment in which every sprite is new."""
+    def of(cls, frame: Frame) -> "TrackedFrame":
+        """A frame in which every sprite is new."""
         rows = np.zeros((len(frame.sprites), COLUMNS), np.int32)
         rows[:, :SPRITE_COLUMNS] = frame.sprites
         rows[:, SINCE] = rows[:, MAKER] = NONE
@@ -68,23 +68,23 @@ def within(first: Rows, second: Rows, reach: int) -> NDArray[np.bool_]:
     return near
 
 
-def in_play(moment: Moment, rows: Rows) -> NDArray[np.bool_]:
+def in_play(tracked: TrackedFrame, rows: Rows) -> NDArray[np.bool_]:
     """Which rows are within two cells of the screen, or the avatar's.
 
     Shots that no rule removes fly on for ever, by the thousand, and have nothing more to teach.
     """
-    block, columns, lines = moment.facts[BLOCK : HEIGHT + 1].tolist()
+    block, columns, lines = tracked.facts[BLOCK : HEIGHT + 1].tolist()
     x, y = rows[:, X] // block, rows[:, Y] // block
     near: NDArray[np.bool_] = (x >= -2) & (x <= columns + 1) & (y >= -2) & (y <= lines + 1)
     return near | (rows[:, CATEGORY] == Category.AVATAR)
 
 
 class Change:
-    """What one transition changed. Building it also builds the next moment."""
+    """What one transition changed. Building it also builds the next tracked frame."""
 
-    def __init__(self, before: Moment, transition: Transition) -> None:
+    def __init__(self, before: TrackedFrame, transition: Transition) -> None:
         self.transition = transition
-        self.before, self.after = before, Moment.of(transition.after)
+        self.before, self.after = before, TrackedFrame.of(transition.after)
         self.block = transition.before.block
         self.alive, self.moves = transition.fates()
         # Ids only count up, so the survivors come first, in their old order.
@@ -98,7 +98,9 @@ class Change:
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
         self._carry_history()
         telling = in_play(before, before.rows[self.moved])
-        if telling.sum() > _CROWD:  # Notes compare movers in pairs, and a sample of each class tells as much.
+        if (
+            telling.sum() > _CROWD
+        ):  # Tallies compare movers in pairs, and a sample of each class tells as much.
             kinds = np.where(telling, before.rows[self.moved, CLASS], NONE)
             for kind in np.unique(kinds).tolist():
                 telling[np.flatnonzero(kinds == kind)[_SAMPLE:]] = False
@@ -116,6 +118,6 @@ class Change:
         self.born[self.born[:, CATEGORY] == Category.FROM_AVATAR, BELIEF] = self.before.facts[FACES]
 
 
-def _avatar(moment: Moment) -> Rows | None:
-    rows = np.flatnonzero(moment.rows[:, CATEGORY] == Category.AVATAR)
-    return moment.rows[rows[-1]] if len(rows) else None
+def _avatar(tracked: TrackedFrame) -> Rows | None:
+    rows = np.flatnonzero(tracked.rows[:, CATEGORY] == Category.AVATAR)
+    return tracked.rows[rows[-1]] if len(rows) else None

@@ -1,7 +1,6 @@
 """Running tallies of what each class has been seen to do, and the names that classes go by."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from spritewise.rules.model import EDGE
 
@@ -20,63 +19,134 @@ def number(name: str) -> int:
     return int(name[1:])
 
 
-class Notes:
-    """Sums by topic, class and key. Every key has few possible values, so the notes stay small."""
+class Sums:
+    """One tally: a sum for each class and key. A key is a tuple of numbers, and may be empty."""
 
-    def __init__(self, entries: Iterable[Any] = ()) -> None:
-        """Start from nothing, or from a ``dump``."""
-        self._sums: dict[str, dict[int, dict[Key, float]]] = {}
-        for topic, kind, key, amount in entries:
-            self.add(str(topic), int(kind), *map(int, key), amount=float(amount))
+    def __init__(self) -> None:
+        self.by_class: dict[int, dict[Key, float]] = {}
 
-    def add(self, topic: str, kind: int, *key: int, amount: float = 1) -> None:
-        sums = self._sums.setdefault(topic, {}).setdefault(kind, {})
+    def add(self, kind: int, *key: int, amount: float = 1) -> None:
+        sums = self.by_class.setdefault(kind, {})
         sums[key] = sums.get(key, 0) + amount
 
-    def reach(self, topic: str, kind: int, level: float, *key: int) -> None:
+    def reach(self, kind: int, level: float, *key: int) -> None:
         """Keep the highest level seen, in place of a sum."""
-        sums = self._sums.setdefault(topic, {}).setdefault(kind, {})
+        sums = self.by_class.setdefault(kind, {})
         sums[key] = max(sums.get(key, level), level)
 
-    def of(self, topic: str, kind: int) -> dict[Key, float]:
-        return self._sums.get(topic, {}).get(kind, {})
+    def of(self, kind: int) -> dict[Key, float]:
+        return self.by_class.get(kind, {})
 
-    def total(self, topic: str, kind: int) -> float:
-        return sum(self.of(topic, kind).values())
+    def total(self, kind: int) -> float:
+        return sum(self.of(kind).values())
 
-    def commonest(self, topic: str, kind: int) -> Key | None:
-        sums = self.of(topic, kind)
+    def commonest(self, kind: int) -> Key | None:
+        sums = self.of(kind)
         return max(sums, key=sums.__getitem__) if sums else None
 
-    def kinds(self, topic: str) -> list[int]:
-        """The classes that have any note on ``topic``."""
-        return sorted(self._sums.get(topic, ()))
+    def kinds(self) -> list[int]:
+        """The classes that have any entry."""
+        return sorted(self.by_class)
 
-    def copy(self) -> "Notes":
-        twin = Notes()
-        twin._sums = {
-            topic: {kind: dict(sums) for kind, sums in kinds.items()} for topic, kinds in self._sums.items()
-        }
+
+Entry = tuple[str, int, Key, float]
+"""A tally's name, with spaces for underscores; a class; a key; and its sum."""
+
+
+class Tallies:
+    """Every tally. A comment gives the key in brackets; "level" marks one that keeps a maximum.
+
+    The names are those of stored models.
+    """
+
+    frames: Sums  # all under class 0
+    category: Sums  # (category); a guess counts half
+    posited: Sums  # no frame shows the class
+    exposure: Sums  # sprites times ticks
+    most: Sums  # level: sprites at once
+    most_held: Sums  # level: the avatar's stock
+    rim: Sums  # level: its share of a level's rim
+    death_kept: Sums  # expected transitions that became cases
+    move_kept: Sums
+    # Motion.
+    step: Sums  # (block size, pixels)
+    gap: Sums  # (ticks between steps)
+    heading: Sums  # (direction)
+    sets_off: Sums  # (maker, age, direction) of first steps
+    pushed: Sums
+    aimed: Sums  # steps that the next two cover
+    straight: Sums  # log-likelihood of going straight on, against a random walk
+    aim: Sums  # (target, manner): the same for steering
+    # Births and deaths.
+    births: Sums
+    deaths: Sums
+    dies_at: Sums  # (age)
+    outlives: Sums  # level: age
+    makes: Sums  # (child)
+    makes_at: Sums  # (child, tick)
+    attended: Sums  # (child): exposure while one existed
+    scrutinised: Sums  # (child, whether a contact could have caused the birth)
+    survives_making: Sums  # level: children
+    spent_after: Sums  # (children)
+    # Controls, by the avatar's form.
+    actions: Sums  # (the available actions)
+    first_faces: Sums  # (direction)
+    obeys: Sums  # (ticks since its last step), as are the next three
+    drifts: Sums
+    refuses: Sums
+    rests: Sums
+    swerves: Sums  # what it did when asked to go a new way, as are the next two
+    ignores: Sums
+    turns: Sums
+    uses: Sums
+    uses_again: Sums  # with a shot still about
+    fires: Sums  # (shot)
+    pays: Sums  # (resource, cost)
+    fires_with: Sums  # (resource, stock)
+    misfires_with: Sums  # (resource, stock)
+    # Contacts.
+    met: Sums  # (other class)
+    underfoot: Sums  # the avatar started on it
+    overrun: Sums  # level: the avatar entered its cell, and it stayed
+    touched: Sums  # (other class), by form
+    touched_with: Sums  # level, (resource): the stock
+    reacts: Sums  # level: touching it made an event
+    reacts_to: Sums  # (resource, stock)
+    pushed_at: Sums  # (the class behind it)
+    kills_unforeseen: Sums
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        """Start from nothing, or from a ``dump``. An unknown name raises KeyError."""
+        vars(self).update({name: Sums() for name in Tallies.__annotations__})
+        for name, kind, key, amount in entries:
+            vars(self)[name.replace(" ", "_")].add(kind, *key, amount=amount)
+
+    def copy(self) -> "Tallies":
+        twin = Tallies()
+        for name, sums in vars(self).items():
+            vars(twin)[name].by_class = {kind: dict(each) for kind, each in sums.by_class.items()}
         return twin
 
-    def dump(self) -> list[Any]:
+    def dump(self) -> list[Entry]:
         return [
-            [topic, kind, list(key), amount]
-            for topic, kinds in self._sums.items()
-            for kind, sums in kinds.items()
-            for key, amount in sums.items()
+            (name.replace("_", " "), kind, key, amount)
+            for name, sums in vars(self).items()
+            for kind, each in sums.by_class.items()
+            for key, amount in each.items()
         ]
 
 
-def have_met(notes: Notes, a: int, b: int) -> int:
+def have_met(tallies: Tallies, a: int, b: int) -> int:
     """In how many ticks two classes were seen to overlap, or caused an event."""
-    return int(max(notes.of("met", a).get((b,), 0), notes.of("met", b).get((a,), 0)))
+    return int(max(tallies.met.of(a).get((b,), 0), tallies.met.of(b).get((a,), 0)))
 
 
-def kinds_named(notes: Notes, name: str) -> list[int]:
-    return notes.kinds("actions") if name == PLAYER else [] if name == EDGE else [number(name)]
+def kinds_named(tallies: Tallies, name: str) -> list[int]:
+    return tallies.actions.kinds() if name == PLAYER else [] if name == EDGE else [number(name)]
 
 
-def meetings(notes: Notes, first: str, second: str) -> int:
+def meetings(tallies: Tallies, first: str, second: str) -> int:
     """Like ``have_met``, for the parties of a rule. A blocked overlap is seen only if it made an event."""
-    return sum(have_met(notes, a, b) for a in kinds_named(notes, first) for b in kinds_named(notes, second))
+    return sum(
+        have_met(tallies, a, b) for a in kinds_named(tallies, first) for b in kinds_named(tallies, second)
+    )

@@ -7,22 +7,24 @@ from typing import Any
 
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.behaviours.infer import UNCAPPED
-from spritewise.learning.rules.contacts.scheduler import Study
-from spritewise.learning.rules.contacts.theory import Cast, Clause
+from spritewise.learning.rules.contacts.scheduler import Scheduler
+from spritewise.learning.rules.contacts.theory import ClassModel, Clause
 from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, kinds_named, label, meetings, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, label, meetings, number
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.roles import origin
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
 
 
-class Knowledge:
-    def __init__(self, rules: Rules, notes: Notes, cast: Cast, endings: Endings, study: Study) -> None:
-        self.rules, self.notes, self.endings = rules, notes, endings
-        self.roles, self._parts = cast.roles, cast.parts
-        theory, replayer, cases = study.theory, study.replayer, list(study.book.costs)
+class Explanation:
+    def __init__(
+        self, rules: Rules, tallies: Tallies, class_model: ClassModel, endings: Endings, scheduler: Scheduler
+    ) -> None:
+        self.rules, self.tallies, self.endings = rules, tallies, endings
+        self.roles, self._parts = class_model.roles, class_model.parts
+        theory, replayer, cases = scheduler.theory, scheduler.replayer, list(scheduler.cases.costs)
         replayer.install(theory)
-        costs = [replayer.errors(case.moments) for case in cases]
+        costs = [replayer.errors(case.history) for case in cases]
         self.cases = len(cases)
         self.unexplained = [case for case, cost in zip(cases, costs, strict=True) if cost]
         """The kept transitions that the rules cannot produce."""
@@ -31,13 +33,13 @@ class Knowledge:
         for each in theory.clauses:
             replayer.install(theory.without(each))
             self.support[each] = sum(
-                replayer.errors(case.moments) > cost for case, cost in zip(cases, costs, strict=True)
+                replayer.errors(case.history) > cost for case, cost in zip(cases, costs, strict=True)
             )
 
     def lessons(self) -> dict[str, Any]:
         """What ``Priors`` counts. It speaks of roles only, and of no rule that was merely assumed."""
         roles, parts = self.roles, self._parts
-        forms = {label(kind) for kind in kinds_named(self.notes, PLAYER)}
+        forms = {label(kind) for kind in kinds_named(self.tallies, PLAYER)}
         effects: dict[tuple[str, ...], list[str]] = {}
         for each, support in self.support.items():
             if support:
@@ -45,14 +47,14 @@ class Knowledge:
                 effects.setdefault(pair, [effect.value for effect in effects_of(each)])
         names = [name for name in roles if name not in forms and name != EDGE]
         for first, second in ((a, b) for a in names for b in names):
-            if (second, first) in effects or meetings(self.notes, first, second):
+            if (second, first) in effects or meetings(self.tallies, first, second):
                 effects.setdefault((first, second), [])
         wins = [e for e in self.rules.endings if e.win and e.kind is Termination.SPRITE_COUNTER]
         movers = [sprite for sprite in self.rules.classes if roles.get(sprite.name) in ("creature", "bomber")]
         return {
             "roles": sorted(set(parts.values())),
             "steering": sorted(
-                f"{origin(self.notes, number(sprite.name))} {sprite.behaviour.value}"
+                f"{origin(self.tallies, number(sprite.name))} {sprite.behaviour.value}"
                 for sprite in movers
                 if sprite.speed and sprite.behaviour
             ),
@@ -118,17 +120,17 @@ _ERRORS = {
 _NAMED = ("first", "second", "stype", "stype1", "stype2", "ammo", "resource")
 
 
-def describe(knowledge: Knowledge, names: Mapping[int, str]) -> list[str]:
-    teller = _Teller(knowledge, names)
-    frames = int(knowledge.notes.total("frames", 0))
-    lines = [f"Learned from {_count(frames, 'frame')}, with {_count(knowledge.cases, 'example')} kept."]
+def describe(explanation: Explanation, names: Mapping[int, str]) -> list[str]:
+    writer = _Sentences(explanation, names)
+    frames = int(explanation.tallies.frames.total(0))
+    lines = [f"Learned from {_count(frames, 'frame')}, with {_count(explanation.cases, 'example')} kept."]
     for title, sentences in (
-        ("What things do", teller.classes()),
-        ("What contacts do", teller.contacts(shown=True)),
-        ("How it ends", teller.endings()),
-        ("Assumed, with no example yet", teller.contacts(shown=False)),
-        ("Untried", teller.untried()),
-        ("Unexplained", teller.unexplained()),
+        ("What things do", writer.classes()),
+        ("What contacts do", writer.contacts(shown=True)),
+        ("How it ends", writer.endings()),
+        ("Assumed, with no example yet", writer.contacts(shown=False)),
+        ("Untried", writer.untried()),
+        ("Unexplained", writer.unexplained()),
     ):
         if body := [f"  {sentence}" for sentence in sentences]:
             lines += ["", title, *body]
@@ -154,12 +156,12 @@ def _listed(parts: list[str], joiner: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
-class _Teller:
-    def __init__(self, knowledge: Knowledge, names: Mapping[int, str]) -> None:
-        self._known, self._notes = knowledge, knowledge.notes
-        self._words = {label(kind): class_name(kind, names) for kind in range(len(knowledge.rules.classes))}
+class _Sentences:
+    def __init__(self, explanation: Explanation, names: Mapping[int, str]) -> None:
+        self._known, self._tallies = explanation, explanation.tallies
+        self._words = {label(kind): class_name(kind, names) for kind in range(len(explanation.rules.classes))}
         self._words |= {PLAYER: "the player", EDGE: "the edge"}
-        self._words |= {label(kind): "shelter" for kind in self._notes.kinds("posited")}
+        self._words |= {label(kind): "shelter" for kind in self._tallies.posited.kinds()}
 
     def _fields(self, record: SpriteClass | Contact) -> dict[str, object]:
         return {
@@ -170,7 +172,7 @@ class _Teller:
     def classes(self) -> Iterator[str]:
         still = []
         for kind, sprite in enumerate(self._known.rules.classes):
-            if self._notes.of("posited", kind):
+            if self._tallies.posited.of(kind):
                 if any(contact.resource == sprite.name for contact in self._known.rules.contacts):
                     yield "shelter is a stock that no frame shows: it is gained and spent within one tick."
             elif sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
@@ -181,13 +183,13 @@ class _Teller:
             yield f"Never seen to act on their own: {', '.join(still)}."
 
     def _deeds(self, kind: int, sprite: SpriteClass) -> Iterator[str]:
-        fields, total = self._fields(sprite), self._notes.total
+        fields, tallies = self._fields(sprite), self._tallies
         if sprite.speed and sprite.behaviour:
             period = "a tick" if (sprite.cooldown or 1) == 1 else f"every {sprite.cooldown} ticks"
             way = sprite.orientation.name.lower() if sprite.orientation else "straight"
             pace = f"{_count(sprite.speed, 'cell')} {period}"
             motion = _MOTIONS[sprite.behaviour].format(way=way, pace=pace, **fields)
-            yield f"{motion} ({_count(total('step', kind), 'step')} seen)"
+            yield f"{motion} ({_count(tallies.step.total(kind), 'step')} seen)"
         if sprite.stype2:
             yield f"flees from {fields['stype2']}"
         if sprite.parent == PLAYER and sprite.rotate_in_place:
@@ -198,14 +200,14 @@ class _Teller:
         if sprite.prob:
             chance = "" if sprite.prob == 1 else f" with chance {sprite.prob:g}"
             period = "each tick" if sprite.cooldown == 1 else f"every {sprite.cooldown} ticks"
-            yield f"makes {fields['stype']} {period}{chance} ({int(total('makes', kind)):,} seen)"
+            yield f"makes {fields['stype']} {period}{chance} ({int(tallies.makes.total(kind)):,} seen)"
         if sprite.total:
             yield f"is gone once it has made {sprite.total}"
         if sprite.behaviour is _B.FLICKER:
             yield f"vanishes after about {_count((sprite.limit or 0) + 1, 'tick')}"
         if sprite.behaviour is _B.PORTAL:
             yield f"leads to {fields['stype']}"
-        if most := total("most held", kind):
+        if most := tallies.most_held.total(kind):
             cap = "" if sprite.limit in (None, UNCAPPED) else f", up to {sprite.limit}"
             yield f"can be held{cap} (at most {most:g} seen)"
 
@@ -251,14 +253,14 @@ class _Teller:
         known = self._known
         shown = {frozenset(each.pair) for each, support in known.support.items() if support}
         things = [name for name, role in known.roles.items() if role not in ("player", "edge")]
-        things = [name for name in things if self._notes.total("most", number(name))]
+        things = [name for name in things if self._tallies.most.total(number(name))]
         movers = [name for name in things if known.roles[name] in ("shot", "blade", "block")]
         for mover in (PLAYER, *movers):
             strangers = [
                 self._words[name]
                 for name in things
                 if name != mover
-                and not meetings(self._notes, mover, name)
+                and not meetings(self._tallies, mover, name)
                 and frozenset((mover, name)) not in shown
                 if known.roles[name] not in ("shot", "blade")
             ]

@@ -1,85 +1,118 @@
-"""A rule learner's memory as JSON data. Reading checks it, since compiled code trusts what it is given."""
+"""What a rule learner has learned, as JSON data. Reading checks it, since compiled code trusts it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from spritewise.frames.frame import CLASS, ID, LAST_TICK
-from spritewise.learning.rules.behaviours.infer import MOST_CLASSES
 from spritewise.learning.rules.contacts.theory import Theory, clause
-from spritewise.learning.rules.endings import Endings
-from spritewise.learning.rules.evidence.cases import MOST_CASES, Case
-from spritewise.learning.rules.evidence.history import (
-    ACTION,
-    BELIEF,
-    BLOCK,
-    COLUMNS,
-    FACES,
-    HEIGHT,
-    HELD,
-    WIDTH,
-    Moment,
-)
-from spritewise.learning.rules.evidence.tallies import PLAYER, Notes, label
-from spritewise.rules.model import EDGE, Contact, Direction, Effect
+from spritewise.learning.rules.endings import Endings, StoredEndings
+from spritewise.learning.rules.evidence import history
+from spritewise.learning.rules.evidence.cases import Case
+from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, TrackedFrame
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
+from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
+from spritewise.rules.model import EDGE, Contact, Direction
 from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, RIGHT, USE
 
 _LARGEST = 2**31 - 1
-_LARGEST_KEY = 2 * LAST_TICK
+_Int = Annotated[int, Meta(ge=-_LARGEST, le=_LARGEST)]
+_Natural = Annotated[int, Meta(ge=0, le=_LARGEST)]
+_Class = Annotated[int, Meta(ge=0, lt=MOST_CLASSES)]
+_Key = tuple[Annotated[int, Meta(ge=-2, le=_LARGEST)], ...]
+_Sum = Annotated[float, Meta(gt=-(_LARGEST**2), lt=_LARGEST**2)]
+_TWEAKS: dict[str, Any] = {"stype": str, "limit": _Natural, "orientation": Direction}
 
 
 @dataclass
-class Memory:
-    notes: Notes
-    endings: Endings
-    theory: Theory
-    offered: set[tuple[str, ...]]
-    cases: list[Case]
-    levels: dict[int, Moment]
+class Learned:
+    tallies: Tallies = field(default_factory=Tallies)
+    endings: Endings = field(default_factory=Endings)
+    theory: Theory = field(default_factory=Theory)
+    offered: set[tuple[str, ...]] = field(default_factory=set)
+    cases: list[Case] = field(default_factory=list)
+    levels: dict[int, TrackedFrame] = field(default_factory=dict)
+    numbering: Numbering = field(default_factory=Numbering)
 
 
-def dump_memory(memory: Memory) -> dict[str, Any]:
-    theory = memory.theory
-    return {
-        "notes": memory.notes.dump(),
-        "endings": memory.endings.dump(),
-        "clauses": [
-            [{**asdict(c), "effect": c.effect.value} for c in each.contacts] for each in theory.clauses
-        ],
-        "assumed": [at for at, each in enumerate(theory.clauses) if each in theory.assumed],
-        "tweaks": [[name, field, getattr(value, "value", value)] for name, field, value in theory.tweaks],
-        "offered": sorted(map(list, memory.offered)),
-        "cases": [
-            {"topic": case.topic, "moments": list(map(_dump_moment, case.moments))} for case in memory.cases
-        ],
-        "levels": {str(level): _dump_moment(moment) for level, moment in memory.levels.items()},
-    }
+class _Frame(Struct):
+    rows: list[_Int]
+    facts: list[_Int]
+    """Without its trailing zeros."""
 
 
-def read_memory(data: Mapping[str, Any]) -> Memory:
+class _Case(Struct):
+    topic: str
+    frames: Annotated[list[_Frame], Meta(min_length=2)] = msgspec.field(name="moments")
+
+
+class _Model(Struct, omit_defaults=True):
+    tallies: list[tuple[str, _Class, _Key, _Sum]] = msgspec.field(name="notes")
+    endings: StoredEndings
+    clauses: list[Annotated[list[dict[str, Any]], Meta(min_length=1)]]
+    """Each contact is as ``_dump_contact`` writes it."""
+    assumed: list[_Natural]
+    tweaks: list[tuple[str, str, Any]]
+    offered: list[tuple[str, ...]]
+    cases: list[_Case]
+    levels: dict[int, _Frame]
+    renumbered: dict[_Class, _Natural] = {}
+    """The game's number for each class that the learner knows by another."""
+
+
+def _dump_contact(contact: Contact) -> dict[str, Any]:
+    """This and ``_read_contact`` are all that knows how a part of a Rules value is stored."""
+    return dict(msgspec.to_builtins(contact))
+
+
+def _read_contact(fields: Mapping[str, Any], names: set[str]) -> Contact:
+    contact = msgspec.convert(fields, Contact)
+    _check(contact.first in {*names, PLAYER} and contact.second in {*names, PLAYER, EDGE})
+    _check({contact.stype, contact.stype_other, contact.resource} <= {*names, None})
+    _check(max(map(abs, (contact.score, contact.value, contact.limit))) <= _LARGEST)
+    _check(0 <= contact.prob <= 1)
+    return contact
+
+
+def dump_learned(learned: Learned) -> dict[str, Any]:
+    theory, kinds = learned.theory, learned.tallies.category.kinds()
+    model = _Model(
+        learned.tallies.dump(),
+        learned.endings.dump(),
+        [list(map(_dump_contact, each.contacts)) for each in theory.clauses],
+        [at for at, each in enumerate(theory.clauses) if each in theory.assumed],
+        list(theory.tweaks),
+        sorted(learned.offered),
+        [_Case(case.topic, list(map(_dump_frame, case.history))) for case in learned.cases],
+        {level: _dump_frame(tracked) for level, tracked in learned.levels.items()},
+        {own: kind for kind, own in learned.numbering.own.items() if own != kind and own in kinds},
+    )
+    return dict(msgspec.json.decode(msgspec.json.encode(model)))
+
+
+def read_learned(data: Mapping[str, Any]) -> Learned:
     """Malformed data raises KeyError, IndexError, TypeError or ValueError."""
-    for _, kind, key, amount in data["notes"]:
-        _check(0 <= kind < MOST_CLASSES and all(-2 <= part <= _LARGEST_KEY for part in key))
-        _check(abs(amount) < _LARGEST**2)
-    notes = Notes(data["notes"])
-    kinds = notes.kinds("category")
-    count = max(kinds, default=-1) + 1
-    _check(all(0 <= mask < 1 << count for state in data["endings"]["states"] for mask in state))
-    _check(all(0 <= mask < 1 << count for final in data["endings"]["finals"] for mask in final[2:5]))
-    cases = [
-        Case.of([_read_moment(moment, kinds) for moment in case["moments"]], str(case["topic"]))
-        for case in data["cases"][:MOST_CASES]
-    ]
-    _check(all(len(case.moments) > 1 for case in cases))
-    return Memory(
-        notes,
-        Endings(data["endings"]),
-        _read_theory(data, set(map(label, kinds))),
-        {tuple(map(str, key)) for key in data["offered"]},
-        cases,
-        {int(level): _read_moment(moment, kinds) for level, moment in dict(data["levels"]).items()},
+    model = msgspec.convert(data, _Model, str_keys=True)
+    tallies = Tallies(model.tallies)
+    kinds = tallies.category.kinds()
+    masks = [*model.endings.states, *(final[2:5] for final in model.endings.finals)]
+    _check(all(0 <= mask < 2 << max(kinds) for each in masks for mask in each))
+    names = set(map(label, kinds))
+    clauses = tuple(clause(*(_read_contact(fields, names) for fields in each)) for each in model.clauses)
+    tweaks = tuple((name, key, msgspec.convert(value, _TWEAKS[key])) for name, key, value in model.tweaks)
+    _check(all(name in names for name, _, _ in tweaks))
+    return Learned(
+        tallies,
+        Endings(model.endings),
+        Theory(clauses, tweaks, frozenset(clauses[at] for at in model.assumed)),
+        set(model.offered),
+        [Case.of([_read_frame(each, kinds) for each in case.frames], case.topic) for case in model.cases],
+        {level: _read_frame(each, kinds) for level, each in model.levels.items()},
+        Numbering({model.renumbered.get(own, own): own for own in kinds if not tallies.posited.of(own)}),
     )
 
 
@@ -88,40 +121,17 @@ def _check(sound: object) -> None:
         raise ValueError("It holds a value that no game could have given.")
 
 
-def _read_theory(data: Mapping[str, Any], names: set[str]) -> Theory:
-    clauses = tuple(
-        clause(*(_read_contact(fields, names) for fields in contacts)) for contacts in data["clauses"]
-    )
-    readers = {"stype": str, "limit": int, "orientation": Direction}
-    tweaks = tuple((name, field, readers[field](value)) for name, field, value in data["tweaks"])
-    _check(
-        all(name in names and (field != "limit" or 0 <= value <= _LARGEST) for name, field, value in tweaks)
-    )
-    return Theory(clauses, tweaks, frozenset(clauses[at] for at in data["assumed"]))
+def _dump_frame(tracked: TrackedFrame) -> _Frame:
+    return _Frame(tracked.rows.ravel().tolist(), np.trim_zeros(tracked.facts, "b").tolist())
 
 
-def _read_contact(fields: Mapping[str, Any], names: set[str]) -> Contact:
-    contact = Contact(**{**fields, "effect": Effect(fields["effect"])})
-    _check(contact.first in {*names, PLAYER} and contact.second in {*names, PLAYER, EDGE})
-    _check({contact.stype, contact.stype_other, contact.resource} <= {*names, None})
-    numbers = (contact.score, contact.value, contact.limit, contact.take_orientation)
-    _check(
-        all(isinstance(each, int) and abs(each) <= _LARGEST for each in numbers) and 0 <= contact.prob <= 1
-    )
-    return contact
-
-
-def _dump_moment(moment: Moment) -> dict[str, Any]:
-    return {"rows": moment.rows.ravel().tolist(), "facts": np.trim_zeros(moment.facts, "b").tolist()}
-
-
-def _read_moment(data: Mapping[str, Any], kinds: list[int]) -> Moment:
-    _check(max(map(abs, [*data["rows"], *data["facts"]]), default=0) <= _LARGEST)
-    rows = np.array(data["rows"], np.int32).reshape(-1, COLUMNS)
-    facts = np.zeros(HELD + MAX_CLASSES, np.int32)
-    facts[: len(data["facts"])] = data["facts"]
+def _read_frame(stored: _Frame, kinds: list[int]) -> TrackedFrame:
+    rows = np.array(stored.rows, np.int32).reshape(-1, history.COLUMNS)
+    facts = np.zeros(history.HELD + MAX_CLASSES, np.int32)
+    facts[: len(stored.facts)] = stored.facts
     _check(len(rows) <= MAX_SPRITES and (np.diff(rows[:, ID], prepend=-1) > 0).all())
-    _check(np.isin(rows[:, CLASS], kinds).all() and np.isin(rows[:, BELIEF], range(RIGHT + 1)).all())
+    _check(np.isin(rows[:, CLASS], kinds).all() and np.isin(rows[:, history.BELIEF], range(RIGHT + 1)).all())
     _check((facts[BLOCK : HEIGHT + 1] > 0).all() and int(facts[WIDTH]) * int(facts[HEIGHT]) <= MAX_CELLS)
-    _check(facts[BLOCK] <= _LARGEST_KEY and 0 <= facts[ACTION] <= USE and 0 <= facts[FACES] <= RIGHT)
-    return Moment(rows, facts)
+    _check(facts[BLOCK] <= 2 * LAST_TICK and 0 <= facts[history.ACTION] <= USE)
+    _check(0 <= facts[history.FACES] <= RIGHT)
+    return TrackedFrame(rows, facts)

@@ -9,7 +9,7 @@ from itertools import count, cycle
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.frame import CLASS, X, Y
-from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, Moment
+from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, TrackedFrame
 from spritewise.learning.rules.evidence.tallies import PLAYER, label
 from spritewise.rules.model import EDGE, Behaviour, Effect, Ending, Level, Rules, SpriteClass, Termination
 from spritewise.rules.vgdl import write_level, write_rules
@@ -20,12 +20,12 @@ _NO_RESOURCE = "null"
 
 
 def game_texts(
-    rules: Rules, levels: Mapping[int, Moment], names: Mapping[int, str]
+    rules: Rules, levels: Mapping[int, TrackedFrame], names: Mapping[int, str]
 ) -> tuple[str, dict[int, str]]:
     """The text of the game file, and of each level's file by number."""
     if not any(sprite.parent == PLAYER for sprite in rules.classes):
         raise SpritewiseError("The model has not seen a game yet, so there is nothing to write.")
-    layouts = {number: _layout(moment) for number, moment in levels.items()}
+    layouts = {number: _layout(tracked) for number, tracked in levels.items()}
     rules = _renamed(_with_groups(_playable(rules)), names)
     sizes = {int(levels[n].facts[BLOCK]) for n, level in layouts.items()}
     fixed = any(levels[n].facts[BLOCK] != level.block(rules) for n, level in layouts.items())
@@ -36,10 +36,10 @@ def game_texts(
     return write_rules(replace(rules, classes=seen)), level_texts
 
 
-def _layout(moment: Moment) -> Level:
-    block = int(moment.facts[BLOCK])
-    placed = tuple((kind, x // block, y // block) for kind, x, y in moment.rows[:, [CLASS, X, Y]].tolist())
-    return Level(int(moment.facts[WIDTH]), int(moment.facts[HEIGHT]), placed)
+def _layout(tracked: TrackedFrame) -> Level:
+    block = int(tracked.facts[BLOCK])
+    placed = tuple((kind, x // block, y // block) for kind, x, y in tracked.rows[:, [CLASS, X, Y]].tolist())
+    return Level(int(tracked.facts[WIDTH]), int(tracked.facts[HEIGHT]), placed)
 
 
 def _playable(rules: Rules) -> Rules:

@@ -37,7 +37,7 @@ _FROM_AVATAR = int(Category.FROM_AVATAR)
 
 @entry
 def derive_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bool, hidden: Rows) -> None:
-    """Fill ``hidden`` for a moment.
+    """Fill ``hidden`` for a frame.
 
     Facings are as tracked if ``lenient`` is AS_TRACKED. Otherwise, since tracking followed the theory
     of its day, the ``lenient`` classes may take their next step any way and the rest go their usual way.

@@ -1,0 +1,52 @@
+"""The learner's own numbers for a game's classes, which may be numbered past what the simulator holds."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from spritewise.errors import SpritewiseError
+from spritewise.frames import Frame
+from spritewise.frames.frame import ACTIVE_CLASS, CLASS, PASSIVE_CLASS
+from spritewise.rules.simulator.layout import MAX_CLASSES
+
+MOST_CLASSES = MAX_CLASSES - 2
+"""The simulator's limit, less the group of the avatar's forms and the marker that an agent's goals use."""
+_PARTIES = slice(ACTIVE_CLASS, PASSIVE_CLASS + 1)
+
+
+class Numbering:
+    """A class keeps the game's number where that is free, and its own number never changes."""
+
+    def __init__(self, own: Mapping[int, int] = {}) -> None:
+        self.own = dict(own)
+        """By the game's number, for every class seen."""
+
+    def in_game(self) -> dict[int, int]:
+        return {own: kind for kind, own in self.own.items()}
+
+    def renumbered(self, frame: Frame, reserved: Collection[int]) -> Frame:
+        """The frame in the learner's numbers. No new class gets one that is ``reserved``."""
+        shown = np.concatenate([frame.sprites[:, CLASS], frame.events[:, _PARTIES].ravel()])
+        kinds = sorted({*np.flatnonzero(np.bincount(shown)).tolist(), *frame.resources})
+        new = [kind for kind in kinds if kind not in self.own]
+        for at, kind in enumerate(new):
+            self.own[kind] = self._free_number(kind, len(new) - at, reserved)
+        if all(self.own[kind] == kind for kind in kinds):
+            return frame
+        table = np.zeros(kinds[-1] + 1, np.int32)
+        table[kinds] = [self.own[kind] for kind in kinds]
+        sprites, events = frame.sprites.copy(), frame.events.copy()
+        sprites[:, CLASS], events[:, _PARTIES] = table[sprites[:, CLASS]], table[events[:, _PARTIES]]
+        resources = {self.own[kind]: held for kind, held in frame.resources.items()}
+        return replace(frame, sprites=sprites, events=events, resources=resources)
+
+    def _free_number(self, kind: int, waiting: int, reserved: Collection[int]) -> int:
+        """Classes move in the order of their numbers, so keep that order, and leave gaps for later ones."""
+        free = sorted(set(range(MOST_CLASSES)) - {*self.own.values(), *reserved})
+        if not free:
+            raise SpritewiseError(f"The game shows more classes than the rule learner's {MOST_CLASSES}.")
+        low = max((own for other, own in self.own.items() if other < kind), default=-1)
+        high = min((own for other, own in self.own.items() if other > kind), default=MOST_CLASSES)
+        free = [own for own in free if low < own < high] or free
+        return kind if kind in free else free[len(free) // (waiting + 1)]
