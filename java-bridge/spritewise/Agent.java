@@ -3,6 +3,7 @@ package spritewise;
 import core.game.Game;
 import core.game.StateObservation;
 import core.player.AbstractPlayer;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import ontology.Types;
 import spritewise.link.Episode;
@@ -22,11 +23,14 @@ public class Agent extends AbstractPlayer {
     }
 
     final Episode episode;
-    private final Observer observer;
+    final Observer observer;
+    private int askedTick;
 
     /** The constructor that GVG-AI's runners call, once for each episode. */
     public Agent(StateObservation state, ElapsedCpuTimer timer) {
         this(state, null, PythonProcess.shared().newEpisode(MOVE_NANOS), PREPARE_NANOS);
+        // What loading and earlier games have logged would count against this one.
+        MessageLog.take();
     }
 
     Agent(StateObservation state, Game game, Episode episode, long patienceNanos) {
@@ -38,21 +42,22 @@ public class Agent extends AbstractPlayer {
     @Override
     public Types.ACTIONS act(StateObservation state, ElapsedCpuTimer timer) {
         long since = System.nanoTime();
-        return Observer.ACTIONS.get(episode.ask(observer.playing(state, getLastAction()), since));
+        askedTick = state.getGameTick();
+        int answer = episode.ask(observer.playing(state, getLastAction()), since);
+        return answer < Observer.ACTIONS.size() ? Observer.ACTIONS.get(answer) : Types.ACTIONS.ACTION_ESCAPE;
     }
 
     /** Takes the terminal frame. It has no Override annotation, as the unpatched 2015 framework lacks it. */
     public void result(StateObservation state, ElapsedCpuTimer timer) {
-        Types.WINNER winner = state.getGameWinner();
-        if (winner == Types.WINNER.PLAYER_WINS || winner == Types.WINNER.PLAYER_LOSES) {
-            finish(state);
+        Set<String> messages = MessageLog.take();
+        if (state.getGameWinner() == Types.WINNER.NO_WINNER && !messages.isEmpty()) {
+            System.err.println("Spritewise: " + MessageLog.cutShort(messages));
+        }
+        // An end with no result, or one that came ticks after the avatar's death, would teach false rules.
+        if (Framework.isResult(state.getGameWinner()) && state.getGameTick() == askedTick) {
+            episode.finish(observer.terminal(state, getLastAction()));
         } else {
-            // A disqualification or a closed window says nothing about the game's rules.
             episode.end();
         }
-    }
-
-    final void finish(StateObservation state) {
-        episode.finish(observer.terminal(state, getLastAction()));
     }
 }

@@ -5,17 +5,20 @@ import core.game.Game;
 import core.game.StateObservation;
 import core.player.AbstractPlayer;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import ontology.Types;
 import ontology.avatar.MovingAvatar;
 import tools.ElapsedCpuTimer;
 import tools.Vector2d;
@@ -28,6 +31,9 @@ import tools.Vector2d;
 final class Framework {
     static final boolean MODERN = find("core.vgdl.VGDLParser") != null;
     private static final String VGDL = MODERN ? "core.vgdl." : "core.";
+    /** Looking a member up costs more than the rest of a small frame. */
+    private static final Map<String, Method> METHODS = new ConcurrentHashMap<>();
+    private static final Map<String, Field> FIELDS = new ConcurrentHashMap<>();
 
     private Framework() {
     }
@@ -54,11 +60,14 @@ final class Framework {
     static Game load(String gameText, String levelText, int seed) throws Exception {
         call(factory(), "init");
         call(registry(), "init");
+        forgetEarlierGames();
         try (TextFile rules = new TextFile(gameText); TextFile level = new TextFile(levelText)) {
             Object parser = find(VGDL + "VGDLParser").getConstructor().newInstance();
             Game game = (Game) call(parser, "parseGame", rules.name());
+            MessageLog.checkLoaded();
             if (MODERN) {
                 call(game, "buildLevel", level.name(), seed);
+                MessageLog.checkLoaded();
                 if (game.getAvatar() == null) {
                     throw new Hosted.Refused("The level has no avatar.");
                 }
@@ -66,6 +75,16 @@ final class Framework {
                 call(game, "buildLevel", level.name());
             }
             return game;
+        }
+    }
+
+    /** Resets the static fields through which a 2021 game would change the next one. */
+    static void forgetEarlierGames() {
+        if (MODERN) {
+            MessageLog.take();
+            write(find("core.termination.Termination"), "canEnd", true);
+            write(find("tools.pathfinder.PathFinder"), "x_arrNeig", null);
+            write(CompetitionParameters.class, "KEY_HANDLER", 0);
         }
     }
 
@@ -83,23 +102,57 @@ final class Framework {
         return (Integer) call(registry(), "numSpriteTypes");
     }
 
-    /** Plays to the end, and returns the terminal observation. */
-    static StateObservation run(Game game, AbstractPlayer player, int seed, boolean window) {
+    /**
+     * Plays to the end, free of the framework's limits on a move, and returns the terminal observation.
+     *
+     * @param onUnplayedTick see {@link AvatarWatch}
+     * @throws Hosted.Refused if the framework ends the game with no result, unless ESCAPE asked for that
+     */
+    static StateObservation run(Game game, AbstractPlayer player, int seed, boolean window, Runnable onUnplayedTick) {
+        game.getTerminations().add(new AvatarWatch(game, onUnplayedTick));
         Object players = player;
         if (MODERN) {
             players = Array.newInstance(AbstractPlayer.class, 1);
             Array.set(players, 0, player);
         }
-        if (!window) {
-            call(game, "runGame", players, seed);
-        } else if (MODERN) {
-            call(game, "playGame", players, seed, false, 0);
-        } else {
-            call(game, "playGame", players, seed);
+        runClock(false);
+        try {
+            if (!window) {
+                call(game, "runGame", players, seed);
+            } else if (MODERN) {
+                call(game, "playGame", players, seed, false, 0);
+            } else {
+                call(game, "playGame", players, seed);
+            }
+        } finally {
+            runClock(true);
         }
-        // Without this the observation still shows the frame before the last action.
+        checkAvatarKept(game);
+        Set<String> messages = MessageLog.take();
+        if (!isResult(game.getWinner()) && player.getLastAction() != Types.ACTIONS.ACTION_ESCAPE) {
+            throw new Hosted.Refused(window && messages.isEmpty() ? "The game's window was closed."
+                    : MessageLog.cutShort(messages));
+        }
+        return observeNow(game);
+    }
+
+    /** The game's own observation shows it as it was before the last action. */
+    static StateObservation observeNow(Game game) {
         game.initForwardModel();
         return game.getObservation();
+    }
+
+    /** False for a disqualification, and for a game that was cut short. */
+    static boolean isResult(Types.WINNER winner) {
+        return winner == Types.WINNER.PLAYER_WINS || winner == Types.WINNER.PLAYER_LOSES;
+    }
+
+    /** The 2021 framework keeps the score and the winner in the avatar, which is why it keeps a dead one. */
+    static void checkAvatarKept(Game game) {
+        if (MODERN && game.getAvatar() == null) {
+            throw new Hosted.Refused("A rule with killSecond removed the avatar, and with it GVG-AI's score and "
+                    + "result. Kill the avatar with killSprite.");
+        }
     }
 
     static void replayGame(String gameFile, String levelFile, String actionFile) {
@@ -107,13 +160,12 @@ final class Framework {
                 gameFile, levelFile, false, actionFile);
     }
 
-    /** Sets the framework's own limits on a move, where it allows that: in 2021 they are constants. */
-    static void limitMoves(int nilAfterMs, int disqualifyAfterMs) throws ReflectiveOperationException {
-        Field nil = CompetitionParameters.class.getField("ACTION_TIME");
-        if (!Modifier.isFinal(nil.getModifiers())) {
-            nil.setInt(null, nilAfterMs);
-            CompetitionParameters.class.getField("ACTION_TIME_DISQ").setInt(null, disqualifyAfterMs);
-        }
+    /**
+     * Starts or stops the JVM's clock of CPU time. While it stands, no move overruns the framework's own
+     * limits, which in 2021 are constants.
+     */
+    static void runClock(boolean running) {
+        ManagementFactory.getThreadMXBean().setThreadCpuTimeEnabled(running);
     }
 
     /** A running timer of the kind that the competition gives a controller. */
@@ -151,10 +203,35 @@ final class Framework {
         return !MODERN || (Boolean) call(state, "isAvatarAlive");
     }
 
-    static Vector2d facing(MovingAvatar avatar) {
+    static Vector2d heading(MovingAvatar avatar) {
+        Object orientation = read(avatar, "orientation");
+        return (Vector2d) (MODERN ? call(orientation, "getVector") : orientation);
+    }
+
+    /** The avatar's points, the most that it has had, and its cap. */
+    static int[] health(StateObservation state) {
+        return !MODERN ? new int[3] : new int[] {(Integer) call(state, "getAvatarHealthPoints"),
+            (Integer) call(state, "getAvatarMaxHealthPoints"), (Integer) call(state, "getAvatarLimitHealthPoints")};
+    }
+
+    /** Reads a public field of a sprite, whose base class is in another package in 2021. */
+    static Object read(Object sprite, String name) {
         try {
-            Object orientation = MovingAvatar.class.getField("orientation").get(avatar);
-            return (Vector2d) (MODERN ? call(orientation, "getVector") : orientation);
+            if (!FIELDS.containsKey(name)) {
+                FIELDS.put(name, MovingAvatar.class.getField(name));
+            }
+            return FIELDS.get(name).get(sprite);
+        } catch (ReflectiveOperationException unknown) {
+            throw new IllegalStateException(unknown);
+        }
+    }
+
+    /** Sets a field, or a static one if the target is a class. */
+    static void write(Object target, String name, Object value) {
+        try {
+            Field field = typeOf(target).getDeclaredField(name);
+            field.setAccessible(true);
+            field.set(target, value);
         } catch (ReflectiveOperationException unknown) {
             throw new IllegalStateException(unknown);
         }
@@ -162,8 +239,9 @@ final class Framework {
 
     /** Calls a public method, or a static one if the target is a class. What it throws passes through. */
     static Object call(Object target, String name, Object... arguments) {
-        Class<?> type = target instanceof Class ? (Class<?>) target : target.getClass();
-        Method method = method(type, name, arguments.length);
+        Class<?> type = typeOf(target);
+        Method method = METHODS.computeIfAbsent(type.getName() + "." + name + arguments.length,
+                key -> method(type, name, arguments.length));
         if (method == null) {
             throw new IllegalStateException("this version of GVG-AI has no " + type.getName() + "." + name);
         }
@@ -177,6 +255,10 @@ final class Framework {
         } catch (IllegalAccessException hidden) {
             throw new IllegalStateException(hidden);
         }
+    }
+
+    private static Class<?> typeOf(Object target) {
+        return target instanceof Class ? (Class<?>) target : target.getClass();
     }
 
     private static Method method(Class<?> type, String name, int arguments) {
@@ -196,7 +278,7 @@ final class Framework {
         return call(find(VGDL + "VGDLRegistry"), "GetInstance");
     }
 
-    private static Class<?> find(String name) {
+    static Class<?> find(String name) {
         try {
             return Class.forName(name);
         } catch (ClassNotFoundException absent) {

@@ -32,17 +32,20 @@ final class Hosted extends Agent {
         }
     }
 
+    private final Game game;
     private final AbstractPlayer controller;
     private final long thinkMs;
 
     /** @param controller null to play Python's answers */
     Hosted(Game game, Episode episode, AbstractPlayer controller, long thinkMs) {
         super(game.getObservation(), game, episode, Episode.UNTIMED);
+        this.game = game;
         this.controller = controller;
         this.thinkMs = thinkMs;
     }
 
     static AbstractPlayer construct(String name, StateObservation state) {
+        MessageLog.mute(true);
         try {
             Class<? extends AbstractPlayer> type = Class.forName(name).asSubclass(AbstractPlayer.class);
             return type.getConstructor(StateObservation.class, ElapsedCpuTimer.class)
@@ -57,42 +60,61 @@ final class Hosted extends Agent {
         } catch (ClassCastException | ReflectiveOperationException unfit) {
             throw new Refused(name + " is not a GVG-AI controller: a public subclass of AbstractPlayer with a "
                     + "public constructor (StateObservation, ElapsedCpuTimer).");
+        } finally {
+            MessageLog.mute(false);
         }
     }
 
     @Override
     public Types.ACTIONS act(StateObservation state, ElapsedCpuTimer timer) {
         Types.ACTIONS answer = super.act(state, timer);
+        stopIfEnded();
+        return controller == null || answer == Types.ACTIONS.ACTION_ESCAPE ? answer : think(state);
+    }
+
+    /** Plays the episode, and hands Python its terminal frame. */
+    void play(int seed, boolean window) {
+        StateObservation last = Framework.run(game, this, seed, window, this::showUnplayedTick);
+        if (controller != null) {
+            Framework.tellResult(controller, last.copy());
+        }
+        episode.finish(observer.terminal(last, getLastAction()));
+    }
+
+    private void showUnplayedTick() {
+        episode.ask(observer.unplayed(Framework.observeNow(game), getLastAction()), System.nanoTime());
+        logAction(Types.ACTIONS.ACTION_NIL);
+        stopIfEnded();
+    }
+
+    private void stopIfEnded() {
         if (episode.hasEnded()) {
             throw new Stopped();
         }
-        return controller == null ? answer : think(state);
     }
 
     private Types.ACTIONS think(StateObservation state) {
         if (getLastAction() != null) {
             controller.logAction(getLastAction());
         }
+        MessageLog.mute(true);
+        Framework.runClock(true);
         ElapsedCpuTimer timer = Framework.timer(thinkMs);
         Types.ACTIONS chosen;
+        long nanos;
         try {
             chosen = controller.act(state, timer.copy());
+            nanos = timer.elapsed();
         } catch (RuntimeException | Error thrown) {
             throw new Refused("The controller " + controller.getClass().getName() + " threw "
                     + Runner.describe(thrown));
+        } finally {
+            Framework.runClock(false);
+            MessageLog.mute(false);
         }
-        long nanos = timer.elapsed();
         boolean late = nanos > thinkMs * 1_000_000;
         episode.charge(nanos, late);
         return late || !Observer.ACTIONS.contains(chosen) ? Types.ACTIONS.ACTION_NIL : chosen;
-    }
-
-    @Override
-    public void result(StateObservation state, ElapsedCpuTimer timer) {
-        if (controller != null) {
-            Framework.tellResult(controller, state.copy());
-        }
-        finish(state);
     }
 
     @Override

@@ -23,7 +23,8 @@ final class Observer {
     private final Game game;
     private int lowestId;
     private int avatarId;
-    private Vector2d facing;
+    private Vector2d heading;
+    private double speed;
 
     /**
      * @param game fills in what an observation loses of the avatar, off the screen or at the end; null
@@ -47,6 +48,14 @@ final class Observer {
         return frame.pack();
     }
 
+    /** The frame after a tick that has left the avatar dead and the game running. */
+    String unplayed(StateObservation state, Types.ACTIONS applied) {
+        Packer frame = withoutAvatar(state, applied);
+        addEvents(frame, state, frame.tick);
+        frame.tick++;
+        return frame.pack();
+    }
+
     String terminal(StateObservation state, Types.ACTIONS applied) {
         Packer frame = withoutAvatar(state, applied);
         frame.outcome = state.getGameWinner() == Types.WINNER.PLAYER_WINS ? 1 : 0;
@@ -59,7 +68,8 @@ final class Observer {
             MovingAvatar avatar = Framework.livingAvatar(game);
             if (avatar != null) {
                 avatarId = avatar.spriteID;
-                facing = Framework.facing(avatar);
+                heading = Framework.heading(avatar);
+                speed = (Double) Framework.read(avatar, "speed");
                 addAvatar(frame, state, avatar.getType(), avatar.getPosition());
             }
         } else if (Framework.mayHaveAvatar(state)) {
@@ -96,7 +106,8 @@ final class Observer {
         } else if (game != null && game.getAvatar() != null) {
             avatarId = game.getAvatar().spriteID;
         }
-        facing = state.getAvatarOrientation().copy();
+        heading = state.getAvatarOrientation().copy();
+        speed = state.getAvatarSpeed();
         addAvatar(frame, state, state.getAvatarType(), position);
         return frame;
     }
@@ -113,13 +124,16 @@ final class Observer {
 
     private void addAvatar(Packer frame, StateObservation state, int type, Vector2d position) {
         frame.sprite(avatarId, type, AVATAR, (int) position.x, (int) position.y);
-        frame.facingX = (int) Math.signum(facing.x);
-        frame.facingY = (int) Math.signum(facing.y);
+        frame.headingX = heading.x;
+        frame.headingY = heading.y;
+        frame.speed = speed;
+        frame.health = Framework.health(state);
         state.getAvatarResources().forEach(frame::resource);
     }
 
     private static Packer withoutAvatar(StateObservation state, Types.ACTIONS applied) {
         Packer frame = new Packer();
+        frame.edition = Framework.MODERN ? 2021 : 2015;
         frame.tick = state.getGameTick();
         frame.score = state.getGameScore();
         frame.block = state.getBlockSize();

@@ -1,18 +1,17 @@
 package spritewise;
 
+import static spritewise.Framework.read;
+
 import core.game.Event;
 import core.game.Game;
 import core.game.StateObservation;
 import java.awt.Rectangle;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import ontology.Types;
 import ontology.avatar.MovingAvatar;
@@ -26,7 +25,6 @@ final class Probe {
     /** A sprite's category is that of the first of these flags that is set, or else 6. */
     private static final String[] FLAGS =
         {"is_avatar", "is_resource", "portal", "is_npc", "is_static", "is_from_avatar"};
-    private static final Map<String, Field> FIELDS = new HashMap<>();
 
     private Probe() {
     }
@@ -60,7 +58,9 @@ final class Probe {
             }
         }
         MovingAvatar avatar = Framework.livingAvatar(game);
-        Vector2d facing = avatar == null ? new Vector2d(0, 0) : Framework.facing(avatar);
+        Vector2d heading = avatar == null ? new Vector2d(0, 0) : Framework.heading(avatar);
+        List<Object> health = avatar == null || !Framework.MODERN ? Arrays.asList(0, 0, 0) : Arrays.asList(
+                read(avatar, "healthPoints"), read(avatar, "maxHealthPoints"), read(avatar, "limitHealthPoints"));
         List<List<Integer>> resources = new ArrayList<>();
         List<String> actions = new ArrayList<>();
         if (avatar != null) {
@@ -70,20 +70,9 @@ final class Probe {
         return "{\"tick\":" + game.getGameTick() + ",\"score\":" + state.getGameScore()
                 + ",\"winner\":" + game.getWinner().key() + ",\"block\":" + state.getBlockSize()
                 + ",\"screen\":[" + game.getScreenSize().width + "," + game.getScreenSize().height
-                + "],\"facing\":[" + facing.x + "," + facing.y + "],\"resources\":" + resources
+                + "],\"heading\":[" + heading.x + "," + heading.y + "],\"resources\":" + resources
+                + ",\"speed\":" + (avatar == null ? 0 : read(avatar, "speed")) + ",\"health\":" + health
                 + ",\"actions\":" + actions + ",\"events\":" + events + ",\"sprites\":" + sprites + "}";
-    }
-
-    /** By reflection, as the sprites' base class is in another package in 2021. */
-    private static Object read(Object sprite, String name) {
-        try {
-            if (!FIELDS.containsKey(name)) {
-                FIELDS.put(name, MovingAvatar.class.getField(name));
-            }
-            return FIELDS.get(name).get(sprite);
-        } catch (ReflectiveOperationException unknown) {
-            throw new IllegalStateException(unknown);
-        }
     }
 
     /**
@@ -93,6 +82,15 @@ final class Probe {
      * is the median of three passes of {@code seconds} each, after one more that warms the compiler.
      */
     static double stepsPerSecond(Game game, int seed, double seconds) {
+        MessageLog.mute(true);
+        try {
+            return medianRate(game, seed, seconds);
+        } finally {
+            MessageLog.mute(false);
+        }
+    }
+
+    private static double medianRate(Game game, int seed, double seconds) {
         Random random = new Random(seed);
         List<StateObservation> starts = new ArrayList<>();
         StateObservation state = game.getObservation().copy();

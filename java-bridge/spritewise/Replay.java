@@ -13,7 +13,7 @@ import tools.ElapsedCpuTimer;
 /**
  * Plays an action log on the stock engine, with none of the bridge in the way.
  *
- * <p>A log is the seed, then one action a line. A result is the winner's key, the score and the tick.
+ * <p>A log is a header that starts with the seed, then one action a line. A result is the winner's key, the score and the tick.
  */
 final class Replay extends AbstractPlayer {
     private static final Pattern RESULT_LINE =
@@ -26,14 +26,14 @@ final class Replay extends AbstractPlayer {
         this.lines = lines;
     }
 
-    /** Never waits. A log that stops before the game does leaves it undecided. */
+    /** Never waits. A log that stops, or escapes, before the game ends leaves it undecided. */
     static String quickly(String gameText, String levelText, String log) throws Exception {
         String[] lines = log.split("\n");
         int seed = Integer.parseInt(lines[0].split(" ")[0]);
         Game game = Framework.load(gameText, levelText, seed);
         StateObservation last;
         try {
-            last = Framework.run(game, new Replay(lines), seed, false);
+            last = Framework.run(game, new Replay(lines), seed, false, () -> { });
         } catch (Hosted.Stopped outOfActions) {
             last = game.getObservation();
         }
@@ -42,10 +42,12 @@ final class Replay extends AbstractPlayer {
 
     /** Uses the framework's own replayer, which spends 39 ms on each tick and only prints its result. */
     static String withArcadeMachine(String gameText, String levelText, String log) throws Exception {
-        Framework.limitMoves(40, 50);
-        // The 2021 replayer wants the expected result after the seed, though it only prints it.
-        String header = log.split("\\s", 2)[0] + (Framework.MODERN ? " 0 0 0" : "");
-        String stockLog = header + log.substring(log.indexOf('\n'));
+        String stockLog = log;
+        if (Framework.MODERN && !log.substring(0, log.indexOf('\n')).contains(" ")) {
+            // The 2021 replayer wants the result after the seed, and our logs of format version 1 lack it.
+            stockLog = log.replaceFirst("\n", " " + quickly(gameText, levelText, log) + "\n");
+        }
+        Framework.forgetEarlierGames();
         PrintStream console = System.out;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         try (Framework.TextFile rules = new Framework.TextFile(gameText);
@@ -65,7 +67,7 @@ final class Replay extends AbstractPlayer {
 
     @Override
     public Types.ACTIONS act(StateObservation state, ElapsedCpuTimer timer) {
-        if (next == lines.length) {
+        if (next == lines.length || Framework.MODERN && lines[next].equals("ACTION_ESCAPE")) {
             throw new Hosted.Stopped();
         }
         return Types.ACTIONS.valueOf(lines[next++]);

@@ -33,12 +33,14 @@ public final class Runner extends Mailbox {
         this.window = window;
     }
 
-    /** Takes no argument, or the folder of the images to show in a window. */
+    /** Takes the folder of the images, and whether to show a window. */
     public static void main(String[] arguments) throws Exception {
         hosting = true;
-        // Decoding an image for each new sprite is most of a level's loading time, and changes no result.
-        CompetitionParameters.IMG_PATH = (arguments.length > 0 ? arguments[0] : "spritewise-no-images") + "/";
-        Server.serveParent(new Runner(arguments.length > 0));
+        // The 2021 framework's timer would use wall time on Windows, which Framework.runClock cannot stop.
+        String system = System.setProperty("os.name", "any");
+        CompetitionParameters.IMG_PATH = arguments[0] + "/";
+        System.setProperty("os.name", system);
+        Server.serveParent(new Runner(Boolean.parseBoolean(arguments[1])));
     }
 
     static boolean isHosting() {
@@ -59,13 +61,10 @@ public final class Runner extends Mailbox {
         gameThread.execute(() -> {
             game = null;
             try {
-                // We keep the time ourselves.
-                Framework.limitMoves(Integer.MAX_VALUE, Integer.MAX_VALUE);
                 game = Framework.load(gameText, levelText, seed);
                 AbstractPlayer thinker = controller == null ? null
                         : Hosted.construct(controller, game.getObservation().copy());
-                Hosted player = new Hosted(game, next, thinker, (long) Math.ceil(moveMs));
-                player.result(Framework.run(game, player, seed, window), null);
+                new Hosted(game, next, thinker, (long) Math.ceil(moveMs)).play(seed, window);
             } catch (Hosted.Stopped stopped) {
                 next.end();
             } catch (Exception | Error thrown) {
@@ -142,10 +141,6 @@ public final class Runner extends Mailbox {
         if (thrown instanceof HeadlessException || thrown instanceof AWTError
                 || window && thrown instanceof LinkageError) {
             return "A window needs a display, and a Java that is not a headless build.";
-        }
-        if (thrown instanceof NullPointerException && game != null && game.getGameTick() > 0
-                && game.getAvatar() == null) {
-            return "The avatar is gone, but no line of the TerminationSet ended the game.";
         }
         return "GVG-AI threw " + describe(thrown);
     }

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from spritewise.cli.app import build_app
 from spritewise.engines.catalog import own_games
+from spritewise.episodes.loading.engines import engine_name
 from tests.engines.test_contract import write_game
 
 
@@ -61,10 +62,28 @@ def test_games_lists_the_own_games_without_the_framework(fresh):
     assert "spritewise setup" in result.stderr
 
 
+def test_auto_says_why_it_passes_over_a_framework(fresh, tmp_path, monkeypatch, caplog):
+    assert engine_name("auto") == "builtin" and not caplog.text
+    (tmp_path / "cache/gvgai-2015").mkdir(parents=True)
+    (tmp_path / "cache/gvgai-2015/gvgai.jar").touch()
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert engine_name("auto") == "builtin" and "Java was not found" in caplog.text
+
+
+@pytest.mark.gvgai2021
+def test_the_commands_know_2021():
+    listed = records(run("games", "--framework", 2021, "--json"))
+    assert len(listed) == len(own_games()) + 122 and {row["framework"] for row in listed} == {2021}
+    assert "gvgai-2021" in run("classpath", "--framework", 2021).stdout.split(os.pathsep)[0]
+    assert records(run("doctor", "--framework", 2021, "--json"))[-1]["framework"] == 2021
+
+
 @pytest.mark.gvgai
 def test_doctor_passes_once_set_up():
     result = run("doctor", "--json")
-    assert result.exit_code == 0 and records(result)[-1]["check"] == "bridge"
+    assert result.exit_code == 0 and ("bridge", True) in [
+        (row["check"], row["ok"]) for row in records(result)
+    ]
 
 
 @pytest.mark.gvgai

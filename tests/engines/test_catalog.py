@@ -40,6 +40,36 @@ def test_a_mistake_is_named(folder, typed, message):
         find_game(typed.format(folder))
 
 
+@pytest.fixture
+def both(tmp_path, monkeypatch):
+    for name in ("GVGAI_GAMES", "GVGAI_JAR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("SPRITEWISE_CACHE", str(tmp_path))
+    for year, name in ((2015, "zelda"), (2021, "zelda"), (2021, "waves")):
+        (tmp_path / f"gvgai-{year}/games").mkdir(parents=True, exist_ok=True)
+        for file in (name, f"{name}_lvl0"):
+            (tmp_path / f"gvgai-{year}/games/{file}.txt").touch()
+
+
+def test_a_game_is_of_2015_unless_only_2021_has_it_or_2021_is_chosen(both):
+    assert [(game.name, game.framework) for game in stock_games()] == [("waves", 2021), ("zelda", 2015)]
+    assert [find_game(name).framework for name in ("zelda", "waves", "vault")] == [2015, 2021, 2015]
+    assert [find_game(name, 2021).framework for name in ("zelda", "vault")] == [2021, 2021]
+    assert find_game("zelda", 2021).path != find_game("zelda").path
+    with pytest.raises(SpritewiseError, match=r"waves is a game of GVG-AI 2021\. Use --framework 2021"):
+        find_game("waves", 2015)
+    with pytest.raises(SpritewiseError, match="no framework 2019"):
+        find_game("zelda", 2019)
+
+
+def test_the_users_own_jar_chooses_the_edition(both, tmp_path, monkeypatch):
+    (tmp_path / "core/vgdl").mkdir(parents=True)
+    (tmp_path / "core/vgdl/VGDLParser.class").touch()
+    monkeypatch.setenv("GVGAI_JAR", str(tmp_path))
+    assert [find_game(name).framework for name in ("zelda", "vault")] == [2021, 2021]
+    assert find_game("zelda", 2015).framework == 2015
+
+
 def test_without_the_framework_only_own_games_are_found(tmp_path, monkeypatch):
     monkeypatch.delenv("GVGAI_GAMES", raising=False)
     monkeypatch.setenv("SPRITEWISE_CACHE", str(tmp_path))

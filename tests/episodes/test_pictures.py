@@ -14,7 +14,7 @@ from tests.episodes.corridor import GAME, RIGHT, write_corridor
 
 @pytest.fixture
 def session(tmp_path, monkeypatch):
-    monkeypatch.setattr(looks, "sprites_folder", lambda: tmp_path)
+    monkeypatch.setattr(looks, "sprites_folder", lambda _: tmp_path)
     return Session(write_corridor(tmp_path), RIGHT, engine="builtin", move_steps=1)
 
 

@@ -1,4 +1,7 @@
+import io
 import json
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spritewise import Action, Frame, Outcome, SpritewiseError, Trace, read_trace, write_trace
+from spritewise.frames import Edition, trace
 
 small = st.integers(-2, 2)
 
@@ -27,6 +31,12 @@ def frames(draw):
         facing=draw(st.tuples(small, small)),
         resources=draw(st.dictionaries(st.integers(0, 9), st.integers(1, 9), max_size=2)),
         events=np.array(events, np.int32).reshape(-1, 7),
+        framework=draw(st.sampled_from(Edition)),
+        health=draw(small),
+        max_health=draw(small),
+        health_limit=draw(small),
+        speed=draw(st.floats(0, 9)),
+        heading=draw(st.tuples(st.floats(-1, 1), st.floats(-1, 1))),
     )
 
 
@@ -40,9 +50,9 @@ def crowd(length):
 @given(st.lists(frames(), min_size=1, max_size=6), st.text())
 def test_what_was_written_is_read(tmp_path_factory, shown, name):
     path = tmp_path_factory.getbasetemp() / "trace.npz"
-    trace = Trace(name, 3, 7, tuple(shown), {0: name}, "builtin")
-    write_trace(path, trace)
-    assert read_trace(path) == trace
+    written = Trace(name, 3, 7, tuple(shown), {0: name}, "builtin")
+    write_trace(str(path), written)
+    assert read_trace(str(path)) == written
 
 
 def test_still_sprites_are_stored_once(tmp_path):
@@ -61,6 +71,68 @@ def test_a_cut_off_file_is_refused(tmp_path, keep):
 
 
 def test_a_later_version_is_refused(tmp_path):
-    np.savez(tmp_path / "new.npz", header=json.dumps({"format": "spritewise-trace", "version": 2}))
-    with pytest.raises(SpritewiseError, match="version 2"):
+    np.savez(tmp_path / "new.npz", header=json.dumps({"format": "spritewise-trace", "version": 3}))
+    with pytest.raises(SpritewiseError, match="version 3"):
         read_trace(tmp_path / "new.npz")
+
+
+def test_version_1_opens_whole():
+    path = Path(__file__).with_name("vault-v1.npz")
+    shown = read_trace(path).frames
+    with np.load(path) as stored:
+        assert [(f.tick, f.outcome, *f.facing) for f in shown] == [
+            *map(tuple, stored["states"][:, [0, 4, 7, 8]])
+        ]
+        assert [frame.score for frame in shown] == stored["scores"].tolist()
+        assert sum(len(frame.sprites) for frame in shown) == stored["stays"][:, 0].sum()
+        assert sum(len(frame.events) for frame in shown) == len(stored["events"])
+    assert all((f.framework, f.health, f.heading) == (2015, 0, f.facing) for f in shown)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("stays", lambda table: table | np.int32([2**30, 0, 0, 0, 0, 0, 0]), "limit"),
+        ("stays", lambda table: table + np.int32([5, 0, 0, 0, 0, 0, 0]), "damaged"),
+        ("stays", lambda table: -table, "damaged"),
+        ("stays", lambda table: table[:, :6], "damaged"),
+        ("states", lambda table: np.repeat(table, 6000, axis=0), "limit"),
+        ("scores", lambda table: table[:1], "damaged"),
+    ],
+)
+def test_a_damaged_length_is_refused(tmp_path, name, change, message):
+    path = tmp_path / "trace.npz"
+    write_trace(path, crowd(2))
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    np.savez(path, **arrays | {name: change(arrays[name])})
+    with pytest.raises(SpritewiseError, match=message):
+        read_trace(path)
+
+
+def test_an_array_that_claims_a_terabyte_is_refused(tmp_path):
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": "<i4", "fortran_order": False, "shape": (2**38,)})
+    with zipfile.ZipFile(tmp_path / "trace.npz", "w") as archive:
+        archive.writestr("stays.npy", header.getvalue())
+    with pytest.raises(SpritewiseError, match="damaged"):
+        read_trace(tmp_path / "trace.npz")
+
+
+def test_a_zip_bomb_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(trace, "MAX_UNPACKED_BYTES", 2**20)
+    np.savez_compressed(tmp_path / "trace.npz", stays=np.zeros(2**20))
+    with pytest.raises(SpritewiseError, match="limit of 1 MiB"):
+        read_trace(tmp_path / "trace.npz")
+
+
+def test_any_changed_byte_gives_the_trace_or_a_plain_message(tmp_path):
+    path, written = tmp_path / "trace.npz", crowd(2)
+    write_trace(path, written)
+    good, random = path.read_bytes(), np.random.default_rng(0)
+    for at in [*range(len(good) - 400, len(good), 3), *random.integers(len(good), size=100)]:
+        path.write_bytes(good[:at] + bytes([random.integers(256)]) + good[at + 1 :])
+        try:
+            assert read_trace(path) == written
+        except SpritewiseError as error:
+            assert str(path) in str(error)

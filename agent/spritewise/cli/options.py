@@ -19,6 +19,9 @@ EngineName = Annotated[
         "--engine", metavar="auto|gvgai|builtin", help="auto prefers the real framework when it is set up."
     ),
 ]
+Framework = Annotated[
+    int | None, typer.Option("--framework", metavar="2015|2021", help="The edition of GVG-AI.")
+]
 Seed = Annotated[int, typer.Option("--seed", help="Seeds the game and the agent.")]
 MoveMs = Annotated[float, typer.Option("--move-ms", help="Wall time for each move.", rich_help_panel=_PACE)]
 MoveSteps = Annotated[

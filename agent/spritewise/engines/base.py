@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame
+from spritewise.frames import Action, Edition, Frame
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Game:
     name: str
     path: Path
     levels: Mapping[int, Path]
+    framework: Edition = Edition.Y2015
+    """The edition under whose rules every engine plays it."""
 
     def level_path(self, level: int) -> Path:
         """The level's file. A number that the game lacks is refused, with the ones it has."""
@@ -31,7 +33,8 @@ class Reply:
     """What followed an answer."""
 
     frames: tuple[Frame, ...]
-    """Every frame since the one answered, oldest first: one, unless ticks passed during a late answer."""
+    """Every frame since the one answered, oldest first: one, unless ticks passed during a late answer or
+    the game ran on to its end without an avatar."""
     late_moves: int
     """How many of those ticks were played as NIL because no answer had come."""
     move_ms: float
@@ -57,6 +60,10 @@ class Engine(ABC):
     @abstractmethod
     def step(self, action: Action) -> Reply:
         """Answer the newest frame. The clock for the next move is running when this returns."""
+
+    def escape(self) -> float:
+        """Abandon a 2021 episode as ESCAPE does, which plays one more tick as NIL. Returns the score then."""
+        return self.step(Action.NIL).frames[0].score
 
     @abstractmethod
     def close(self) -> None:

@@ -3,50 +3,78 @@
 import difflib
 import os
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from spritewise.engines.base import Game
-from spritewise.engines.gvgai.locations import games_folder
+from spritewise.engines.gvgai.locations import SETUP_HINT, installed, own_edition, own_game_folders
+from spritewise.engines.gvgai.pins import published
 from spritewise.errors import SpritewiseError
+from spritewise.frames import Edition
 
+_OWN = Path(__file__).with_name("games")
 _LEVEL = re.compile(r"(.+)_lvl(\d+)", re.IGNORECASE | re.ASCII)
 
 
-def own_games() -> list[Game]:
-    """The games that ship with Spritewise, by name."""
-    return _games_in(Path(__file__).with_name("games"))
+def own_games(framework: int | None = None) -> list[Game]:
+    """The games that ship with Spritewise, by name. Both editions read them."""
+    return _games_in([_OWN], chosen_edition(framework) or Edition.Y2015)
 
 
-def stock_games() -> list[Game]:
-    """The games of ``GVGAI_GAMES`` or of the installed framework, by name. Empty if there are neither."""
-    folder = games_folder()
-    return _games_in(folder) if folder else []
+def stock_games(framework: int | None = None) -> list[Game]:
+    """The games of ``GVGAI_GAMES`` or of the installed edition, by name. Empty if there are neither.
+
+    With no edition chosen, they are the games of 2015 and those that only 2021 has.
+    """
+    edition = chosen_edition(framework)
+    if folders := own_game_folders():
+        return [_under(game, edition) for game in _games_in(folders)]
+    if edition:
+        return _games_in([installed(edition, "games")], edition)
+    both = (*stock_games(Edition.Y2021), *stock_games(Edition.Y2015))
+    return _by_name({game.name: game for game in both}.values())
 
 
-def find_game(name_or_path: str | Path) -> Game:
+def chosen_edition(framework: int | None) -> Edition | None:
+    """The edition of that year or, with None, that of ``GVGAI_JAR``. None leaves it to each game."""
+    try:
+        return own_edition() if framework is None else Edition(int(framework))
+    except ValueError:
+        raise SpritewiseError(f"There is no framework {framework}. Choose 2015 or 2021.") from None
+
+
+def find_game(name_or_path: str | Path, framework: int | None = None) -> Game:
     """The game of that name, in any letter case, or in that file, with its ``NAME_lvlN.txt`` beside it.
 
     A known name wins over a file of the same name in the working folder; write ``./NAME`` for the file.
+    With no ``framework`` and no ``GVGAI_JAR``, it is a 2015 game if 2015 has it or can read it.
     """
+    edition = chosen_edition(framework)
     text = str(name_or_path)
     is_path = isinstance(name_or_path, Path) or "/" in text or os.sep in text
-    known = {} if is_path else {game.name.casefold(): game for game in (*own_games(), *stock_games())}
+    stock = [] if is_path else stock_games(edition)
+    known = {} if is_path else {game.name.casefold(): game for game in (*own_games(edition), *stock)}
     name = text.strip().casefold()
     if name in known:
         return known[name]
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     for file in (f"{path}", f"{path}.txt"):
         if os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            return _game_at(Path(file).absolute())
+            return _under(_game_at(Path(file).absolute()), edition)
     if is_path:
         raise SpritewiseError(
             f"{path} is a folder. Name the game's VGDL file in it."
             if os.path.isdir(path)  # noqa: PTH112
             else f"There is no game file {path}."
         )
+    for other in Edition:
+        if name in map(str.casefold, published(other).games) and not own_game_folders():
+            advice = "Use --framework 2021." if edition and other > edition else SETUP_HINT
+            raise SpritewiseError(f"{text} is a game of GVG-AI {max(other, edition or other)}. {advice}")
     nearest = difflib.get_close_matches(name.removesuffix(".txt"), known, n=1)
     hint = f"Did you mean {known[nearest[0]].name}? " if nearest else ""
-    where = "`spritewise games` lists them." if games_folder() else "`spritewise setup` gets GVG-AI's games."
+    where = "`spritewise games` lists them." if stock else "`spritewise setup` gets GVG-AI's games."
     raise SpritewiseError(f"There is no game called {text!r}. {hint}{where}")
 
 
@@ -60,11 +88,30 @@ def _levels_in(folder: Path) -> dict[str, dict[int, Path]]:
     return {name: dict(sorted(files.items())) for name, files in levels.items()}
 
 
-def _games_in(folder: Path) -> list[Game]:
-    levels = _levels_in(folder)
-    files = [path for path in folder.glob("*.[tT][xX][tT]") if path.stem.casefold() in levels]
-    games = [Game(path.stem, path, levels[path.stem.casefold()]) for path in files]
+def _games_in(folders: Iterable[Path], edition: Edition = Edition.Y2015) -> list[Game]:
+    games = []
+    for folder in folders:
+        levels = _levels_in(folder)
+        files = [path for path in folder.glob("*.[tT][xX][tT]") if path.stem.casefold() in levels]
+        games += [Game(path.stem, path, levels[path.stem.casefold()], edition) for path in files]
+    return _by_name(games)
+
+
+def _by_name(games: Iterable[Game]) -> list[Game]:
     return sorted(games, key=lambda game: game.name.casefold())
+
+
+def _under(game: Game, edition: Edition | None) -> Game:
+    """A user's game under that edition or, with None, the one that its file calls for."""
+    return replace(game, framework=edition or _written_for(game.path))
+
+
+def _written_for(path: Path) -> Edition:
+    return (
+        Edition.Y2021
+        if path.resolve().parent == installed(Edition.Y2021, "games").resolve()
+        else Edition.Y2015
+    )
 
 
 def _game_at(path: Path) -> Game:

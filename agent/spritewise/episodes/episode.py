@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.frames import Action, Frame, Outcome, Transition
+from spritewise.frames import Action, Edition, Frame, Outcome, Transition
 from spritewise.frames.trace import Trace
 from spritewise.learning.scoring import Tally
 
@@ -30,6 +30,12 @@ class Episode:
     """The learner's record over each ``CURVE_FRAMES`` transitions. None without a learner."""
     names: Mapping[int, str] = field(default_factory=dict)
     """Class names by number, for display."""
+    escape_score: float | None = None
+    """For a 2021 episode that was stopped, the score one tick later, which its action log has to state."""
+
+    @property
+    def framework(self) -> Edition:
+        return self.frames[0].framework
 
     @property
     def accuracy(self) -> Tally | None:
@@ -78,6 +84,7 @@ class Episode:
             "level": self.level,
             "seed": self.seed,
             "engine": self.engine,
+            "framework": int(self.framework),
             "agent": self.agent,
             "won": self.won,
             "finished": self.finished,

@@ -10,7 +10,7 @@ from spritewise.engines.base import Engine, Game
 from spritewise.episodes.episode import CURVE_FRAMES, Episode
 from spritewise.episodes.faults import AgentError, Blame
 from spritewise.episodes.pace import MOVE_MS, Pace, collect_now_and_then, frozen_heap
-from spritewise.frames import Action, Frame, Transition
+from spritewise.frames import Action, Edition, Frame, Transition
 from spritewise.learning.base import Prediction
 from spritewise.learning.scoring import Tally
 
@@ -35,10 +35,10 @@ def play_episode(
 ) -> Episode:
     """Play until the game ends, the agent gives up where it may, or a limit is reached.
 
-    The agent sees every transition, the terminal one too, and none past ``max_frames``. With ``score``,
-    its learner predicts each one first. ``on_frame`` is called with each new frame, on the agent's clock.
-    If ``begin`` overruns its second, each 40 ms over costs a late move. An exception in the agent
-    becomes an AgentError.
+    The agent sees every transition, the terminal one too, and none past ``max_frames`` unless the game is
+    running on to its end without an avatar. With ``score``, its learner predicts each one first.
+    ``on_frame`` is called with each new frame, on the agent's clock. If ``begin`` overruns its second, each
+    40 ms over costs a late move. An exception in the agent becomes an AgentError.
     """
     pace = pace or Pace()
     briefing = replace(briefing or Briefing(), level=level)
@@ -57,6 +57,7 @@ def play_episode(
     predictions: list[Prediction] = []
     move_ms: list[float] = []
     late_moves, lag = 0, _MOST_LAG
+    escape_score = None
 
     with frozen_heap():
         engine.begin_moves()
@@ -75,7 +76,12 @@ def play_episode(
             lag += (min(max(reply.move_ms / 1000 - thought, 0.0), _MOST_LAG) - lag) / 4
             move_ms.append(reply.move_ms)
             fresh = reply.frames if max_frames is None else reply.frames[: max_frames + 1 - len(frames)]
-            late_moves += len(fresh) if absent else min(reply.late_moves, len(fresh))
+            late_moves += max(absent, min(reply.late_moves, len(fresh)))
+            if len(fresh) < len(reply.frames):
+                if fresh[-1].avatar is None:
+                    fresh = reply.frames
+                else:
+                    escape_score = reply.frames[len(fresh)].score
             for frame in fresh:
                 with blame:
                     if learner is not None:
@@ -86,6 +92,8 @@ def play_episode(
                     on_frame(frame)
 
     episode = Episode(game.name, level, seed, engine.name, name, tuple(frames), late_moves, tuple(move_ms))
+    if episode.framework is Edition.Y2021 and not episode.finished:
+        episode = replace(episode, escape_score=engine.escape() if escape_score is None else escape_score)
     if learner is None:
         return episode
     # Marking waits until now, when no clock runs.

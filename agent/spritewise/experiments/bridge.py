@@ -62,7 +62,7 @@ def check_levels(
             engine, agent, game, level, seed, pace=_UNTIMED, max_frames=ticks, on_frame=compare
         )
         counts["played"] += 1
-        write_action_log(log, seed, episode.actions)
+        write_action_log(log, episode)
         last = episode.frames[-1]
         result = Result(last.outcome, last.score, last.tick)
         if (replayed := engine.replay(game, level, log, as_is=True)) != result:

@@ -52,12 +52,21 @@ class Outcome(IntEnum):
     WON = 1
 
 
+def facing_of(heading: tuple[float, float]) -> tuple[int, int]:
+    """The sign of each part."""
+    dx, dy = heading
+    return (dx > 0) - (dx < 0), (dy > 0) - (dy < 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """The game as shown before the action of ``tick``.
 
     The terminal frame shows the result of the last action and, as in the framework, repeats that
     action's tick. In it a win with a score of 0 or less reads 1, and no action is available.
+
+    Under 2021 a game that no termination ends runs on after the avatar's death. Those frames have no
+    avatar and no action, and an agent observes them without being asked for a move.
     """
 
     tick: int
@@ -74,7 +83,7 @@ class Frame:
     last_action: Action = Action.NIL
     """The action that was really applied to reach this frame."""
     facing: tuple[int, int] = (0, 0)
-    """The avatar's (dx, dy); (0, 0) if it has no facing or is gone."""
+    """The signs of the avatar's heading; (0, 0) if it has no facing or is gone."""
     resources: Mapping[int, int] = field(default_factory=dict)
     """The avatar's count by resource class. Counts of 0 are left out."""
     events: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, EVENT_COLUMNS), np.int32))

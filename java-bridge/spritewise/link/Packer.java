@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * Collects one frame and packs it for {@code spritewise.engines.gvgai.link.unpack}.
  *
- * <p>The layout is little-endian: the score as a double, twelve header integers, then the rows of
+ * <p>The layout is little-endian: four doubles, fourteen header integers, then the rows of
  * sprites, events and resources. Py4J's cost is by the byte, so the rows are 16-bit whenever they fit.
  * It travels as Base64 text, which Py4J decodes five times faster than a byte array.
  */
@@ -29,8 +29,12 @@ public final class Packer {
     /** -1 while playing, 0 for a loss and 1 for a win. */
     public int outcome = -1;
     public int lastAction;
-    public int facingX;
-    public int facingY;
+    public int edition = 2015;
+    public double speed;
+    public double headingX;
+    public double headingY;
+    /** The avatar's points, the most that it has had, and its cap. */
+    public int[] health = new int[3];
 
     private int actionBits;
     private int[] sprites = new int[256 * SPRITE];
@@ -87,10 +91,10 @@ public final class Packer {
         append(resources, body, append(events, body, at));
         short[] narrow = narrowed(body);
         int width = narrow == null ? Integer.BYTES : Short.BYTES;
-        int[] header = {tick, block, columns, rows, outcome, actionBits, lastAction, facingX, facingY,
-            order.length, events.size(), width};
-        ByteBuffer bytes = ByteBuffer.allocate(Double.BYTES + header.length * Integer.BYTES + body.length * width);
-        bytes.order(ByteOrder.LITTLE_ENDIAN).putDouble(score);
+        int[] header = {tick, block, columns, rows, outcome, actionBits, lastAction, edition,
+            health[0], health[1], health[2], order.length, events.size(), width};
+        ByteBuffer bytes = ByteBuffer.allocate(4 * Double.BYTES + header.length * Integer.BYTES + body.length * width);
+        bytes.order(ByteOrder.LITTLE_ENDIAN).putDouble(score).putDouble(speed).putDouble(headingX).putDouble(headingY);
         for (int value : header) {
             bytes.putInt(value);
         }

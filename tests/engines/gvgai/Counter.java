@@ -65,7 +65,10 @@ public final class Counter extends Mailbox {
         frame.columns = 30;
         frame.rows = 20;
         frame.lastAction = action;
-        frame.facingX = -1;
+        frame.headingX = -0.6;
+        frame.speed = 0.25;
+        frame.edition = 2021;
+        frame.health = new int[] {3, 4, 50000};
         frame.allow(4);
         frame.allow(2);
         for (int id = walls; id > 0; id--) {

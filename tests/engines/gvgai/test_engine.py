@@ -23,8 +23,8 @@ def engine():
 
 
 def test_every_stock_game_loads_and_shows_what_java_holds(engine):
-    assert stock_games()
-    for game in stock_games():
+    assert stock_games(2015)
+    for game in stock_games(2015):
         frame = engine.start(game, 3, 0)
         engine.begin_moves()
         for action in (Action.RIGHT, Action.DOWN, Action.USE):
@@ -90,10 +90,10 @@ def test_the_forward_model_is_timed(engine):
     assert engine.forward_model_rate(find_game("zelda"), 3, seconds=0.005) > 0
 
 
-def test_a_game_that_outlives_its_avatar_says_so(engine, tmp_path):
+def test_a_game_is_lost_once_its_avatar_is_gone(engine, tmp_path):
     game = write_game(tmp_path, CORRIDOR.replace("SpriteCounter stype=avatar limit=0 win=False", ""))
-    with pytest.raises(SpritewiseError, match="TerminationSet"):
-        play(engine, game, [Action.LEFT, Action.NIL])
+    last = play(engine, game, [Action.LEFT])[-1]
+    assert (last.outcome, last.tick, last.score, last.avatar) == (Outcome.LOST, 0, -1, None)
 
 
 def test_a_seed_that_java_cannot_hold_is_refused(engine, tmp_path):

@@ -18,7 +18,7 @@ from py4j.protocol import Py4JAuthenticationError
 from spritewise.engines.gvgai.jvm import Jvm
 from spritewise.engines.gvgai.link import Link, LinkLostError, unpack
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame, Outcome
+from spritewise.frames import Action, Edition, Frame, Outcome
 from spritewise.frames.frame import X
 from tests.engines.gvgai.toy import MAIN, ends, toy_classpath
 
@@ -56,6 +56,12 @@ def test_every_field_arrives(link):
         score=-2.5,
         actions=(Action.LEFT, Action.RIGHT),
         facing=(-1, 0),
+        heading=(-0.6, 0),
+        speed=0.25,
+        framework=Edition.Y2021,
+        health=3,
+        max_health=4,
+        health_limit=50000,
         resources={5: 3},
         events=np.array([[0, 1, 0, 0, 1, -10, 0], [1, 2, 0, 9, 1, 10, 10]]),
     )

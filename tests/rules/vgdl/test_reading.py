@@ -247,7 +247,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 @pytest.mark.gvgai
 def test_the_stock_levels_keep_their_size_and_meaning():
-    for game in stock_games():
+    for game in stock_games(2015):
         rules = read_rules(game.path)
         for path in game.levels.values():
             level, rows = read_level(path, rules), path.read_text().splitlines()

@@ -115,7 +115,7 @@ def test_a_level_keeps_its_empty_margins():
 @pytest.mark.gvgai
 def test_the_framework_plays_a_written_game_as_it_does_the_original(tmp_path):
     with GvgaiEngine() as engine:
-        for game in stock_games():
+        for game in stock_games(2015):
             rules = read_rules(game.path)
             written = Game(game.name, tmp_path / f"{game.name}.txt", {0: tmp_path / f"{game.name}_lvl0.txt"})
             written.path.write_text(write_rules(rules))

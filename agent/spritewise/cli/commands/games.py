@@ -1,27 +1,28 @@
 """``spritewise games``: lists what can be played."""
 
-from typing import Annotated
-
 import typer
 
+from spritewise.cli.options import Framework, Json
 from spritewise.cli.output import Output
 
 
-def games(json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False) -> None:
-    """List the games that can be played by name."""
+def games(framework: Framework = None, json: Json = False) -> None:
+    """List the games that can be played by name, each with the edition that it would be played under."""
     from spritewise.engines.catalog import own_games, stock_games
 
     output = Output(json)
-    stock = stock_games()
-    listed = [(game, "own") for game in own_games()] + [(game, "gvgai") for game in stock]
+    stock = stock_games(framework)
+    listed = [(game, "own") for game in own_games(framework)] + [(game, "gvgai") for game in stock]
+    rows = []
     for game, origin in listed:
-        output.record({"game": game.name, "origin": origin, "levels": [*game.levels], "path": str(game.path)})
+        record = {"game": game.name, "origin": origin, "framework": game.framework}
+        output.record({**record, "levels": [*game.levels], "path": str(game.path)})
+        maker = "Spritewise" if origin == "own" else "GVG-AI"
+        rows.append((game.name, maker, str(game.framework), " ".join(map(str, game.levels))))
     if not json:
-        origins = {"own": "Spritewise", "gvgai": "GVG-AI"}
-        rows = [(game.name, origins[origin], " ".join(map(str, game.levels))) for game, origin in listed]
-        output.table(f"{len(rows)} games", ["Game", "From", "Levels"], rows)
+        output.table(f"{len(rows)} games", ["Game", "From", "Framework", "Levels"], rows)
     if not stock:
-        output.say("`spritewise setup` adds the 60 games of GVG-AI 2015.")
+        output.say("`spritewise setup` adds the 60 games of GVG-AI 2015 and the 122 of 2021.")
 
 
 def register(app: typer.Typer) -> None:

@@ -5,41 +5,52 @@ from typing import Annotated
 
 import typer
 
+from spritewise.cli.options import Framework, Json
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
 
 def setup(
-    jar: Annotated[Path | None, typer.Option(help="A local copy of the published gvgai.jar.")] = None,
+    framework: Framework = None,
+    jar: Annotated[list[Path] | None, typer.Option(help="A local copy of a published gvgai.jar.")] = None,
     games: Annotated[
-        Path | None, typer.Option(help="A local copy of examples/gridphysics, or a checkout that has it.")
+        list[Path] | None, typer.Option(help="A local copy of the games, or a checkout that has them.")
     ] = None,
     sprites: Annotated[
-        Path | None, typer.Option(help="A local copy of the images, if they are not in that checkout.")
+        list[Path] | None, typer.Option(help="A local copy of the images, if they are not in that checkout.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    json: Json = False,
 ) -> None:
-    """Download the GVG-AI 2015 jar, games and sprites into your cache, and check them."""
+    """Download the jars, games and sprites of GVG-AI 2015 and 2021 into your cache, and check them.
+
+    Given local copies, it installs only the editions that they belong to. Repeat the options for both.
+    """
+    from spritewise.engines.catalog import chosen_edition
     from spritewise.engines.gvgai.build import bridge_classpath, checked_framework
     from spritewise.engines.gvgai.install import has_sprites, install
     from spritewise.engines.gvgai.locations import installed
     from spritewise.engines.gvgai.pins import published
+    from spritewise.frames import Edition
 
-    output, pins = Output(json), published()
-    install(pins, jar, games, sprites, output.progress)
-    with_sprites = has_sprites(pins)
-    output.record(
-        {
-            "jar": str(installed("gvgai.jar")),
-            "games": str(installed("games")),
-            "sprites": str(installed("sprites")) if with_sprites else None,
-        }
-    )
-    output.line(f"GVG-AI 2015 and its {len(pins.games)} games are in {installed('games').parent}.")
-    if not with_sprites:
-        output.say("The games came without sprites, so pictures will show coloured squares.")
+    output = Output(json)
+    editions = Edition if framework is None else filter(None, [chosen_edition(framework)])
+    done = install([*map(published, editions)], jar or (), games or (), sprites or (), output.progress)
+    for pins in done:
+        folder, with_sprites = installed(pins.edition, ""), has_sprites(pins)
+        output.record(
+            {
+                "framework": pins.edition,
+                "jar": str(folder / "gvgai.jar"),
+                "games": str(folder / "games"),
+                "sprites": str(folder / "sprites") if with_sprites else None,
+            }
+        )
+        output.line(f"GVG-AI {pins.edition} and its {len(pins.games)} games are in {folder}.")
+        if not with_sprites:
+            output.say("The games came without sprites, so pictures will show plain shapes.")
     try:
-        bridge_classpath(checked_framework())
+        for pins in done:
+            bridge_classpath(checked_framework(pins.edition))
     except SpritewiseError as error:
         raise SpritewiseError(f"The framework is installed, but cannot be played yet. {error}") from error
     output.say("Try: spritewise play zelda")

@@ -5,21 +5,27 @@ import os
 import shutil
 import subprocess
 import sys
-import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spritewise.engines.gvgai.install import has_jar, staged
-from spritewise.engines.gvgai.locations import SETUP_HINT, cache_folder, framework_classpath, installed
+from spritewise.engines.gvgai.locations import (
+    SETUP_HINT,
+    cache_folder,
+    default_edition,
+    installed,
+    own_classpath,
+    own_edition,
+)
 from spritewise.engines.gvgai.pins import published
 from spritewise.errors import SpritewiseError
+from spritewise.frames import Edition
 from spritewise.shipped import shipped_path
 
 JDK_HINT = (
     "Install a JDK, version 8 or later (`apt install default-jdk`, `brew install openjdk`, or "
     "https://adoptium.net), and put it on PATH or set JAVA_HOME."
 )
-_LANDMARK = "core/player/AbstractPlayer.class"
 
 
 def find_tool(name: str) -> Path:
@@ -44,18 +50,17 @@ def py4j_jar() -> Path:
     return Path(found).resolve()
 
 
-def checked_framework() -> list[Path]:
-    """The framework's class path, once it is known to hold GVG-AI."""
-    entries = framework_classpath()
-    if not os.environ.get("GVGAI_JAR"):
-        if not has_jar(published()):
-            raise SpritewiseError(f"{installed('gvgai.jar')} is damaged. {SETUP_HINT}")
-    elif not any(map(_holds_framework, entries)):
-        raise SpritewiseError(
-            f"GVGAI_JAR ({os.environ['GVGAI_JAR']}) does not hold the GVG-AI framework: {_LANDMARK} is not "
-            "in it. Name its jar or its folder of compiled classes, or unset GVGAI_JAR."
-        )
-    return entries
+def checked_framework(framework: Edition | None = None) -> list[Path]:
+    """The class path of an edition: ``GVGAI_JAR`` if it holds that one, or else the installed jar."""
+    edition = framework or default_edition()
+    if edition == own_edition():
+        return own_classpath()
+    jar = installed(edition, "gvgai.jar")
+    if not jar.is_file():
+        raise SpritewiseError(f"The GVG-AI {edition} framework is not installed. {SETUP_HINT}")
+    if not has_jar(published(edition)):
+        raise SpritewiseError(f"{jar} is damaged. {SETUP_HINT}")
+    return [jar]
 
 
 def bridge_classpath(framework: Sequence[Path]) -> list[Path]:
@@ -93,13 +98,3 @@ def compile_java(sources: Sequence[Path], classpath: Sequence[Path]) -> Path:
             )
         (folder / "spritewise" / "python.txt").write_bytes(os.fsencode(sys.executable))
     return target
-
-
-def _holds_framework(entry: Path) -> bool:
-    if entry.is_dir():
-        return (entry / _LANDMARK).is_file()
-    try:
-        with zipfile.ZipFile(entry) as jar:
-            return _LANDMARK in jar.namelist()
-    except (OSError, zipfile.BadZipFile):
-        return False

@@ -1,17 +1,25 @@
 """Checks, one by one, everything that playing in the real framework needs."""
 
-import os
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from spritewise.engines.catalog import stock_games
+from spritewise.engines.catalog import chosen_edition, stock_games
 from spritewise.engines.gvgai.build import JDK_HINT, checked_framework, find_tool, join_classpath
 from spritewise.engines.gvgai.engine import GvgaiEngine
-from spritewise.engines.gvgai.install import has_games
-from spritewise.engines.gvgai.locations import SETUP_HINT, games_folder, sprites_folder
+from spritewise.engines.gvgai.install import has_games, has_sprites
+from spritewise.engines.gvgai.locations import (
+    SETUP_HINT,
+    default_edition,
+    installed,
+    is_set_up,
+    own_game_folders,
+    sprites_folder,
+)
 from spritewise.engines.gvgai.pins import published
 from spritewise.errors import SpritewiseError
+from spritewise.frames import Edition
 
 
 @dataclass(frozen=True)
@@ -21,27 +29,36 @@ class Finding:
     detail: str
     """What was found or, if nothing was, how to get it."""
     needed: bool = True
+    framework: Edition | None = None
 
 
-def diagnose() -> Iterator[Finding]:
-    """The bridge is tried only when Java, javac and the jar are there."""
-    basics = [
-        _check("java", lambda: _version("java")),
-        _check("javac", lambda: _version("javac")),
-        _check("jar", lambda: join_classpath(checked_framework())),
-    ]
-    yield from basics
-    yield _check("games", _games)
-    yield _check("sprites", _sprites, needed=False)
-    if all(finding.ok for finding in basics):
-        yield _check("bridge", _bridge)
+def diagnose(framework: int | None = None) -> Iterator[Finding]:
+    """Check one edition, or both. The second of both is not needed while it is simply not installed.
+
+    The bridge is tried only when Java, javac and the jar are there.
+    """
+    tools = [_check(name, partial(_version, name)) for name in ("java", "javac")]
+    yield from tools
+    if not (own := _check("jar", lambda: str(default_edition()))).ok:
+        yield own
+        return
+    for edition in Edition if framework is None else filter(None, [chosen_edition(framework)]):
+        needed = framework is not None or edition == default_edition() or is_set_up(edition)
+        jar = _check("jar", partial(_jar, edition), needed, edition)
+        yield jar
+        yield _check("games", partial(_games, edition), needed, edition)
+        yield _check("sprites", partial(_sprites, edition), needed and edition is Edition.Y2021, edition)
+        if all(finding.ok for finding in (*tools, jar)):
+            yield _check("bridge", partial(_bridge, edition), needed, edition)
 
 
-def _check(name: str, look: Callable[[], str], needed: bool = True) -> Finding:
+def _check(
+    name: str, look: Callable[[], str], needed: bool = True, edition: Edition | None = None
+) -> Finding:
     try:
-        return Finding(name, True, look(), needed)
+        return Finding(name, True, look(), needed, edition)
     except SpritewiseError as error:
-        return Finding(name, False, str(error), needed)
+        return Finding(name, False, str(error), needed, edition)
 
 
 def _version(name: str) -> str:
@@ -54,23 +71,31 @@ def _version(name: str) -> str:
     return f"{''.join(said[:1])} ({tool})"
 
 
-def _games() -> str:
-    folder = games_folder()
-    if os.environ.get("GVGAI_GAMES"):
-        if not stock_games():
-            raise SpritewiseError(f"GVGAI_GAMES names {folder}, which has no NAME.txt with a NAME_lvl0.txt.")
-    elif not has_games(published()):
-        raise SpritewiseError(f"The games are {'damaged' if folder else 'not installed'}. {SETUP_HINT}")
-    return f"{len(stock_games())} in {folder}"
+def _jar(edition: Edition) -> str:
+    return join_classpath(checked_framework(edition))
 
 
-def _sprites() -> str:
-    if not sprites_folder().is_dir():
-        raise SpritewiseError(f"Only pictures use them, and draw coloured squares instead. {SETUP_HINT}")
-    return str(sprites_folder())
+def _games(edition: Edition) -> str:
+    own = own_game_folders()
+    folder, count = own[0] if own else installed(edition, "games"), len(stock_games(edition))
+    if own and not count:
+        raise SpritewiseError(f"GVGAI_GAMES names {folder}, which has no NAME.txt with a NAME_lvl0.txt.")
+    if not own and not has_games(published(edition)):
+        raise SpritewiseError(
+            f"The games are {'damaged' if folder.is_dir() else 'not installed'}. {SETUP_HINT}"
+        )
+    return f"{count} in {folder}"
 
 
-def _bridge() -> str:
-    with GvgaiEngine() as engine:
+def _sprites(edition: Edition) -> str:
+    folder = sprites_folder(edition)
+    if folder == installed(edition, "sprites") and not has_sprites(published(edition)):
+        effect = "Some games throw" if edition is Edition.Y2021 else "Pictures show plain shapes"
+        raise SpritewiseError(f"{effect} without them. {SETUP_HINT}")
+    return str(folder)
+
+
+def _bridge(edition: Edition) -> str:
+    with GvgaiEngine(framework=edition) as engine:
         engine.live_heap_bytes()
     return "compiled, and the JVM answers"

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,10 @@ from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, 
 from spritewise.engines.gvgai.files import Dialect, checked_seed, read_log
 from spritewise.engines.gvgai.jvm import Jvm
 from spritewise.engines.gvgai.link import Link, RefusedError
-from spritewise.engines.gvgai.locations import split_classpath, sprites_folder
+from spritewise.engines.gvgai.locations import default_edition, installed, split_classpath, sprites_folder
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame, Outcome
-from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
+from spritewise.frames import Action, Edition, Frame, Outcome
+from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS, facing_of
 
 
 @dataclass(frozen=True)
@@ -31,25 +31,24 @@ class Result:
 
 
 class GvgaiEngine(Engine):
-    """One JVM, which plays any number of episodes of any games.
+    """One JVM at a time, which plays any number of episodes of any games, each under its own edition.
 
-    ``classpath`` adds jars, folders or whole class paths, for outside controllers. If the JVM dies, that
-    call raises SpritewiseError and the next episode gets a new one.
+    ``framework`` is the edition to start with; a game of the other gets a new JVM. ``classpath`` adds jars,
+    folders or whole class paths, for outside controllers. If the JVM dies, that call raises
+    SpritewiseError and the next episode gets a new one.
     """
 
     name = "gvgai"
 
-    def __init__(self, window: bool = False, classpath: Sequence[str | Path] = ()) -> None:
+    def __init__(
+        self, window: bool = False, classpath: Sequence[str | Path] = (), framework: Edition | None = None
+    ) -> None:
         find_tool("java")
-        framework = checked_framework()
-        extra = [entry for text in classpath for entry in split_classpath(str(text), "The class path")]
-        self._classpath = [*framework, *bridge_classpath(framework), *extra]
+        self._extra = [entry for text in classpath for entry in split_classpath(str(text), "The class path")]
         self._window = window
         self._subject = "any game"
         self._playing = False
-        self._jvm = self._launch()
-        with self._linked() as link:
-            self._dialect = Dialect(**json.loads(link.call("dialect")))
+        self._launch(Edition(framework or default_edition()))
 
     @property
     def pid(self) -> int:
@@ -74,13 +73,18 @@ class GvgaiEngine(Engine):
             link.begin()
 
     def step(self, action: Action) -> Reply:
-        if not self._playing:
-            raise SpritewiseError("No episode is under way: start one first.")
+        reply = self._answer(Action(action))
+        frames = list(reply.frames)
+        while self._playing and frames[-1].avatar is None:
+            frames += self._answer(Action.NIL).frames
+        # No answer is due once the avatar is dead.
+        asked = 1 + sum(frame.avatar is not None for frame in reply.frames[:-1])
+        return replace(reply, frames=tuple(frames), late_moves=min(reply.late_moves, asked))
+
+    def escape(self) -> float:
+        score = self._answer(None).frames[0].score
         self._playing = False
-        with self._linked() as link:
-            reply = link.answer(Action(action))
-        self._playing = not reply.frames[-1].over
-        return reply
+        return score
 
     def replay(
         self, game: Game, level: int, log: Path, *, arcade_machine: bool = False, as_is: bool = False
@@ -88,12 +92,15 @@ class GvgaiEngine(Engine):
         """Play a GVG-AI action log on the stock engine, abandoning any episode under way.
 
         It does not wait between ticks, unless ``arcade_machine`` asks for ``ArcadeMachine.replayGame``,
-        which takes 39 ms a tick and needs a finished episode. ``as_is`` gives the framework the game's
-        files unchecked and uncleaned.
+        which takes 39 ms a tick and, in 2015, needs a finished episode. ``as_is`` gives the framework
+        the game's files unchecked and uncleaned.
         """
         texts = self._prepare(game, level, as_is)
+        text = read_log(log)
+        if game.framework is Edition.Y2015 and " " in text:
+            raise SpritewiseError(f"{log} is a log of GVG-AI 2021, and {game.name} was chosen under 2015.")
         with self._linked() as link:
-            winner, score, ticks = link.call("replay", *texts, read_log(log), arcade_machine).split()
+            winner, score, ticks = link.call("replay", *texts, text, arcade_machine).split()
         # The one key that is not an Outcome is a disqualification.
         outcome = Outcome(int(winner)) if int(winner) >= Outcome.PLAYING else Outcome.LOST
         return Result(outcome, float(score), int(ticks))
@@ -114,7 +121,8 @@ class GvgaiEngine(Engine):
         """
         with self._linked() as link:
             truth = json.loads(link.call("truth"))
-        block = truth["block"]
+        block, heading = truth["block"], tuple(truth["heading"])
+        health, max_health, health_limit = truth["health"]
         return Frame(
             tick=truth["tick"],
             block=block,
@@ -125,9 +133,15 @@ class GvgaiEngine(Engine):
             outcome=Outcome(truth["winner"]),
             actions=tuple(sorted(Action[name.removeprefix("ACTION_")] for name in truth["actions"])),
             last_action=last_action,
-            facing=tuple(truth["facing"]),
+            facing=facing_of(heading),
             resources={kind: count for kind, count in truth["resources"] if count},
             events=np.array(sorted(truth["events"]), np.int32).reshape(-1, EVENT_COLUMNS),
+            framework=self._edition,
+            health=health,
+            max_health=max_health,
+            health_limit=health_limit,
+            speed=truth["speed"],
+            heading=heading,
         )
 
     def observation_proxy(self) -> Any:
@@ -144,9 +158,28 @@ class GvgaiEngine(Engine):
         self._playing = False
         self._jvm.close()
 
-    def _launch(self) -> Jvm:
-        images = [str(sprites_folder())] if self._window else []
-        return Jvm(self._classpath, ["spritewise.Runner", *images], self._window)
+    def _launch(self, edition: Edition) -> None:
+        framework = checked_framework(edition)
+        # Images change no result. 2015 would decode one for each new sprite; some 2021 games throw without.
+        needed = self._window or edition is Edition.Y2021
+        images = sprites_folder(edition) if needed else installed(edition, "no-sprites")
+        self._jvm = Jvm(
+            [*framework, *bridge_classpath(framework), *self._extra],
+            ["spritewise.Runner", str(images), str(self._window)],
+            self._window,
+        )
+        self._edition = edition
+        with self._linked() as link:
+            self._dialect = Dialect(**json.loads(link.call("dialect")))
+
+    def _answer(self, action: Action | None) -> Reply:
+        if not self._playing:
+            raise SpritewiseError("No episode is under way: start one first.")
+        self._playing = False
+        with self._linked() as link:
+            reply = link.answer(action)
+        self._playing = not reply.frames[-1].over
+        return reply
 
     def _start(self, game: Game, level: int, seed: int, move_ms: float, controller: str | None) -> Frame:
         texts = self._prepare(game, level)
@@ -162,8 +195,9 @@ class GvgaiEngine(Engine):
         self._playing = False
         path = game.level_path(level)
         self._subject = f"{game.name}, level {level}"
-        if not self._jvm.running:
-            self._jvm = self._launch()
+        if not self._jvm.running or game.framework is not self._edition:
+            self._jvm.close()
+            self._launch(game.framework)
         return self._dialect.texts(game.path, path, as_is)
 
     @contextmanager

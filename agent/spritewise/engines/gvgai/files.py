@@ -6,12 +6,15 @@ from pathlib import Path
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action
+from spritewise.frames.storage import read_whole
 from spritewise.rules.vgdl import stock_texts
 from spritewise.rules.vgdl.outline import Outline
 from spritewise.rules.vgdl.source import Source, VgdlError
 from spritewise.rules.vgdl.vocabulary import suggestion
 
 _SEEDS = range(-(2**31), 2**31)
+_MOST_LOG_BYTES = 2**20
+"""The longest episode takes 30 kB."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,18 @@ def checked_seed(seed: int) -> int:
 
 def read_log(path: Path) -> str:
     """The log in clean form. The framework would exit on a bad seed, and read a bad action as NIL."""
+    content = read_whole(path, _MOST_LOG_BYTES)
     try:
-        head, *actions = [line.strip() for line in path.read_text("utf-8-sig").strip().splitlines()]
-        checked_seed(int(head.split()[0]))
-    except OSError as error:
-        raise SpritewiseError(f"Cannot read {path}: {error.strerror}.") from error
+        head, *actions = [line.strip() for line in content.decode("utf-8-sig").strip().splitlines()]
+        seed, *result = head.split()
+        checked_seed(int(seed))
+        if result:
+            won, score, ticks = result
+            head = f"{seed} {int(won)} {float(score)} {int(ticks)}"
     except ValueError as error:
-        raise SpritewiseError(f"{path} is not an action log: it does not start with a seed.") from error
+        raise SpritewiseError(
+            f"{path} is not an action log: its first line is not a seed, or a seed, win, score and ticks."
+        ) from error
     known = {"ACTION_ESCAPE", *(f"ACTION_{action.name}" for action in Action)}
     for number, action in enumerate(actions, 2):
         if action not in known:

@@ -1,82 +1,68 @@
 """Puts the pinned jar, games and sprites into the user's cache. Nothing unchecked is ever installed."""
 
 import hashlib
-import io
 import shutil
 import tempfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from http.client import HTTPException
-from pathlib import Path, PurePosixPath
-from urllib.request import urlopen
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
+from spritewise.engines.gvgai.download import MAX_BYTES, Progress, download, unzip
 from spritewise.engines.gvgai.locations import games_in, installed, sprites_beside
 from spritewise.engines.gvgai.pins import Pins, digest, game_files
 from spritewise.errors import SpritewiseError
-from spritewise.frames.storage import write_whole
+from spritewise.frames import Edition
+from spritewise.frames.storage import read_whole, write_whole
 
-MAX_BYTES = 64 * 2**20
-"""Over ten times the larger download, packed or unpacked."""
-TIMEOUT_S = 30
-
-Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
-"""Given a label and the bytes to expect, if known, it yields a function to call with each chunk's size."""
+Files = Mapping[str, bytes]
+_OWN_JAR = "To use a build of your own, set GVGAI_JAR instead."
 
 
 def install(
-    pins: Pins,
-    jar: Path | None = None,
-    games: Path | None = None,
-    sprites: Path | None = None,
+    editions: Sequence[Pins],
+    jars: Sequence[Path] = (),
+    games: Sequence[Path] = (),
+    sprites: Sequence[Path] = (),
     progress: Progress = lambda *_: nullcontext(lambda _: None),
-) -> None:
-    """Install from the local copies that are given, and download whatever else is missing or damaged.
+) -> list[Pins]:
+    """Install the editions that the local copies belong to or, without any, all. Returns those editions.
 
-    Local games bring the sprites of their checkout, if it has the pinned ones. Only the window needs them.
+    A copy is known by its content. Whatever else of an edition is missing or damaged is downloaded. Local
+    games bring the sprites of their checkout, which 2015 can do without.
     """
-    if jar is not None:
-        _install_jar(pins, _read(jar), f"{jar}", "To use a build of your own, set GVGAI_JAR instead.")
-    if games is not None:
-        if not games.is_dir():
-            raise SpritewiseError(f"{games} is not a folder.")
-        folder = games_in(games)
-        wanted = {file for name in pins.games for file in game_files(name)}
-        files = {path.name: _read(path) for path in folder.glob("*.txt") if path.name in wanted}
-        _install_games(pins, files, f"{folder}", "To use games of your own, set GVGAI_GAMES instead.")
-        images = _files(sprites_beside(folder), "*.png")
-        if digest(images, images) == pins.sprites:
-            _install_folder(installed("sprites"), images)
-    if sprites is not None:
-        images = _files(sprites, "*.png")
-        if digest(images, images) != pins.sprites:
-            raise SpritewiseError(f"{sprites} does not hold the published 2015 sprites.")
-        _install_folder(installed("sprites"), images)
-    if not has_jar(pins):
-        _install_jar(pins, _download(pins.jar_url, "Jar (bytes)", progress), pins.jar_url, "Try again.")
-    if games is None and not (has_games(pins) and has_sprites(pins)):
-        files, images = _unzip(_download(pins.archive_url, "Games (bytes)", progress), pins.archive_url)
-        if digest(images, images) != pins.sprites:
-            raise SpritewiseError(
-                f"The sprites in {pins.archive_url} do not match their checksum. Try again."
-            )
-        _install_games(pins, files, pins.archive_url, "Try again.")
-        _install_folder(installed("sprites"), images)
+    from_games = [_copy_games(editions, folder) for folder in games]
+    copied = [
+        *from_games,
+        *(_install_jar(editions, read_whole(jar, MAX_BYTES), f"{jar}", _OWN_JAR) for jar in jars),
+        *(_install_sprites(editions, _images(folder), f"{folder}") for folder in sprites),
+    ]
+    chosen = [pins for pins in editions if pins in copied or not copied]
+    for pins in chosen:
+        if not has_jar(pins):
+            content = download(pins.jar_url, f"{pins.edition} jar (bytes)", progress)
+            _install_jar([pins], content, pins.jar_url, "Try again.")
+        playable = pins in from_games and pins.edition is Edition.Y2015
+        if not (playable or (has_games(pins) and has_sprites(pins))):
+            content = download(pins.archive_url, f"{pins.edition} games and sprites (bytes)", progress)
+            files, images = unzip(content, pins.archive_url)
+            checked = _checked_games(pins, files, pins.archive_url, "Try again.")
+            _install_sprites([pins], images, pins.archive_url)
+            _install_folder(installed(pins.edition, "games"), checked)
+    return chosen
 
 
 def has_jar(pins: Pins) -> bool:
     """Whether the jar is installed and undamaged. ``has_games`` and ``has_sprites`` are alike."""
-    jar = installed("gvgai.jar")
-    return jar.is_file() and hashlib.sha256(_read(jar)).hexdigest() == pins.jar
+    jar = installed(pins.edition, "gvgai.jar")
+    return jar.is_file() and hashlib.sha256(read_whole(jar)).hexdigest() == pins.jar
 
 
 def has_games(pins: Pins) -> bool:
-    return _fault_in_games(pins, _files(installed("games"), "*.txt")) is None
+    return not _faults_in_games(pins, _files(installed(pins.edition, "games"), "*.txt"))
 
 
 def has_sprites(pins: Pins) -> bool:
-    images = _files(installed("sprites"), "*.png")
+    images = _images(installed(pins.edition, "sprites"))
     return digest(images, images) == pins.sprites
 
 
@@ -101,85 +87,79 @@ def staged(target: Path) -> Iterator[Path]:
         ) from error
 
 
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(MAX_BYTES)
-    except OSError as error:
-        raise SpritewiseError(f"Cannot read {path}: {error.strerror}.") from error
+def _files(folder: Path, *patterns: str) -> dict[str, bytes]:
+    paths = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
+    return {path.relative_to(folder).as_posix(): read_whole(path, MAX_BYTES) for path in paths}
 
 
-def _files(folder: Path | None, pattern: str) -> dict[str, bytes]:
-    return {path.name: _read(path) for path in folder.glob(pattern)} if folder else {}
+def _images(folder: Path) -> dict[str, bytes]:
+    return _files(folder, "*.png", "*/*.png")
 
 
-def _install_jar(pins: Pins, content: bytes, origin: str, advice: str) -> None:
-    if hashlib.sha256(content).hexdigest() != pins.jar:
-        raise SpritewiseError(f"{origin} is not the published 2015 jar: its checksum differs. {advice}")
-    write_whole(installed("gvgai.jar"), content)
+def _years(editions: Iterable[Pins]) -> str:
+    return " or ".join(str(pins.edition) for pins in editions)
 
 
-def _fault_in_games(pins: Pins, files: Mapping[str, bytes]) -> str | None:
+def _install_jar(editions: Sequence[Pins], content: bytes, origin: str, advice: str) -> Pins:
+    for pins in editions:
+        if hashlib.sha256(content).hexdigest() == pins.jar:
+            write_whole(installed(pins.edition, "gvgai.jar"), content)
+            return pins
+    raise SpritewiseError(
+        f"{origin} is not the published {_years(editions)} jar: its checksum differs. {advice}"
+    )
+
+
+def _install_sprites(editions: Sequence[Pins], images: Files, origin: str) -> Pins:
+    for pins in editions:
+        # The checksum covers the names too, so no other path reaches the disk.
+        if digest(images, images) == pins.sprites:
+            _install_folder(installed(pins.edition, "sprites"), images)
+            return pins
+    raise SpritewiseError(f"{origin} does not hold the published {_years(editions)} sprites.")
+
+
+def _copy_games(editions: Sequence[Pins], folder: Path) -> Pins:
+    if not folder.is_dir():
+        raise SpritewiseError(f"{folder} is not a folder.")
+    places = games_in(folder)
+    wanted = {file for pins in editions for name in pins.games for file in game_files(name)}
+    paths = (path for place in places for path in place.glob("*.txt") if path.name in wanted)
+    files = {path.name: read_whole(path, MAX_BYTES) for path in paths}
+    pins = max(editions, key=lambda pins: len(pins.games) - len(_faults_in_games(pins, files)))
+    checked = _checked_games(pins, files, f"{folder}", "To use games of your own, set GVGAI_GAMES instead.")
+    _install_folder(installed(pins.edition, "games"), checked)
+    images = _images(beside) if (beside := sprites_beside(places[0])) else {}
+    if digest(images, images) == pins.sprites:
+        _install_folder(installed(pins.edition, "sprites"), images)
+    return pins
+
+
+def _faults_in_games(pins: Pins, files: Files) -> list[str]:
+    """At most one for each game."""
+    faults = []
     for name, checksum in pins.games.items():
         if missing := [file for file in game_files(name) if file not in files]:
-            return f"{missing[0]} is missing"
-        if digest(files, game_files(name)) != checksum:
-            return f"the checksum of {name} differs"
-    return None
+            faults.append(f"{missing[0]} is missing")
+        elif digest(files, game_files(name)) != checksum:
+            faults.append(f"the checksum of {name} differs")
+    return faults
 
 
-def _install_games(pins: Pins, files: Mapping[str, bytes], origin: str, advice: str) -> None:
-    if fault := _fault_in_games(pins, files):
-        raise SpritewiseError(f"{origin} does not hold the published 2015 games: {fault}. {advice}")
-    _install_folder(installed("games"), {f: files[f] for name in pins.games for f in game_files(name)})
+def _checked_games(pins: Pins, files: Files, origin: str, advice: str) -> Files:
+    if faults := _faults_in_games(pins, files):
+        raise SpritewiseError(
+            f"{origin} does not hold the published {pins.edition} games: {faults[0]}. {advice}"
+        )
+    return {file: files[file] for name in pins.games for file in game_files(name)}
 
 
-def _install_folder(target: Path, files: Mapping[str, bytes]) -> None:
-    if _files(target, "*") == files:
+def _install_folder(target: Path, files: Files) -> None:
+    if _files(target, "**/*") == files:
         return
     with staged(target) as folder:
         for name, content in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
-        if target.is_dir() and _files(target, "*") != files:
+        if target.is_dir() and _files(target, "**/*") != files:
             shutil.rmtree(target, ignore_errors=True)
-
-
-def _download(url: str, label: str, progress: Progress) -> bytes:
-    advice = "Try again, or give local copies: `spritewise setup --jar PATH --games DIR`."
-    content = bytearray()
-    try:
-        with urlopen(url, timeout=TIMEOUT_S) as reply, progress(label, reply.length) as advance:
-            total = reply.length
-            while chunk := reply.read(2**16):
-                content += chunk
-                if max(len(content), total or 0) > MAX_BYTES:
-                    raise SpritewiseError(f"{url} is far larger than it should be. {advice}")
-                advance(len(chunk))
-    except (OSError, HTTPException) as error:
-        raise SpritewiseError(
-            f"Cannot download {url}: {getattr(error, 'reason', error)}. {advice}"
-        ) from error
-    if total is not None and len(content) < total:
-        raise SpritewiseError(
-            f"The download of {url} was cut off at {len(content)} of {total} bytes. {advice}"
-        )
-    return bytes(content)
-
-
-def _unzip(content: bytes, origin: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The games and the sprites by file name. No path from the archive reaches the disk."""
-    games: dict[str, bytes] = {}
-    sprites: dict[str, bytes] = {}
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise zipfile.BadZipFile
-            for member in archive.infolist():
-                path = PurePosixPath(member.filename)
-                if path.parts[1:-1] == ("examples", "gridphysics") and path.suffix == ".txt":
-                    games[path.name] = archive.read(member)
-                elif path.parts[1:-1] == ("sprites",) and path.suffix == ".png":
-                    sprites[path.name] = archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
-        raise SpritewiseError(f"The archive from {origin} is damaged. Try again.") from error
-    return games, sprites

@@ -12,10 +12,11 @@ from py4j.protocol import ENTRY_POINT_OBJECT_ID, Py4JNetworkError
 
 from spritewise.engines.base import Reply
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame, Outcome
-from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
+from spritewise.frames import Action, Edition, Frame, Outcome
+from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS, facing_of
 
-_HEADER = struct.Struct("<d12i")
+_HEADER = struct.Struct("<4d14i")
+_ESCAPE = len(Action)
 _ACTION_SETS = [tuple(action for action in Action if bits >> action & 1) for bits in range(2 ** len(Action))]
 
 # We report a broken link ourselves. With no handler at all, logging would print Py4J's traceback too.
@@ -33,7 +34,8 @@ class RefusedError(SpritewiseError):
 def unpack(packed: str) -> Frame:
     """Read what ``spritewise.link.Packer`` wrote."""
     data = binascii.a2b_base64(packed)
-    score, tick, block, columns, rows, outcome, bits, last, dx, dy, n, m, width = _HEADER.unpack_from(data)
+    score, speed, dx, dy, *header = _HEADER.unpack_from(data)
+    tick, block, columns, rows, outcome, bits, last, edition, health, most, limit, n, m, width = header
     # Always a writable copy, as numba would compile a kernel again, in mid-move, for a read-only array.
     body = np.frombuffer(data, f"<i{width}", offset=_HEADER.size).astype(np.int32)
     events_at = n * SPRITE_COLUMNS
@@ -49,9 +51,15 @@ def unpack(packed: str) -> Frame:
         outcome=Outcome(outcome),
         actions=_ACTION_SETS[bits],
         last_action=Action(last),
-        facing=(dx, dy),
+        facing=facing_of((dx, dy)),
         resources=dict(zip(stock[::2], stock[1::2], strict=True)),
         events=body[events_at:resources_at].reshape(m, EVENT_COLUMNS),
+        framework=Edition(edition),
+        health=health,
+        max_health=most,
+        health_limit=limit,
+        speed=speed,
+        heading=(dx, dy),
     )
 
 
@@ -103,9 +111,11 @@ class Link:
         """Start the clock for the first move."""
         self.call("begin")
 
-    def answer(self, action: Action) -> Reply:
-        """Answer the newest frame. A reply without frames means that the episode ended unseen."""
-        late, nanoseconds, *frames = self.call("answer", int(action)).split(" ")
+    def answer(self, action: Action | None) -> Reply:
+        """Answer the newest frame; None is ESCAPE. A reply without frames means that it ended unseen."""
+        late, nanoseconds, *frames = self.call("answer", _ESCAPE if action is None else int(action)).split(
+            " "
+        )
         return Reply(tuple(map(unpack, frames)), int(late), int(nanoseconds) / 1e6)
 
     def close(self) -> None:

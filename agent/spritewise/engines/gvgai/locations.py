@@ -1,13 +1,18 @@
-"""Where the framework is: the user's own copy, or else the one that ``spritewise setup`` installed."""
+"""Where each edition of the framework is: the user's own copy, or the one that ``setup`` installed."""
 
 import os
+import zipfile
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from spritewise.errors import SpritewiseError
+from spritewise.frames import Edition
 
 SETUP_HINT = "Run `spritewise setup`."
+GAME_FOLDERS = ("gridphysics", "contphysics")
+"""Those of a checkout's ``examples`` that hold single-player games."""
+_LANDMARKS = {"core/vgdl/VGDLParser.class": Edition.Y2021, "core/VGDLParser.class": Edition.Y2015}
 
 
 def cache_folder() -> Path:
@@ -16,9 +21,9 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else user_cache_path("spritewise")
 
 
-def installed(part: str) -> Path:
+def installed(edition: Edition, part: str) -> Path:
     """Where ``gvgai.jar``, ``games`` or ``sprites`` is installed. Each is either whole or absent."""
-    return cache_folder() / "gvgai-2015" / part
+    return cache_folder() / f"gvgai-{edition}" / part
 
 
 def split_classpath(text: str, origin: str) -> list[Path]:
@@ -35,29 +40,51 @@ def split_classpath(text: str, origin: str) -> list[Path]:
     return entries
 
 
-def framework_classpath() -> list[Path]:
-    """The entries of ``GVGAI_JAR``, or the installed jar."""
-    if own := os.environ.get("GVGAI_JAR"):
-        return split_classpath(own, "GVGAI_JAR")
-    if not installed("gvgai.jar").is_file():
-        raise SpritewiseError(f"The GVG-AI framework is not installed. {SETUP_HINT}")
-    return [installed("gvgai.jar")]
+def own_classpath() -> list[Path]:
+    """The entries of ``GVGAI_JAR``."""
+    return split_classpath(os.environ.get("GVGAI_JAR", ""), "GVGAI_JAR")
 
 
-def games_folder() -> Path | None:
-    """``GVGAI_GAMES``, or the installed games, or None."""
-    if own := os.environ.get("GVGAI_GAMES"):
-        folder = Path(own).expanduser().absolute()
-        if not folder.is_dir():
-            raise SpritewiseError(f"GVGAI_GAMES names {folder}, which is not a folder.")
-        return games_in(folder)
-    return installed("games") if installed("games").is_dir() else None
+def own_edition() -> Edition | None:
+    """The edition that ``GVGAI_JAR`` holds, or None if it is unset. One that holds neither is refused."""
+    if not os.environ.get("GVGAI_JAR"):
+        return None
+    for entry in own_classpath():
+        for landmark, edition in _LANDMARKS.items():
+            if _holds(entry, landmark):
+                return edition
+    raise SpritewiseError(
+        f"GVGAI_JAR ({os.environ['GVGAI_JAR']}) does not hold the GVG-AI framework: VGDLParser.class is not "
+        "in it. Name its jar or its folder of compiled classes, or unset GVGAI_JAR."
+    )
 
 
-def games_in(folder: Path) -> Path:
-    """The single-player games of a checkout of the framework; any other folder is returned as it is."""
-    inner = folder / "examples" / "gridphysics"
-    return inner if inner.is_dir() else folder
+def is_set_up(framework: Edition | None = None) -> bool:
+    """Whether there is a jar of that edition to run or, with None, of either."""
+    if framework is None:
+        return any(map(is_set_up, Edition))
+    return own_edition() == framework or installed(framework, "gvgai.jar").is_file()
+
+
+def default_edition() -> Edition:
+    """The edition where no game says which: that of ``GVGAI_JAR``, or else the oldest that is set up."""
+    return own_edition() or next(filter(is_set_up, Edition), Edition.Y2015)
+
+
+def own_game_folders() -> list[Path]:
+    """The folders of games that ``GVGAI_GAMES`` stands for; none if it is unset."""
+    if not (own := os.environ.get("GVGAI_GAMES")):
+        return []
+    folder = Path(own).expanduser().absolute()
+    if not folder.is_dir():
+        raise SpritewiseError(f"GVGAI_GAMES names {folder}, which is not a folder.")
+    return games_in(folder)
+
+
+def games_in(folder: Path) -> list[Path]:
+    """The single-player folders of a checkout, given it or one of them. Any other folder stands alone."""
+    examples = folder.parent if folder.name in GAME_FOLDERS else folder / "examples"
+    return [examples / name for name in GAME_FOLDERS if (examples / name).is_dir()] or [folder]
 
 
 def sprites_beside(games: Path) -> Path | None:
@@ -66,12 +93,17 @@ def sprites_beside(games: Path) -> Path | None:
     return next((place for place in places if place.is_dir()), None)
 
 
-def sprites_folder() -> Path:
-    """The images for the window. If the folder is absent, the framework draws coloured squares."""
-    games = games_folder()
-    return (games and sprites_beside(games)) or installed("sprites")
+def sprites_folder(edition: Edition) -> Path:
+    """The images beside ``GVGAI_GAMES``, or else the installed ones, which may be absent."""
+    beside = filter(None, map(sprites_beside, own_game_folders()))
+    return next(beside, installed(edition, "sprites"))
 
 
-def is_set_up() -> bool:
-    """Whether there is a framework to run. A wrong ``GVGAI_JAR`` counts, so that using it says why."""
-    return bool(os.environ.get("GVGAI_JAR")) or installed("gvgai.jar").is_file()
+def _holds(entry: Path, member: str) -> bool:
+    if entry.is_dir():
+        return (entry / member).is_file()
+    try:
+        with zipfile.ZipFile(entry) as jar:
+            return member in jar.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False

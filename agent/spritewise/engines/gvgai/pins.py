@@ -1,4 +1,4 @@
-"""Where the 2015 framework is published, and the checksums of its contents."""
+"""Where each edition of the framework is published, and the checksums of its contents."""
 
 import hashlib
 import json
@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from spritewise.frames import Edition
+
 
 @dataclass(frozen=True)
 class Pins:
     """Every checksum is a SHA-256. Those of games and sprites are made by ``digest``."""
 
+    edition: Edition
     jar_url: str
     jar: str
     archive_url: str
@@ -20,8 +23,8 @@ class Pins:
     sprites: str
 
 
-def published() -> Pins:
-    return Pins(**json.loads(Path(__file__).with_name("pins.json").read_bytes()))
+def published(edition: Edition) -> Pins:
+    return Pins(edition, **json.loads(Path(__file__).with_name("pins.json").read_bytes())[str(edition)])
 
 
 def game_files(name: str) -> list[str]:

@@ -42,9 +42,7 @@ class Keeper:
         stem = f"{episode.game}_level{episode.level}_seed{episode.seed}"
         if self._actions:
             path = self._actions / f"{stem}.txt"
-            record["actions"] = str(
-                write_new(path, lambda new: write_action_log(new, episode.seed, episode.actions))
-            )
+            record["actions"] = str(write_new(path, lambda new: write_action_log(new, episode)))
         if self._record:
             path = self._record if _is_trace(self._record) else self._record / f"{stem}.npz"
             record["trace"] = str(write_new(path, lambda new: write_trace(new, episode.trace())))

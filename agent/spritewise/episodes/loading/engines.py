@@ -1,20 +1,23 @@
 """Opens the engine that a user asked for."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai import GvgaiEngine, is_set_up
 from spritewise.engines.gvgai.build import find_tool
+from spritewise.engines.gvgai.locations import SETUP_HINT
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame
+from spritewise.frames import Action, Edition, Frame
 
 AUTO, GVGAI, BUILTIN = ENGINES = ("auto", "gvgai", "builtin")
 
 
-def engine_name(asked: str, needs_framework: str | None = None) -> str:
+def engine_name(asked: str, needs_framework: str | None = None, framework: Edition | None = None) -> str:
     """``gvgai`` or ``builtin``. ``auto`` prefers the real framework when it is set up.
 
+    If ``auto`` passes over one that is set up, it logs why. ``framework`` is the edition to be played.
     ``needs_framework`` names something that only the real framework can do, for the message.
     """
     asked = asked.lower()
@@ -24,19 +27,34 @@ def engine_name(asked: str, needs_framework: str | None = None) -> str:
         raise SpritewiseError(f"{needs_framework} needs the real framework: use --engine gvgai.")
     if asked != AUTO:
         return asked
-    return GVGAI if needs_framework or (is_set_up() and _has_jdk()) else BUILTIN
+    if needs_framework:
+        return GVGAI
+    if not is_set_up():
+        return BUILTIN
+    if obstacle := _obstacle(framework):
+        logging.getLogger(__name__).warning("Using the built-in engine, not GVG-AI. %s", obstacle)
+        return BUILTIN
+    return GVGAI
 
 
-def _has_jdk() -> bool:
+def _obstacle(framework: Edition | None) -> str | None:
     try:
-        return all(map(find_tool, ("java", "javac")))
-    except SpritewiseError:
-        return False
+        find_tool("java")
+        find_tool("javac")
+    except SpritewiseError as error:
+        return str(error)
+    return None if is_set_up(framework) else f"Its {framework} edition is not installed. {SETUP_HINT}"
 
 
-def open_engine(asked: str = AUTO, window: bool = False, classpath: Sequence[str | Path] = ()) -> Engine:
-    if engine_name(asked, "A window" if window else None) == GVGAI:
-        return GvgaiEngine(window, classpath)
+def open_engine(
+    asked: str = AUTO,
+    window: bool = False,
+    classpath: Sequence[str | Path] = (),
+    framework: Edition | None = None,
+) -> Engine:
+    """``framework`` is the edition of the first game. Either engine then follows each game's own."""
+    if engine_name(asked, "A window" if window else None, framework) == GVGAI:
+        return GvgaiEngine(window, classpath, framework)
     from spritewise.engines.builtin import BuiltinEngine
 
     return BuiltinEngine()
@@ -60,6 +78,9 @@ class ControlledEngine(Engine):
 
     def step(self, action: Action) -> Reply:
         return self._engine.step(action)
+
+    def escape(self) -> float:
+        return self._engine.escape()
 
     def close(self) -> None:
         self._engine.close()

@@ -92,7 +92,9 @@ class Looks:
         except SpritewiseError:  # The framework plays constructs that Rules cannot hold.
             self._classes = {number: SpriteClass(name) for number, name in class_names(game.path).items()}
         is_own = any(own.name == game.name for own in own_games())
-        self._images = {} if is_own else {path.stem: path for path in sprites_folder().glob("*.png")}
+        self._images = (
+            {} if is_own else {path.stem: path for path in sprites_folder(game.framework).glob("*.png")}
+        )
 
     def picture(self, number: int, category: int, size: int) -> Image.Image | None:
         """The class's transparent square of ``size`` pixels, or None if the game makes it invisible."""

@@ -102,7 +102,7 @@ class _Player:
     def _keep(self, episode: Episode, phase: str) -> dict[str, Any]:
         number = len(self.records) + 1
         log = paths.action_log(episode.game, number)
-        write_action_log(self._results / log, episode.seed, episode.actions)
+        write_action_log(self._results / log, episode)
         self.records.append(episode.record() | {"phase": phase, "episode": number, "actions": log})
         return self.records[-1]
 

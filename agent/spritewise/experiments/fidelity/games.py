@@ -12,9 +12,12 @@ from spritewise.engines.gvgai.files import read_log
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.results import paths
 from spritewise.evaluation.results.reader import read_run
-from spritewise.frames import Action, Frame
+from spritewise.frames import Action, Edition, Frame
 
-SEARCHER = "controllers.sampleMCTS.Agent"
+SEARCHERS = {
+    Edition.Y2015: "controllers.sampleMCTS.Agent",
+    Edition.Y2021: "tracks.singlePlayer.advanced.sampleMCTS.Agent",
+}
 
 Logs = dict[str, list[tuple[int, Path]]]
 """By a game's name, the level and the action log of each episode."""
@@ -48,7 +51,7 @@ def searched(
 
     Its forward model shares state with the running game: while it searches, logs stop carrying frogs.
     """
-    first = engine.start_controller(game, level, seed, SEARCHER, think_ms)
+    first = engine.start_controller(game, level, seed, SEARCHERS[game.framework], think_ms)
     actions = [frame.last_action for frame in played(engine, first, itertools.repeat(Action.NIL, ticks))[1:]]
     return played(engine, engine.start(game, level, seed), actions)
 
