@@ -2,7 +2,7 @@ import copy
 import math
 
 from spritewise.frames import Budget
-from spritewise.learning.pacing import STEPS_PER_SLICE, Backlog, part_of
+from spritewise.learning.pacing import CONFIG, JobRunner, part_of
 
 
 def counting(log, slices):
@@ -12,23 +12,23 @@ def counting(log, slices):
 
 
 def test_a_job_goes_on_where_the_last_budget_ended():
-    log, backlog = [], Backlog()
+    log, runner = [], JobRunner()
     jobs = [counting(log, 5)]
-    for budget, done in [(Budget(steps=2 * STEPS_PER_SLICE), 2), (Budget.of_ms(0), 2), (Budget(), 5)]:
-        backlog.work(budget, lambda: jobs.pop() if jobs else None)
+    for budget, done in [(Budget(steps=2 * CONFIG.steps_per_slice), 2), (Budget.of_ms(0), 2), (Budget(), 5)]:
+        runner.work(budget, lambda: jobs.pop() if jobs else None)
         assert log == list(range(done))
 
 
 def test_a_copy_does_not_share_the_job_under_way():
-    log, backlog = [], Backlog()
-    backlog.work(Budget(steps=1), lambda: counting(log, 5))
-    copy.deepcopy(backlog).work(Budget(), lambda: None)
+    log, runner = [], JobRunner()
+    runner.work(Budget(steps=1), lambda: counting(log, 5))
+    copy.deepcopy(runner).work(Budget(), lambda: None)
     assert log == [0]
 
 
 def test_no_slice_starts_without_time_for_it():
     log = []
-    Backlog(slice_seconds=60).work(Budget.of_ms(59_000), lambda: counting(log, 1))
+    JobRunner(slice_seconds=60).work(Budget.of_ms(59_000), lambda: counting(log, 1))
     assert not log
 
 

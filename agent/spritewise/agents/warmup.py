@@ -8,7 +8,7 @@ from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transiti
 _TICKS = 8
 
 
-def rehearse(agent: Agent) -> None:
+def warm_up(agent: Agent) -> None:
     """Take a throwaway agent twice through an episode with moves, births, deaths, a score and an end."""
     frames = [_frame(tick) for tick in range(_TICKS + 1)]
     for _ in range(2):

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +14,21 @@ from spritewise.frames.frame import LAST_TICK
 
 MOST_CLASSES = 4096
 """A saved model that speaks of a class number this high is taken to be damaged."""
+MOST_CELLS = 2**26
+"""The most numbers that a saved model's arrays may unfold into. A game of 63 classes needs far fewer."""
+ClassNumber = Annotated[int, msgspec.Meta(ge=0, lt=MOST_CLASSES)]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+PositiveCount = Annotated[int, msgspec.Meta(gt=0, lt=2**53)]
+MALFORMED = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    msgspec.DecodeError,
+)
+"""What ``Learner.restore`` may raise on data that is not its own."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +85,7 @@ class Learner(ABC):
     def restore(self, data: Mapping[str, Any]) -> None:
         """Replace what is known by a ``dump``, so that learning goes on from there.
 
-        Malformed data raises KeyError, IndexError, TypeError or ValueError.
+        Malformed data raises one of ``MALFORMED``, such as KeyError, TypeError or ValueError.
         """
 
     @abstractmethod

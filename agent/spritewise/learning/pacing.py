@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from spritewise.frames import Budget
@@ -10,8 +11,16 @@ T = TypeVar("T")
 Job = Generator[None, None, T]
 """Work that yields after each short slice, and returns its result."""
 
-STEPS_PER_SLICE = 100
-"""What a slice counts for in ``Budget.steps``."""
+
+@dataclass(frozen=True)
+class PacingConfig:
+    steps_per_slice: int = 100
+    """What a slice counts for in ``Budget.steps``, so that a move of 2,000 steps holds 20 slices."""
+    slice_seconds: float = 0.001
+    """Slices are cut to take less, so one that starts with this much left ends in time."""
+
+
+CONFIG = PacingConfig()
 
 
 def finish(job: Job[T]) -> T:
@@ -32,10 +41,10 @@ def part_of(budget: Budget, share: float, steps_if_unlimited: int) -> Budget:
     return Budget.of_ms(1000 * share * budget.seconds_left())
 
 
-class Backlog:
+class JobRunner:
     """Holds the job under way. A copy holds none, so a job must change nothing before its last slice."""
 
-    def __init__(self, slice_seconds: float = 0.001) -> None:
+    def __init__(self, slice_seconds: float = CONFIG.slice_seconds) -> None:
         """No slice is started with less than ``slice_seconds`` left."""
         self._slice_seconds = slice_seconds
         self._job: Job[None] | None = None
@@ -47,11 +56,11 @@ class Backlog:
             self._job = self._job or next_job()
             if self._job is None:
                 return
-            spent += STEPS_PER_SLICE
+            spent += CONFIG.steps_per_slice
             try:
                 next(self._job)
             except StopIteration:
                 self._job = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Backlog, (self._slice_seconds,)
+        return JobRunner, (self._slice_seconds,)

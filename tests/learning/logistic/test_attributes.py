@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spritewise.frames import Action, Transition
-from spritewise.learning.logistic.attributes import Watcher, describe
+from spritewise.learning.logistic.attributes import RowEncoder, describe
 from tests.learning.worlds import AVATAR, BAT, COIN, WALL, board, frame_of
 
 NAMES = {WALL: "wall", AVATAR: "avatar", COIN: "coin", BAT: "bat"}
@@ -16,11 +16,11 @@ def words(row):
     }
 
 
-def follow(*frames, watcher=None):
+def follow(*frames, encoder=None):
     """For each transition, each sprite's true variables in words."""
-    watcher = watcher or Watcher()
-    watcher.begin(frames[0])
-    return [[words(row) for row in watcher.follow(t)] for t in map(Transition, frames, frames[1:])]
+    encoder = encoder or RowEncoder()
+    encoder.begin(frames[0])
+    return [[words(row) for row in encoder.follow(t)] for t in map(Transition, frames, frames[1:])]
 
 
 def test_an_avatar_that_takes_a_coin():
@@ -41,7 +41,7 @@ def test_a_birth_is_credited_to_the_survivors_in_its_top_left_cell():
 
 
 def test_a_flipped_flag_is_the_next_row_s_input_too():
-    rows = [avatar for (avatar,) in follow(*[board("A")] * 400, watcher=Watcher(noise=0.05, seed=1))]
+    rows = [avatar for (avatar,) in follow(*[board("A")] * 400, encoder=RowEncoder(noise=0.05, seed=1))]
     moves = [{word.split()[-1] for word in row if word.startswith("moves")} for row in rows]
     past = [{word.split()[-1] for word in row if word.startswith("just moved")} for row in rows]
     assert past[1:] == moves[:-1]

@@ -3,8 +3,9 @@ import pytest
 
 from spritewise.experiments.papers.recording import rows_of
 from spritewise.learning.logistic.attributes import ALIVE, CONSTANT, RIGHT, spawn_variable
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.models import ClassModel, Ensemble
-from spritewise.learning.logistic.table import MOST_ROWS, Table
+from spritewise.learning.logistic.table import Table
 from spritewise.learning.logistic.training import TransferSettings, from_scratch, retrain, weigh
 from spritewise.learning.pacing import finish
 from tests.learning.worlds import played
@@ -87,6 +88,6 @@ def test_fitness_is_each_member_s_own_accuracy(random):
 
 def test_a_table_stops_growing():
     rows = rows_with(
-        *(([CONSTANT, *(32 + b for b in range(16) if n >> b & 1)], 1) for n in range(MOST_ROWS + 50))
+        *(([CONSTANT, *(32 + b for b in range(16) if n >> b & 1)], 1) for n in range(CONFIG.most_rows + 50))
     )
-    assert len(rows.counts) == MOST_ROWS
+    assert len(rows.counts) == CONFIG.most_rows

@@ -16,7 +16,7 @@ COIN_GONE, BAT_BORN, AVATAR_GONE = 2 * COIN + 1, 2 * BAT, 2 * AVATAR + 1
 
 def outcomes_of(*ticks):
     """Models of ticks given as (events with their counts, change of score, outcome, how many times)."""
-    data = [[sorted(events.items()), gain, outcome, count] for events, gain, outcome, count in ticks]
+    data = [[tuple(sorted(events.items())), gain, outcome, count] for events, gain, outcome, count in ticks]
     return finish(Outcomes.trained(Ticks.restored(data)))
 
 

@@ -6,16 +6,13 @@ import numpy as np
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.papers.explorer import DEATH, Explorer
-from spritewise.agents.warmup import rehearse
+from spritewise.agents.warmup import warm_up
 from spritewise.frames import Action, Budget, Frame
 from spritewise.frames.frame import CLASS, ID
 from spritewise.learning.logistic.attributes import ALIVE, looking_cell
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.learner import Forecast, LogisticLearner
 from spritewise.learning.pacing import part_of
-
-_WIN = 2.0
-_MOVE_STEPS, _PAUSE_STEPS = 4_000, 400_000
-"""What a move and the pause between episodes get where the budget has no limit."""
 
 
 class ScratchAgent(Agent):
@@ -31,7 +28,7 @@ class ScratchAgent(Agent):
         self.learner = self._new_learner(options)
         self._explorer = Explorer(np.random.default_rng(options.seed % 2**64))
         self._level: int | None = None
-        rehearse(copy.deepcopy(self))
+        warm_up(copy.deepcopy(self))
 
     def _new_learner(self, options: AgentOptions) -> LogisticLearner:
         return LogisticLearner(options.seed)
@@ -39,10 +36,10 @@ class ScratchAgent(Agent):
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         self._level = briefing.level
         self.learner.begin(frame)
-        self.learner.fit(part_of(budget, 0.5, _PAUSE_STEPS))
+        self.learner.fit(part_of(budget, CONFIG.pause_share, CONFIG.pause_steps))
 
     def act(self, frame: Frame, budget: Budget) -> Action:
-        self.learner.keep_up(part_of(budget, 0.25, _MOVE_STEPS))
+        self.learner.fit_online(part_of(budget, CONFIG.move_share, CONFIG.move_steps))
         avatar = frame.avatar
         if avatar is None or not frame.actions:
             return Action.NIL
@@ -54,7 +51,7 @@ class ScratchAgent(Agent):
         for index, forecast in enumerate(forecasts):
             win, loss = self.learner.endings.chances(_classes_alive(frame, forecast))
             if max(win, loss) > 0.5:
-                values[index] = _WIN if win > loss else DEATH
+                values[index] = CONFIG.win_value if win > loss else DEATH
         return actions[self._explorer.best(values)]
 
 

@@ -8,21 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing
-from spritewise.agents.warmup import rehearse
+from spritewise.agents.warmup import warm_up
 from spritewise.frames import Action, Budget, Frame, Outcome
 from spritewise.learning.pacing import part_of
 from spritewise.learning.trees.attributes import S_DX, S_X, Ints, empty_grid
+from spritewise.learning.trees.config import CONFIG
 from spritewise.learning.trees.forward import Rollouts
 from spritewise.learning.trees.learner import TreeLearner
 
-_DEPTH = 12
-_BATCH = 30
-_MOST_STEPS = 4_000
-"""The model is too rough to repay more search than this."""
-_PAUSE_STEPS = 400_000
-_DISCOUNTS = 0.9 ** np.arange(_DEPTH)
-_ENDING, _NOVELTY = 100.0, 0.1
-_TRIAL_MOVES, _LEAST_CHANCE = 20, 0.05
+_DISCOUNTS = CONFIG.discount ** np.arange(CONFIG.depth)
 
 
 class TreesAgent(Agent):
@@ -38,18 +32,18 @@ class TreesAgent(Agent):
     def __init__(self, options: AgentOptions) -> None:
         self.learner = TreeLearner(options.seed)
         self._random = np.random.default_rng(options.seed % 2**64)
-        self._plan = np.zeros(_DEPTH, np.int32)
+        self._plan = np.zeros(CONFIG.depth, np.int32)
         self._visits = np.zeros((0, 0))
         self._moves = 0
-        rehearse(copy.deepcopy(self))
+        warm_up(copy.deepcopy(self))
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         self._visits = np.zeros((frame.columns, frame.rows))
         self.learner.begin(frame)
-        self.learner.fit(part_of(budget, 0.6, _PAUSE_STEPS))
+        self.learner.fit(part_of(budget, CONFIG.pause_share, CONFIG.pause_steps))
 
     def act(self, frame: Frame, budget: Budget) -> Action:
-        self.learner.keep_up(part_of(budget, 0.3, _MOST_STEPS))
+        self.learner.fit_online(part_of(budget, CONFIG.sketch_share, CONFIG.most_steps))
         state, avatar = self.learner.tracker.scene(frame)
         if avatar < 0 or not frame.actions:
             return Action.NIL
@@ -61,15 +55,17 @@ class TreesAgent(Agent):
         def roll_out(plans: Ints) -> Rollouts:
             return self.learner.forward.roll_out(state, avatar, empty_grid(frame), unit, plans)
 
-        if self._random.random() < max(_LEAST_CHANCE, _TRIAL_MOVES / (_TRIAL_MOVES + self._moves)):
+        if self._random.random() < max(
+            CONFIG.least_random_chance, CONFIG.random_moves / (CONFIG.random_moves + self._moves)
+        ):
             safe = actions[roll_out(actions.reshape(-1, 1)).outcomes[:, 0] != Outcome.LOST]
             return Action(self._random.choice(safe if len(safe) else actions))
-        self._search(roll_out, actions, part_of(budget, 0.5, 2 * _MOST_STEPS))
+        self._search(roll_out, actions, part_of(budget, CONFIG.search_share, 2 * CONFIG.most_steps))
         return Action(self._plan[0])
 
     def _search(self, roll_out: Callable[[Ints], Rollouts], actions: Ints, budget: Budget) -> None:
         """Improve the plan. The first batch is small, and tells how long a plan takes to roll out."""
-        steps_left = _MOST_STEPS if budget.steps is None else min(budget.steps, _MOST_STEPS)
+        steps_left = CONFIG.most_steps if budget.steps is None else min(budget.steps, CONFIG.most_steps)
         self._plan = np.roll(np.where(np.isin(self._plan, actions), self._plan, 0), -1)
         size = len(actions) + 1
         while size > 1:
@@ -78,25 +74,28 @@ class TreesAgent(Agent):
             values = self._values(roll_out(plans))
             self._plan = plans[self._random.choice(np.flatnonzero(values == values.max()))]
             steps_left -= plans.size
-            size = min(_BATCH, steps_left // _DEPTH)
+            size = min(CONFIG.batch, steps_left // CONFIG.depth)
             if budget.steps is None:
                 size = int(min(size, len(plans) * budget.seconds_left() / (time.perf_counter() - started)))
 
     def _variations(self, actions: Ints, size: int) -> Ints:
         """The plan itself, a plan that opens with each action, and others that open as the plan does."""
-        plans = self._random.choice(actions, (size, _DEPTH))
-        # Half the actions repeat the one before, because a walk that keeps turning gets nowhere.
-        fresh = np.where(self._random.random(plans.shape) < 0.5, np.arange(_DEPTH), 0)
+        plans = self._random.choice(actions, (size, CONFIG.depth))
+        fresh = np.where(
+            self._random.random(plans.shape) < 1 - CONFIG.repeat_chance, np.arange(CONFIG.depth), 0
+        )
         plans[1 : len(actions) + 1, 0] = actions[: size - 1]
         plans = np.take_along_axis(plans, np.maximum.accumulate(fresh, axis=1), axis=1)
-        kept = self._random.integers(0, _DEPTH, size)
-        kept[0], kept[1 : len(actions) + 1] = _DEPTH, 0
-        return np.where(np.arange(_DEPTH) < kept[:, None], self._plan, plans)
+        kept = self._random.integers(0, CONFIG.depth, size)
+        kept[0], kept[1 : len(actions) + 1] = CONFIG.depth, 0
+        return np.where(np.arange(CONFIG.depth) < kept[:, None], self._plan, plans)
 
     def _values(self, rollouts: Rollouts) -> NDArray[np.float64]:
         ending = (rollouts.outcomes == Outcome.WON) * 1.0 - (rollouts.outcomes == Outcome.LOST)
         novelty = 1 / (1 + self._visits[self._inside(rollouts.cells)])
-        return ((rollouts.gains + _ENDING * ending + _NOVELTY * novelty) * _DISCOUNTS).sum(axis=1)
+        return (
+            (rollouts.gains + CONFIG.ending_value * ending + CONFIG.novelty_value * novelty) * _DISCOUNTS
+        ).sum(axis=1)
 
     def _inside(self, cells: NDArray[np.integer]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
         """An index into the visits, of the nearest cells on the grid."""

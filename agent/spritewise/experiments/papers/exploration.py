@@ -26,7 +26,7 @@ from spritewise.experiments.papers.recording import (
 from spritewise.experiments.papers.study import Jobs, Record, Setup
 from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.frames.frame import ID
-from spritewise.learning.logistic.attributes import ALIVE, BASIC_OUTPUTS, Watcher, looking_cell, set_action
+from spritewise.learning.logistic.attributes import ALIVE, BASIC_OUTPUTS, RowEncoder, looking_cell, set_action
 from spritewise.learning.logistic.models import Ensemble
 from spritewise.learning.logistic.table import Rows
 from spritewise.learning.logistic.training import TransferSettings, from_scratch, retrain, weigh
@@ -49,19 +49,19 @@ class ExploringAgent(Agent):
     def __init__(self, model: Ensemble, seed: int, likeliest: bool = False) -> None:
         self._model, self._likeliest = model, likeliest
         self._explorer = Explorer(np.random.default_rng(seed))
-        self._watcher = Watcher()
+        self._encoder = RowEncoder()
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
-        self._watcher.begin(frame)
+        self._encoder.begin(frame)
 
     def observe(self, transition: Transition) -> None:
-        self._watcher.follow(transition)
+        self._encoder.follow(transition)
 
     def act(self, frame: Frame, budget: Budget) -> Action:
         avatar = frame.avatar
         if avatar is None:
             return Action.NIL
-        rows = self._watcher.inputs(frame, Action.NIL)[frame.sprites[:, ID] == avatar[ID]].repeat(
+        rows = self._encoder.inputs(frame, Action.NIL)[frame.sprites[:, ID] == avatar[ID]].repeat(
             len(Action), 0
         )
         for action in Action:

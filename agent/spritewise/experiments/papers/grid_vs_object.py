@@ -21,10 +21,11 @@ from spritewise.experiments.papers.statistics import mean
 from spritewise.experiments.papers.study import Jobs, Record, Report, Setup, Table, figures, select
 from spritewise.frames import Action, Frame
 from spritewise.frames.frame import CLASS, X, Y
-from spritewise.learning.logistic.attributes import Watcher
+from spritewise.learning.logistic.attributes import RowEncoder
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.models import Ensemble
 from spritewise.learning.logistic.table import Rows
-from spritewise.learning.logistic.training import SOURCE_UPDATES, from_scratch
+from spritewise.learning.logistic.training import from_scratch
 from spritewise.learning.pacing import finish
 
 MAZE = Path(__file__).with_name("maze") / "maze.txt"
@@ -50,7 +51,8 @@ def _run(setup: Setup, run: int, engine: Engine) -> list[Record]:
     avatar = avatar_class(plays[0])
     network, order = _train_network(*_planes(plays[0], avatar), seed), np.random.default_rng(seed)
     models = {
-        k: Ensemble([finish(from_scratch(r, order, SOURCE_UPDATES))]) for k, r in rows_of(plays[0]).items()
+        k: Ensemble([finish(from_scratch(r, order, CONFIG.source_updates))])
+        for k, r in rows_of(plays[0]).items()
     }
     marks = {
         "grid": [
@@ -112,11 +114,11 @@ def _mark_planes(predicted: NDArray[np.float64], outputs: NDArray[np.float64]) -
 
 
 def _mark_objects(models: dict[int, Ensemble], play: Sequence[Episode], avatar: int) -> Marks:
-    watcher, marks = Watcher(), []
+    encoder, marks = RowEncoder(), []
     for episode in play:
-        watcher.begin(episode.frames[0])
+        encoder.begin(episode.frames[0])
         for transition in episode.transitions():
-            rows, classes = watcher.follow(transition), transition.before.sprites[:, CLASS]
+            rows, classes = encoder.follow(transition), transition.before.sprites[:, CLASS]
             ones = np.ones(len(rows), np.int64)
             right = {
                 k: m.is_right(Rows(rows[classes == k], ones[classes == k])).all() for k, m in models.items()

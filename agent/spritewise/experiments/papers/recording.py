@@ -14,10 +14,11 @@ from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import Pace
 from spritewise.frames import Action, Budget, Frame
 from spritewise.frames.frame import CLASS
-from spritewise.learning.logistic.attributes import Watcher
+from spritewise.learning.logistic.attributes import RowEncoder
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.models import ClassModel, Ensemble
 from spritewise.learning.logistic.table import Rows, Table, add_rows
-from spritewise.learning.logistic.training import SOURCE_UPDATES, from_scratch
+from spritewise.learning.logistic.training import from_scratch
 from spritewise.learning.pacing import finish
 
 SOURCE_FRAMES = 500
@@ -61,12 +62,12 @@ def record(engine: Engine, game: Game, level: int, frames: int, seed: int) -> li
 
 def rows_of(episodes: Iterable[Episode], noise: float = 0.0, seed: int = 0) -> dict[int, Rows]:
     """Each class's rows. None of them crosses a restart."""
-    watcher = Watcher(noise, seed)
+    encoder = RowEncoder(noise, seed)
     tables: dict[int, Table] = {}
     for episode in episodes:
-        watcher.begin(episode.frames[0])
+        encoder.begin(episode.frames[0])
         for transition in episode.transitions():
-            add_rows(tables, transition.before.sprites[:, CLASS], watcher.follow(transition))
+            add_rows(tables, transition.before.sprites[:, CLASS], encoder.follow(transition))
     return {number: tables[number].rows() for number in sorted(tables)}
 
 
@@ -86,4 +87,4 @@ def library_of(engine: Engine, games: Iterable[str], seed: int) -> Ensemble:
 def _source_models(engine: Engine, game: str, seed: int) -> list[ClassModel]:
     classes = rows_of(record(engine, find_game(game), 0, SOURCE_FRAMES, seed))
     order = np.random.default_rng(seed)
-    return [finish(from_scratch(rows, order, SOURCE_UPDATES)) for rows in classes.values()]
+    return [finish(from_scratch(rows, order, CONFIG.source_updates)) for rows in classes.values()]

@@ -81,7 +81,7 @@ def set_action(inputs: Packed, frame: Frame, action: Action) -> None:
     inputs[:, _SELF] = inputs[:, _SELF] & np.uint8((1 << _FACING_BIT) - 1) | np.uint8(forward << _FACING_BIT)
 
 
-class Watcher:
+class RowEncoder:
     """Follows an episode and turns it into rows.
 
     With ``noise``, each movement flag flips with that probability, both as the output of one row and as

@@ -1,6 +1,6 @@
 """The thesis's termination model: the chances of a win and of a loss, given which classes are alive."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,12 @@ import numpy as np
 from spritewise.frames import Frame, Outcome
 from spritewise.frames.frame import CLASS
 from spritewise.learning.base import outcome_of
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.models import dump_weights, restore_weights
 from spritewise.learning.logistic.regression import descend, mix
+from spritewise.learning.logistic.storage import StoredEndings
 from spritewise.learning.pacing import Job
 
-_RATE, _MOMENTUM, _EPOCHS = 0.3, 0.5, 500
-_MOST_ROWS = 256
 _BOTH_COLUMNS, _WHOLE_SHARES = np.arange(2), np.ones(2, np.float32)
 
 
@@ -36,7 +36,7 @@ class Endings:
 
     def add(self, frame: Frame) -> None:
         row = _pack(np.flatnonzero(np.bincount(frame.sprites[:, CLASS])).tolist())
-        if row not in self._seen and len(self._seen) >= _MOST_ROWS:
+        if row not in self._seen and len(self._seen) >= CONFIG.most_ending_rows:
             del self._seen[min(self._seen, key=lambda old: (any(self._seen[old][1:]), self._seen[old][0]))]
         seen = self._seen.setdefault(row, [0, 0, 0])
         seen[0] += 1
@@ -50,7 +50,13 @@ class Endings:
             inputs = np.array(list(self._seen), np.bytes_).view(np.uint8).reshape(len(self._seen), -1)
             seen = np.array(list(self._seen.values()), np.float32)
             weights = yield from descend(
-                weights, inputs, seen[:, 1:] / seen[:, :1], _EPOCHS, random, _RATE, _MOMENTUM
+                weights,
+                inputs,
+                seen[:, 1:] / seen[:, :1],
+                CONFIG.ending_epochs,
+                random,
+                CONFIG.ending_rate,
+                CONFIG.ending_momentum,
             )
         self.weights, self.trained_on = weights, frames
 
@@ -69,14 +75,14 @@ class Endings:
         }
 
     @classmethod
-    def restored(cls, data: Mapping[str, Any]) -> "Endings":
+    def restored(cls, data: StoredEndings) -> "Endings":
         endings = cls()
-        endings.weights = restore_weights(data["weights"], 2)
-        for row, (frames, wins, losses) in dict(data["rows"]).items():
-            if not (row and 0 < frames < 2**53 and min(wins, losses) >= 0 and wins + losses <= frames):
-                raise ValueError("A row of the termination model has impossible counts.")
-            endings._seen[bytes.fromhex(row)] = [int(frames), int(wins), int(losses)]
-            endings.frames += int(frames)
+        endings.weights = restore_weights(data.weights, 2)
+        for row, (frames, wins, losses) in data.rows.items():
+            if wins + losses > frames:
+                raise ValueError("A row of the termination model has more endings than frames.")
+            endings._seen[bytes.fromhex(row)] = [frames, wins, losses]
+            endings.frames += frames
         return endings
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames import Action, Budget, Category, Frame, Transition
+from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, X
 from spritewise.learning.base import Learner, Prediction
 from spritewise.learning.logistic.attributes import (
@@ -19,28 +20,21 @@ from spritewise.learning.logistic.attributes import (
     LEFT,
     RIGHT,
     UP,
-    Watcher,
+    RowEncoder,
     set_action,
     spawned_class,
 )
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.endings import Endings
 from spritewise.learning.logistic.models import Ensemble
+from spritewise.learning.logistic.storage import StoredLearner
 from spritewise.learning.logistic.strides import Strides
 from spritewise.learning.logistic.table import Table, add_rows, distinct, with_class
-from spritewise.learning.logistic.training import (
-    SOURCE_UPDATES,
-    TARGET_UPDATES,
-    TransferSettings,
-    from_scratch,
-    retrain,
-    weigh,
-)
+from spritewise.learning.logistic.training import TransferSettings, from_scratch, retrain, weigh
 from spritewise.learning.logistic.wording import explain_class, explain_endings
-from spritewise.learning.pacing import Backlog, Job, finish
+from spritewise.learning.pacing import Job, JobRunner, finish
 
-IN_PLAY = TransferSettings(shortlist=12)
-"""The thesis's weights, over few enough of a large library's models to retrain between moves."""
-_WORTH_A_MOVE = 0.05
+IN_PLAY = TransferSettings(shortlist=CONFIG.shortlist)
 
 
 @dataclass(frozen=True)
@@ -66,8 +60,8 @@ class LogisticLearner(Learner):
         self._seed = seed % 2**64
         self._library = library
         self._settings = settings
-        self._watcher = Watcher()
-        self._backlog = Backlog()
+        self._encoder = RowEncoder()
+        self._jobs = JobRunner()
         self._tables: dict[int, Table] = {}
         self._models: dict[int, Ensemble] = {}
         self._trained_on: dict[int, tuple[int, int]] = {}
@@ -77,10 +71,10 @@ class LogisticLearner(Learner):
         self.endings = Endings()
 
     def begin(self, frame: Frame) -> None:
-        self._watcher.begin(frame)
+        self._encoder.begin(frame)
 
     def observe(self, transition: Transition) -> None:
-        rows = self._watcher.follow(transition)
+        rows = self._encoder.follow(transition)
         if not self.frozen:
             add_rows(self._tables, transition.before.sprites[:, CLASS], rows)
             self._categories.update(transition.births()[:, [CLASS, CATEGORY]].tolist())
@@ -88,15 +82,15 @@ class LogisticLearner(Learner):
             self.endings.add(transition.after)
 
     def fit(self, budget: Budget) -> None:
-        self._backlog.work(budget, partial(self._next_job, 0.0))
+        self._jobs.work(budget, partial(self._next_job, 0.0))
 
-    def keep_up(self, budget: Budget) -> None:
-        """Like ``fit``, but leave alone the models that have had little news since they were trained."""
-        self._backlog.work(budget, partial(self._next_job, _WORTH_A_MOVE))
+    def fit_online(self, budget: Budget) -> None:
+        """Like ``fit``, but leave alone the models whose rows have changed little since they were trained."""
+        self._jobs.work(budget, partial(self._next_job, CONFIG.least_change))
 
     def forecasts(self, frame: Frame, actions: Sequence[Action]) -> Iterator[Forecast]:
         """What may follow the newest frame, for each action in turn."""
-        rows = self._watcher.inputs(frame, Action.NIL)
+        rows = self._encoder.inputs(frame, Action.NIL)
         first, group = distinct(with_class(frame.sprites[:, CLASS], rows))
         rows = rows[first]
         numbers, starts = np.unique(frame.sprites[first, CLASS], return_index=True)
@@ -141,7 +135,7 @@ class LogisticLearner(Learner):
         return {
             "models": {str(number): self._models[number].dump() for number in sorted(self._models)},
             "rows": {str(number): self._tables[number].dump() for number in sorted(self._tables)},
-            "outdated": [number for number in sorted(self._tables) if self._news(number)],
+            "outdated": [number for number in sorted(self._tables) if self._change(number)],
             "categories": {str(number): category for number, category in self._categories.items()},
             "steps": self._strides.dump(),
             "endings": self.endings.dump(),
@@ -152,20 +146,19 @@ class LogisticLearner(Learner):
         source = copy.copy(self)
         source._library, source._models, source._trained_on = None, {}, {}
         for number in self._tables:
-            finish(source._train(number, SOURCE_UPDATES))
+            finish(source._train(number, CONFIG.source_updates))
         return source.dump()
 
     def restore(self, data: Mapping[str, Any]) -> None:
-        tables = {int(number): Table.restored(rows) for number, rows in dict(data["rows"]).items()}
-        models = {int(number): Ensemble.restored(model) for number, model in dict(data["models"]).items()}
-        categories = {int(number): int(Category(kind)) for number, kind in dict(data["categories"]).items()}
-        if not models.keys() <= tables.keys() or min(tables, default=0) < 0:
-            raise ValueError("A class has a model and no rows, or a negative number.")
-        current = models.keys() - set(data["outdated"])
-        self._strides, self.endings = Strides.restored(data["steps"]), Endings.restored(data["endings"])
+        stored = msgspec.convert(data, StoredLearner, str_keys=True)
+        tables = {number: Table.restored(rows) for number, rows in stored.rows.items()}
+        models = {number: Ensemble.restored(members) for number, members in stored.models.items()}
+        categories = {number: category.value for number, category in stored.categories.items()}
+        current = models.keys() - set(stored.outdated)
+        self._strides, self.endings = Strides.restored(stored.steps), Endings.restored(stored.endings)
         self._tables, self._models, self._categories = tables, models, categories
         self._trained_on = {number: (tables[number].total, tables[number].novel) for number in current}
-        self._backlog = Backlog()
+        self._jobs = JobRunner()
 
     def explain(self, names: Mapping[int, str]) -> list[str]:
         if not self._models:
@@ -175,22 +168,21 @@ class LogisticLearner(Learner):
             lines += explain_class(number, self._models[number], self._tables[number].rows(), names)
         return lines + explain_endings(self.endings, names)
 
-    def _next_job(self, least_news: float) -> Job[None] | None:
-        """Train whichever model has had most news, as a share of what it was trained on."""
-        news = {number: self._news(number) for number in self._tables}
-        number = max(news, key=news.__getitem__, default=None)
-        if number is not None and news[number] > least_news:
-            return self._train(number, TARGET_UPDATES)
+    def _next_job(self, least_change: float) -> Job[None] | None:
+        """Train whichever model has the most new rows, as a share of what it was trained on."""
+        change = {number: self._change(number) for number in self._tables}
+        number = max(change, key=change.__getitem__, default=None)
+        if number is not None and change[number] > least_change:
+            return self._train(number, CONFIG.target_updates)
         # A game ends only between episodes, so the endings need no attention inside a move.
-        if not least_news and self.endings.trained_on != self.endings.frames:
+        if not least_change and self.endings.trained_on != self.endings.frames:
             return self.endings.train(np.random.default_rng(self._seed))
         return None
 
-    def _news(self, number: int) -> float:
+    def _change(self, number: int) -> float:
         table = self._tables[number]
         total, novel = self._trained_on.get(number, (0, 0))
-        # Repeats only shift the means of rows, so they count for much less than new rows.
-        return (table.novel - novel) / (novel + 1) + 0.1 * (1 - total / table.total)
+        return (table.novel - novel) / (novel + 1) + CONFIG.repeat_weight * (1 - total / table.total)
 
     def _train(self, number: int, updates: int) -> Job[None]:
         table = self._tables[number]

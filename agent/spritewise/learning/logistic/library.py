@@ -3,11 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
-from spritewise.learning.base import class_name
+from spritewise.learning.base import MALFORMED, class_name
 from spritewise.learning.logistic.models import ClassModel, Ensemble
+from spritewise.learning.logistic.storage import StoredModels
+
+
+class _Source(msgspec.Struct):
+    agent: str
+    game: str
+    names: dict[int, str]
+    learner: Any
 
 
 def read_library(paths: Sequence[Path]) -> Ensemble | None:
@@ -21,20 +32,18 @@ def read_library(paths: Sequence[Path]) -> Ensemble | None:
 
 
 def _read_source(path: Path) -> list[ClassModel]:
-    document = read_document(path, "model", 1)
-    if document.get("agent") not in ("scratch", "transfer"):
+    source = read_document(path, "model", 1, _Source)
+    if source.agent not in ("scratch", "transfer"):
         raise SpritewiseError(
-            f"{path} is a model of the {document.get('agent')} agent, and the transfer agent borrows only "
+            f"{path} is a model of the {source.agent} agent, and the transfer agent borrows only "
             "from scratch and transfer models. Make a library with: spritewise sources --agent transfer"
         )
     try:
-        names = {int(number): str(name) for number, name in dict(document["names"]).items()}
         return [
             replace(
-                ClassModel.restored(members[0]),
-                source=f"{class_name(int(number), names)} in {document['game']}",
+                ClassModel.restored(members[0]), source=f"{class_name(number, source.names)} in {source.game}"
             )
-            for number, members in dict(document["learner"]["models"]).items()
+            for number, members in msgspec.convert(source.learner, StoredModels, str_keys=True).models.items()
         ]
-    except (KeyError, IndexError, TypeError, ValueError) as error:
+    except MALFORMED as error:
         raise SpritewiseError(f"The source model {path} is damaged.") from error

@@ -1,19 +1,18 @@
 """A class's model, and several of them as one weighted ensemble."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.learning.base import MOST_CLASSES
-from spritewise.learning.logistic.attributes import BASIC_OUTPUTS, Packed, describe, is_output, spawn_variable
+from spritewise.learning.logistic.attributes import BASIC_OUTPUTS, Packed, describe, is_output
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.regression import DECIMALS, Weights, count_right, mix
+from spritewise.learning.logistic.storage import StoredMember, StoredWeights
 from spritewise.learning.logistic.table import Rows
 from spritewise.learning.pacing import Job
-
-_SUMS_PER_SLICE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +40,14 @@ class ClassModel:
         }
 
     @classmethod
-    def restored(cls, data: Mapping[str, Any]) -> "ClassModel":
-        outputs = [int(variable) for variable in data["outputs"]]
-        valid = {v for v in outputs if is_output(v) and v < spawn_variable(MOST_CLASSES)}
-        if outputs != sorted(valid | set(range(BASIC_OUTPUTS))):
+    def restored(cls, data: StoredMember) -> "ClassModel":
+        if data.outputs != sorted({*filter(is_output, data.outputs), *range(BASIC_OUTPUTS)}):
             raise ValueError("These are not the outputs of a class model.")
-        weights = restore_weights(data["weights"], len(outputs))
-        for variable in data["weights"]:
-            describe(int(variable), {})
-        return cls(weights, np.array(outputs, np.int64), str(data["source"]))
+        for variable in data.weights:
+            describe(variable, {})
+        return cls(
+            restore_weights(data.weights, len(data.outputs)), np.array(data.outputs, np.int64), data.source
+        )
 
 
 class Ensemble:
@@ -88,7 +86,7 @@ class Ensemble:
         outputs = np.union1d(self.outputs, rows.outputs)
         truth, slots = rows.values(outputs), np.searchsorted(outputs, self.columns)
         right = np.zeros(len(self.members), np.int64)
-        stride = max(1, _SUMS_PER_SLICE // len(slots))
+        stride = max(1, CONFIG.sums_per_slice // len(slots))
         for first in range(0, len(truth), stride):
             yield
             part = slice(first, first + stride)
@@ -101,9 +99,9 @@ class Ensemble:
         return [{"share": share, **m.dump()} for share, m in zip(self.shares, self.members, strict=True)]
 
     @classmethod
-    def restored(cls, data: Sequence[Mapping[str, Any]]) -> "Ensemble":
-        shares = [float(member["share"]) for member in data]
-        if not (abs(sum(shares) - 1) < 1e-6 and min(shares) >= 0):
+    def restored(cls, data: Sequence[StoredMember]) -> "Ensemble":
+        shares = [member.share for member in data]
+        if abs(sum(shares) - 1) > 1e-6:
             raise ValueError("The shares of an ensemble must sum to 1.")
         return cls([ClassModel.restored(member) for member in data], shares)
 
@@ -114,13 +112,7 @@ def dump_weights(weights: Weights) -> dict[str, list[float]]:
     return dict(zip(map(str, used), weights[used].astype(np.float64).round(DECIMALS).tolist(), strict=True))
 
 
-def restore_weights(data: Mapping[str, Sequence[float]], columns: int) -> Weights:
-    variables = [int(variable) for variable in data]
-    if not all(0 <= variable < spawn_variable(MOST_CLASSES) for variable in variables):
-        raise ValueError("A weight is for a variable that cannot exist.")
-    values = np.array(list(dict(data).values()), np.float64).reshape(len(variables), columns)
-    if not (np.abs(values) < 1e6).all():
-        raise ValueError("A weight is out of range.")
-    weights = np.zeros((max(variables, default=0) + 1, columns), np.float32)
-    weights[variables] = values
+def restore_weights(data: StoredWeights, columns: int) -> Weights:
+    weights = np.zeros((max(data, default=0) + 1, columns), np.float32)
+    weights[list(data)] = np.array(list(data.values())).reshape(len(data), columns)
     return weights

@@ -12,16 +12,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 from spritewise.learning.logistic.attributes import Packed
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.pacing import Job
 
 Weights = NDArray[np.float32]
 """Shape (variables, columns). A column is one logistic model; variables past the end weigh 0."""
 
-RATE = 0.1
 DECIMALS = 3
 """Trained weights are rounded to this, so that a short saved model predicts exactly as the live one."""
 _LARGEST_EXPONENT = cast(float, np.float32(60))
-_UPDATES_PER_SLICE = 40_000
 
 
 def descend(
@@ -30,7 +29,7 @@ def descend(
     targets: NDArray[np.float32],
     epochs: int,
     random: np.random.Generator,
-    rate: float = RATE,
+    rate: float = CONFIG.rate,
     momentum: float = 0.0,
 ) -> Job[Weights]:
     """Train a copy of ``start`` towards ``targets`` (rows, columns), reshuffling the rows every epoch."""
@@ -41,7 +40,7 @@ def descend(
     velocity = np.zeros_like(weights)
     targets = np.ascontiguousarray(targets, np.float32)
     order = random.permuted(np.tile(np.arange(len(inputs)), (epochs, 1)), axis=1).ravel()
-    stride = max(1, _UPDATES_PER_SLICE // (weights.size // 8 + 1 if momentum else weights.shape[1]))
+    stride = max(1, CONFIG.updates_per_slice // (weights.size // 8 + 1 if momentum else weights.shape[1]))
     for first in range(0, len(order), stride):
         yield
         _update(weights, velocity, inputs, targets, order[first : first + stride], rate, momentum)

@@ -1,7 +1,7 @@
 """How far each class usually steps. The thesis's models say only which way."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from spritewise.frames import Transition
 from spritewise.frames.frame import CLASS
 from spritewise.learning.logistic.attributes import DOWN, LEFT, RIGHT, UP
+from spritewise.learning.logistic.config import CONFIG
+from spritewise.learning.logistic.storage import StoredStep
 from spritewise.learning.steps import rescale
-
-_MOST_STEPS = 256
 
 
 class Strides:
@@ -28,8 +28,7 @@ class Strides:
         for (number, along, pixels), count in seen.items():
             step = (((LEFT, RIGHT), (UP, DOWN))[along][pixels > 0], transition.before.block, abs(pixels))
             steps = self._steps.setdefault(number, Counter())
-            # Only teleports give this many lengths, and one is as poor a guess as another.
-            if step not in steps and len(steps) >= _MOST_STEPS:
+            if step not in steps and len(steps) >= CONFIG.most_steps:
                 del steps[min(steps, key=steps.__getitem__)]
             steps[step] += count
 
@@ -50,10 +49,8 @@ class Strides:
         return [[number, *step, n] for number, steps in self._steps.items() for step, n in steps.items()]
 
     @classmethod
-    def restored(cls, data: Iterable[Sequence[int]]) -> "Strides":
+    def restored(cls, data: Iterable[StoredStep]) -> "Strides":
         strides = cls()
         for number, way, block, pixels, count in data:
-            if not (0 < block < 2**16 and 0 < pixels < 2**20):
-                raise ValueError("A step has an impossible length.")
-            strides._steps.setdefault(int(number), Counter())[int(way), int(block), int(pixels)] = int(count)
+            strides._steps.setdefault(number, Counter())[way, block, pixels] = count
         return strides

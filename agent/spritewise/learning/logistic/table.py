@@ -1,7 +1,6 @@
 """The rows that each class has given, counted rather than listed."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.learning.logistic.attributes import ALIVE, BASIC_OUTPUTS, Packed, only_inputs
+from spritewise.learning.logistic.config import CONFIG
+from spritewise.learning.logistic.storage import StoredRows
 
-MOST_ROWS = 4000
-"""Distinct rows kept for a class. Past this the oldest goes, which bounds memory and training time."""
 _CLASS_BYTES = 2
 
 
@@ -74,7 +73,7 @@ class Table:
     def add(self, row: bytes, count: int) -> None:
         if row not in self._counts:
             self.novel += 1
-            if len(self._counts) >= MOST_ROWS:
+            if len(self._counts) >= CONFIG.most_rows:
                 del self._counts[next(iter(self._counts))]
         self._counts[row] = self._counts.get(row, 0) + count
         self.total += count
@@ -87,14 +86,10 @@ class Table:
         return {row.hex(): count for row, count in self._counts.items()}
 
     @classmethod
-    def restored(cls, data: Mapping[str, int]) -> "Table":
+    def restored(cls, data: StoredRows) -> "Table":
         table = cls()
-        for row, count in dict(data).items():
-            if not row or not 0 < count < 2**53:
-                raise ValueError("A row must have content and a positive count.")
-            table.add(bytes.fromhex(row), int(count))
-        if not table.total:
-            raise ValueError("A class must have rows.")
+        for row, count in data.items():
+            table.add(bytes.fromhex(row), count)
         return table
 
 

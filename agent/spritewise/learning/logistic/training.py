@@ -5,15 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.models import ClassModel, Ensemble
 from spritewise.learning.logistic.regression import descend
 from spritewise.learning.logistic.table import Rows
 from spritewise.learning.pacing import Job
-
-TARGET_UPDATES = 12_000
-SOURCE_UPDATES = 300_000
-"""How many rows gradient descent visits, within the limits on epochs."""
-_FEWEST_EPOCHS, _MOST_EPOCHS = 20, 1500
 
 
 @dataclass(frozen=True)
@@ -30,9 +26,11 @@ class TransferSettings:
     """Weigh only this many of the fittest sources, as if there were no others."""
 
 
-def from_scratch(rows: Rows, random: np.random.Generator, updates: int = TARGET_UPDATES) -> Job[ClassModel]:
+def from_scratch(
+    rows: Rows, random: np.random.Generator, updates: int = CONFIG.target_updates
+) -> Job[ClassModel]:
     inputs, targets = rows.merged(rows.outputs)
-    epochs = min(max(updates // len(inputs), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    epochs = min(max(updates // len(inputs), CONFIG.fewest_epochs), CONFIG.most_epochs)
     start = np.zeros((0, len(rows.outputs)), np.float32)
     return ClassModel((yield from descend(start, inputs, targets, epochs, random)), rows.outputs)
 

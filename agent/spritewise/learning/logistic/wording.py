@@ -7,12 +7,10 @@ from numpy.typing import NDArray
 
 from spritewise.learning.base import class_name
 from spritewise.learning.logistic.attributes import ALIVE, describe
+from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.endings import Endings
 from spritewise.learning.logistic.models import Ensemble
 from spritewise.learning.logistic.table import Rows
-
-_STRONGEST = 5
-_SOURCES_SHOWN = 4
 
 
 def explain_class(number: int, model: Ensemble, rows: Rows, names: Mapping[int, str]) -> list[str]:
@@ -50,12 +48,15 @@ def explain_endings(endings: Endings, names: Mapping[int, str]) -> list[str]:
 
 def _borrowed(model: Ensemble) -> str:
     borrowed = [f"{m.source} {s:.0%}" for m, s in zip(model.members[1:], model.shares[1:], strict=True)]
-    more = f" and {len(borrowed) - _SOURCES_SHOWN} more" if len(borrowed) > _SOURCES_SHOWN else ""
-    return f"  borrows {1 - model.shares[0]:.0%} of its vote: {', '.join(borrowed[:_SOURCES_SHOWN])}{more}"
+    shown = CONFIG.sources_shown
+    more = f" and {len(borrowed) - shown} more" if len(borrowed) > shown else ""
+    return f"  borrows {1 - model.shares[0]:.0%} of its vote: {', '.join(borrowed[:shown])}{more}"
 
 
 def _strongest(weights: NDArray[np.float32]) -> list[int]:
-    return [v for v in np.argsort(-np.abs(weights), kind="stable")[:_STRONGEST].tolist() if weights[v]]
+    return [
+        v for v in np.argsort(-np.abs(weights), kind="stable")[: CONFIG.weights_shown].tolist() if weights[v]
+    ]
 
 
 def _terms(weights: NDArray[np.float32], labels: Sequence[str]) -> str:

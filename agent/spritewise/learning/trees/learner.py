@@ -3,26 +3,21 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.frames.frame import CLASS
-from spritewise.learning.base import MOST_CLASSES, Learner, Prediction
-from spritewise.learning.pacing import Backlog, Job, finish
+from spritewise.learning.base import Learner, Prediction
+from spritewise.learning.pacing import Job, JobRunner, finish
 from spritewise.learning.trees.attributes import ACTION, ATTRIBUTES, DESTROYED, TARGETS, Tracker, rescale_all
+from spritewise.learning.trees.config import CONFIG
 from spritewise.learning.trees.forward import ForwardModel
 from spritewise.learning.trees.outcomes import Outcomes, Ticks
 from spritewise.learning.trees.sample import Sample
+from spritewise.learning.trees.storage import StoredLearner
 from spritewise.learning.trees.tree import Tree
 from spritewise.learning.trees.wording import explain_class, explain_outcomes
-
-CAPACITY = 1000
-"""Rows kept of each of a class's three kinds."""
-_SKETCH_ROWS = 150
-_SKETCH_GROWTH = 1.2
-# scikit-learn cannot be interrupted, so a tree is begun only if this much time is left for it.
-_SKETCH_SECONDS, _FULL_SECONDS = 0.004, 0.1
-_FULL_STEPS = 2_000
 
 
 class _ClassTrees(NamedTuple):
@@ -41,7 +36,7 @@ class TreeLearner(Learner):
     only sketches, from a few hundred rows, the classes of which little is known yet.
     """
 
-    def __init__(self, seed: int = 0, pruned: bool = True, capacity: int = CAPACITY) -> None:
+    def __init__(self, seed: int = 0, pruned: bool = True, capacity: int = CONFIG.capacity) -> None:
         self.pruned = pruned
         """Which trees predict. Both kinds are kept, so this can be changed at any time."""
         self.tracker = Tracker()
@@ -55,7 +50,7 @@ class TreeLearner(Learner):
         self.outcomes = finish(Outcomes.trained(Ticks()))
         self._outcomes_trained_on = (0, 0)
         self._forward: dict[bool, ForwardModel] = {}
-        self._sketches, self._rebuilds = Backlog(_SKETCH_SECONDS), Backlog(_FULL_SECONDS)
+        self._sketches, self._rebuilds = JobRunner(CONFIG.sketch_seconds), JobRunner(CONFIG.full_seconds)
 
     @property
     def forward(self) -> ForwardModel:
@@ -77,13 +72,17 @@ class TreeLearner(Learner):
         self.tracker.follow(transition)
 
     def fit(self, budget: Budget) -> None:
-        if budget.seconds_left() > _FULL_SECONDS if budget.steps is None else budget.steps >= _FULL_STEPS:
-            self._sketches = Backlog(_SKETCH_SECONDS)
+        if (
+            budget.seconds_left() > CONFIG.full_seconds
+            if budget.steps is None
+            else budget.steps >= CONFIG.full_steps
+        ):
+            self._sketches = JobRunner(CONFIG.sketch_seconds)
             self._rebuilds.work(budget, self._next_rebuild)
         else:
-            self.keep_up(budget)
+            self.fit_online(budget)
 
-    def keep_up(self, budget: Budget) -> None:
+    def fit_online(self, budget: Budget) -> None:
         """Like ``fit``, but only sketch, however long the budget."""
         self._sketches.work(budget, self._next_sketch)
 
@@ -102,16 +101,12 @@ class TreeLearner(Learner):
         }
 
     def restore(self, data: Mapping[str, Any]) -> None:
+        stored = msgspec.convert(data, StoredLearner, str_keys=True)
         samples = {
-            int(k): Sample.restored(sample, self._capacity) for k, sample in dict(data["samples"]).items()
+            number: Sample.restored(sample, self._capacity) for number, sample in stored.samples.items()
         }
-        if not (
-            all(0 <= number < MOST_CLASSES for number in samples) and bool(samples) <= data["unit"] < 2**16
-        ):
-            raise ValueError("A class number or the block size is out of range.")
-        ticks, self.pruned = Ticks.restored(data["ticks"]), bool(data["pruned"])
-        self.tracker.unit = int(data["unit"])
-        self._start_from(samples, ticks)
+        self.pruned, self.tracker.unit = stored.pruned, stored.unit
+        self._start_from(samples, Ticks.restored(stored.ticks))
         self.fit(Budget())
 
     def explain(self, names: Mapping[int, str]) -> list[str]:
@@ -140,11 +135,11 @@ class TreeLearner(Learner):
     def _next_sketch(self) -> Job[None] | None:
         for number, sample in self._samples.items():
             changed = self._trees[number].changed if number in self._trees else 0
-            if changed < _SKETCH_ROWS and sample.changed > _SKETCH_GROWTH * changed:
-                return self._grow(number, _SKETCH_ROWS)
+            if changed < CONFIG.sketch_rows and sample.changed > CONFIG.sketch_growth * changed:
+                return self._grow(number, CONFIG.sketch_rows)
         if (
-            self._ticks.novel > _SKETCH_GROWTH * self._outcomes_trained_on[1]
-            and self._ticks.novel < _SKETCH_ROWS
+            self._ticks.novel > CONFIG.sketch_growth * self._outcomes_trained_on[1]
+            and self._ticks.novel < CONFIG.sketch_rows
         ):
             return self._train_outcomes()
         return None

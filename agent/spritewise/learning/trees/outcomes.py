@@ -1,6 +1,5 @@
 """The paper's score and termination models. Both read what a tick created and destroyed."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,15 +12,15 @@ from sklearn.linear_model import LinearRegression
 
 from spritewise.frames import Outcome, Transition
 from spritewise.frames.frame import CLASS
-from spritewise.learning.base import MOST_CLASSES, outcome_of
+from spritewise.learning.base import outcome_of
 from spritewise.learning.pacing import Job
 from spritewise.learning.trees.attributes import Ints
+from spritewise.learning.trees.config import CONFIG
+from spritewise.learning.trees.storage import StoredTick
 from spritewise.learning.trees.tree import Tree
 
 Events = tuple[tuple[int, int], ...]
 """The (event, count) pairs of a tick, ascending. Event 2k is class k created, and 2k + 1 destroyed."""
-
-_MOST_TICKS = 600
 
 
 def events_of(transition: Transition) -> Events:
@@ -49,20 +48,16 @@ class Ticks:
         ]
 
     @classmethod
-    def restored(cls, data: Iterable[Sequence[Any]]) -> "Ticks":
+    def restored(cls, data: Iterable[StoredTick]) -> "Ticks":
         ticks = cls()
-        for pairs, gain, outcome, count in data:
-            possible = all(0 <= event < 2 * MOST_CLASSES and 0 < times < 2**30 for event, times in pairs)
-            if not (possible and math.isfinite(gain) and 0 < count < 2**53):
-                raise ValueError("A tick has impossible counts.")
-            events = tuple((int(event), int(times)) for event, times in pairs)
-            ticks._count((events, float(gain), Outcome(outcome)), int(count))
+        for events, gain, outcome, count in data:
+            ticks._count((events, gain, outcome), count)
         return ticks
 
     def _count(self, tick: tuple[Events, float, Outcome], count: int) -> None:
         if tick not in self.counts:
             self.novel += 1
-            if len(self.counts) >= _MOST_TICKS:
+            if len(self.counts) >= CONFIG.most_ticks:
                 del self.counts[min(self.counts, key=lambda old: (old[2] >= 0, self.counts[old]))]
         self.counts[tick] = self.counts.get(tick, 0) + count
         self.total += count

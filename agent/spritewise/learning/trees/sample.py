@@ -1,6 +1,5 @@
 """A bounded, weighted sample of one class's training rows."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,10 @@ from numba import njit
 from numpy.typing import NDArray
 
 from spritewise.learning.trees.attributes import ATTRIBUTES, DISTANCE, TARGETS, Ints
+from spritewise.learning.trees.config import CONFIG
+from spritewise.learning.trees.storage import StoredSample
 
 _CHANGED, _NEAR, _FAR = range(3)
-_NEAR_CELLS = 2
 _WIDTH = ATTRIBUTES + TARGETS
 
 
@@ -36,7 +36,7 @@ class Sample:
     def add(self, rows: Ints, unit: int, random: np.random.Generator) -> None:
         if rows.shape[1] != _WIDTH:
             raise ValueError("A training row holds the attributes and then the targets.")
-        _draw(self._rows, self._seen, rows, random.random(len(rows)), _NEAR_CELLS * unit)
+        _draw(self._rows, self._seen, rows, random.random(len(rows)), CONFIG.near_cells * unit)
 
     def weighted(self, most: int | None = None) -> tuple[Ints, NDArray[np.float64]]:
         """Up to ``most`` rows of each kind, and how many of the rows seen each stands for."""
@@ -49,15 +49,13 @@ class Sample:
         return [{"seen": seen, "rows": rows.tolist()} for seen, rows in kinds]
 
     @classmethod
-    def restored(cls, data: Sequence[Mapping[str, Any]], capacity: int) -> "Sample":
+    def restored(cls, data: StoredSample, capacity: int) -> "Sample":
         sample = cls(capacity)
-        for kind, part in zip(range(3), data, strict=True):
-            rows = np.array(part["rows"], np.float64).reshape(len(part["rows"]), _WIDTH)
-            if not (len(rows) == min(part["seen"], capacity) and part["seen"] < 2**53):
+        for kind, part in enumerate(data):
+            if len(part.rows) != min(part.seen, capacity):
                 raise ValueError("A sample does not hold as many rows as it should.")
-            if not (np.abs(rows) < 2**30).all():
-                raise ValueError("An attribute is out of range.")
-            sample._rows[kind, : len(rows)], sample._seen[kind] = rows, part["seen"]
+            sample._rows[kind, : len(part.rows)] = np.reshape(part.rows, (-1, _WIDTH))
+            sample._seen[kind] = part.seen
         if not sample.total:
             raise ValueError("A class must have rows.")
         return sample

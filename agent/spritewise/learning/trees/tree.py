@@ -12,14 +12,12 @@ from scipy.special import betaincinv
 from sklearn.tree import DecisionTreeClassifier
 
 from spritewise.learning.trees.attributes import Ints
+from spritewise.learning.trees.config import CONFIG
 
 # Columns of Tree.nodes. A test passes if the attribute is VALUE or, where EQUALS is 0, above it.
 COLUMN, VALUE, EQUALS, IF_NOT, IF_SO, LABEL = range(6)
 LEAF = -1
 """The COLUMN of a leaf."""
-
-_ROWS_PER_LEAF = 2
-_CONFIDENCE = 0.25
 
 
 class Condition(NamedTuple):
@@ -64,7 +62,7 @@ class Tree:
         table = inputs[:, columns]
         table[:, amounts:] = table[:, amounts:] == values[amounts:]
         # Just under two rows, so that rounding cannot turn exactly two away.
-        smallest = min(0.5, (_ROWS_PER_LEAF - 1e-6) / weights.sum())
+        smallest = min(0.5, (CONFIG.rows_per_leaf - 1e-6) / weights.sum())
         grower = DecisionTreeClassifier(
             criterion="entropy", min_weight_fraction_leaf=smallest, random_state=0
         )
@@ -91,7 +89,7 @@ class Tree:
         The count is the upper limit of the binomial's 25% confidence interval.
         """
         right = np.maximum(self.rows - self.errors, 1e-9)
-        estimates = (self.rows * betaincinv(self.errors + 1, right, 1 - _CONFIDENCE)).tolist()
+        estimates = (self.rows * betaincinv(self.errors + 1, right, 1 - CONFIG.confidence)).tolist()
         nodes = self.nodes.copy()
         for node, (column, _, _, if_not, if_so, _) in reversed(list(enumerate(self.nodes.tolist()))):
             if column != LEAF:

@@ -6,10 +6,10 @@ from functools import partial
 from spritewise.frames import Action, Outcome
 from spritewise.learning.base import class_name
 from spritewise.learning.trees.attributes import ACTION, ATTRIBUTE_NAMES, DESTROYED, DX, DY, EMPTY, OUTSIDE
+from spritewise.learning.trees.config import CONFIG
 from spritewise.learning.trees.outcomes import Outcomes
 from spritewise.learning.trees.tree import Condition, Leaf, Tree
 
-_RULES_SHOWN = 10
 _ENDINGS = {Outcome.WON.value: "the game is won", Outcome.LOST.value: "the game is lost"}
 _ACTIONS = {action.value: action.name for action in Action}
 
@@ -29,7 +29,11 @@ def explain_outcomes(outcomes: Outcomes, names: Mapping[int, str]) -> list[str]:
     # A label is the first tick with that change of score.
     no_gain = next((tick for tick, gain in enumerate(outcomes.gains) if not gain), -1)
     scores = _rules(outcomes.score_tree, no_gain, lambda tick: f"{outcomes.gains[tick]:+g}", condition)
-    slopes = [(slope, event) for event, slope in enumerate(outcomes.regression.coef_) if abs(slope) >= 0.005]
+    slopes = [
+        (slope, event)
+        for event, slope in enumerate(outcomes.regression.coef_)
+        if abs(slope) >= CONFIG.least_slope_shown
+    ]
     terms = "".join(f", {slope:+.2f} for each {_event(event, names)}" for slope, event in slopes)
     endings = []
     for outcome, *flags in outcomes.rules.tolist():
@@ -49,8 +53,8 @@ def _rules(
     tree: Tree, usual: int, result: Callable[[int], str], words: Callable[[Condition], str]
 ) -> list[str]:
     leaves = sorted((leaf for leaf in tree.leaves() if leaf.label != usual), key=lambda leaf: -leaf.rows)
-    lines = [_rule(leaf, result(leaf.label), words) for leaf in leaves[:_RULES_SHOWN]]
-    if rest := leaves[_RULES_SHOWN:]:
+    lines = [_rule(leaf, result(leaf.label), words) for leaf in leaves[: CONFIG.rules_shown]]
+    if rest := leaves[CONFIG.rules_shown :]:
         lines.append(
             f"  and {len(rest)} rarer rules, for {sum(leaf.rows for leaf in rest):,.0f} observations"
         )
