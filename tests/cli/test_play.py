@@ -75,6 +75,22 @@ def test_learning_goes_on_from_a_saved_model_and_is_explained():
     assert "Name it with --agent" in run("explain", "model.json").stderr
 
 
+def test_another_games_model_is_refused_before_play():
+    run("play", "vault", *QUICK, "--agent", WATCHER, "--save", "model.json")
+    before = Path("model.json").read_bytes()
+    for option in ("--save", "--load"):
+        result = play("--agent", WATCHER, option, "model.json")
+        assert (result.exit_code, result.stdout, Path("model.json").read_bytes()) == (1, "", before)
+        assert "learned on vault" in result.stderr
+
+
+def test_a_pipe_gets_the_model_once():
+    os.mkfifo("pipe")
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        play("--agent", WATCHER, "--episodes", "2", "--save", "pipe")
+        assert json.loads(reader.read())["learner"] == {"seen": 6}
+
+
 def test_a_model_chooses_its_built_in_agent():
     play("--agent", "scratch", "--save", "model.json")
     assert records(play("--load", "model.json", "--json"))[0]["agent"] == "scratch"
@@ -104,6 +120,7 @@ def test_a_users_own_agent_is_found(name):
         (("--gif", "corridor.txt"), "would replace"),
         (("--save", "corridor_lvl0.txt"), "would replace"),
         (("--save", "model.json"), "has no model"),
+        (("--load", "/dev/zero"), "limit of 256 MiB"),
         (("--load", "corridor.txt"), "not a Spritewise model"),
     ],
 )

@@ -61,6 +61,12 @@ def test_a_mistake_is_named_and_writes_nothing(tmp_path, arguments, message):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["my notes"]
 
 
+def test_a_model_saved_from_play_is_not_replaced_by_a_source(tmp_path):
+    before = Session("vault", "transfer", engine="builtin").save(tmp_path / "vault.json").read_bytes()
+    assert "saved from play" in sources(tmp_path, "--games", "vault").stderr
+    assert (tmp_path / "vault.json").read_bytes() == before
+
+
 @pytest.mark.gvgai
 def test_the_command_remakes_a_shipped_model(tmp_path):
     sources(tmp_path, "--games", "labyrinth", engine="gvgai")

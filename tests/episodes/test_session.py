@@ -84,12 +84,14 @@ def test_a_wrong_agent_is_named(game, agent, message):
 
 
 def test_a_game_and_its_twins_are_never_its_sources(tmp_path):
-    for name in ("sokoban", "realsokoban", "camelRace", "lasers", "lasers2", "zelda"):
+    for name in ("sokoban", "realsokoban", "camelRace", "lasers", "lasers2", "zelda", "zelda.runner.1"):
         (tmp_path / f"{name}.json").touch()
 
     def stems(game, *exclude):
         return [path.stem for path in find_sources("any", game, tmp_path, exclude)]
 
+    assert "zelda.runner.1" not in stems("zelda")
+    (tmp_path / "zelda.runner.1.json").unlink()
     assert stems("Sokoban") == ["camelRace", "lasers", "lasers2", "zelda"]
     assert stems("realsokoban", "CAMELRACE", "lasers2") == ["zelda"]
     assert stems("zelda", "all") == []

@@ -1,10 +1,11 @@
 """One agent, one game and one engine, for any number of episodes."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -15,8 +16,16 @@ from spritewise.engines.catalog import find_game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.faults import Blame
-from spritewise.episodes.files.model_file import SavedModel, read_model, restore_model, write_model
-from spritewise.episodes.loading.agents import DEFAULT_AGENT, JAVA_PREFIX, ORACLE, agent_name, make_agent
+from spritewise.episodes.files.game_identity import GameIdentity, can_be_confirmed
+from spritewise.episodes.files.model_file import ModelFile, restore_model
+from spritewise.episodes.loading.agents import (
+    DEFAULT_AGENT,
+    JAVA_PREFIX,
+    ORACLE,
+    agent_name,
+    make_agent,
+    same_agent,
+)
 from spritewise.episodes.loading.engines import AUTO, ControlledEngine, engine_name, open_engine
 from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import MOVE_MS, Pace
@@ -55,6 +64,8 @@ class Session:
         self.agent_name = agent_name(agent) if isinstance(agent, str) else _import_name(agent)
         self._seed = check_seed(seed)
         self._played = self._trained = 0
+        self._files: dict[str, ModelFile] = {}
+        """The model files loaded or saved, by their real paths."""
         in_java = self.agent_name.startswith(JAVA_PREFIX)
         check_controller_pace(self.agent_name, self.pace)
         with ExitStack() as owned:
@@ -80,6 +91,10 @@ class Session:
         from spritewise.rules.vgdl import class_names
 
         return class_names(self.game.path)
+
+    @cached_property
+    def identity(self) -> GameIdentity:
+        return GameIdentity(self.game, self.names, partial(self.engine.start, self.game, seed=0))
 
     @property
     def learns(self) -> bool:
@@ -138,27 +153,48 @@ class Session:
         """What has been learned, in plain words."""
         return self.learner.explain(self.names)
 
-    def save(self, path: str | Path) -> None:
-        with Blame(self.agent_name):
-            model = SavedModel(self.agent_name, self.game.name, self.names, self.learner.dump())
-            write_model(Path(path), model)
+    def prepare_save(self, path: str | Path) -> ModelFile:
+        """Refuse now what ``save`` would: a file that cannot be written, or that is not a model of this game
+        and agent."""
+        _ = self.learner
+        file = self._files.get(os.path.realpath(path)) or ModelFile(path)
+        if (old := file.prepare()) is not None:
+            mismatch = self.identity.mismatch(old, file.path)
+            if mismatch or not same_agent(old.agent, self.agent_name):
+                raise SpritewiseError(
+                    f"Saving to {path} would replace a model that was learned "
+                    f"{mismatch or f'by agent {old.agent}, not by {self.agent_name}'}. Choose another name."
+                )
+        self._files[os.path.realpath(path)] = file
+        return file
 
-    def load(self, path: str | Path) -> None:
+    def save(self, path: str | Path) -> Path:
+        """Store the model, and return where: beside ``path``, if another run has saved there since this
+        session loaded, prepared or saved it."""
+        file = self.prepare_save(path)
+        if file.model and not can_be_confirmed(file.model):
+            file.keep_copy()
+        with Blame(self.agent_name):
+            file.write(self.identity.label(self.agent_name, self.learner.dump(), file.path))
+        return file.path
+
+    def load(self, path: str | Path | ModelFile) -> None:
         """Go on from a saved model. One from another kind of learner, or another game, is refused."""
-        model = read_model(Path(path))
-        if any(self.names.get(number, name) != name for number, name in model.names.items()):
+        file = path if isinstance(path, ModelFile) else ModelFile(path)
+        model, learner = file.read(), self.learner
+        if mismatch := self.identity.mismatch(model, file.path):
             raise SpritewiseError(
-                f"The model in {path} was learned on {model.game}, whose classes are not those of "
-                f"{self.game.path}. To transfer between games, use --sources."
+                f"The model in {file.path} was learned {mismatch}. To transfer between games, use --sources."
             )
         try:
-            restore_model(self.learner, model, Path(path))
+            restore_model(learner, model, file.path)
         except SpritewiseError as error:
-            if model.agent == self.agent_name or self.agent.learner is None:
+            if same_agent(model.agent, self.agent_name):
                 raise
             raise SpritewiseError(
-                f"The model in {path} is for agent {model.agent}, and {self.agent_name} cannot use it."
+                f"The model in {file.path} is for agent {model.agent}, and {self.agent_name} cannot use it."
             ) from error
+        self._files[os.path.realpath(file.path)] = file
 
     def close(self) -> None:
         self._owned.close()
@@ -178,6 +214,14 @@ class Session:
         seconds: float,
         on_frame: OnFrame | None,
     ) -> Episode:
+        identity = self.identity
+
+        def note(frame: Frame) -> None:
+            # A save from ``on_frame`` then need not start a level, which would end the episode.
+            identity.framework = frame.framework
+            if on_frame is not None:
+                on_frame(frame)
+
         episode = play_episode(
             self._driven,
             self.agent,
@@ -189,7 +233,7 @@ class Session:
             max_frames=frames,
             max_seconds=seconds,
             name=self.agent_name,
-            on_frame=on_frame,
+            on_frame=note,
         )
         return replace(episode, names=self.names)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from spritewise.engines.base import Engine, Game
 from spritewise.episodes.faults import Blame
-from spritewise.episodes.files.destinations import prepare_file
-from spritewise.episodes.files.model_file import SavedModel, read_model, write_model
+from spritewise.episodes.files.game_identity import checksum_of
+from spritewise.episodes.files.model_file import ModelFile, SavedModel
 from spritewise.episodes.loading.agents import BUILT_IN, JAVA_PREFIX
 from spritewise.episodes.seeds import derive_seed
 from spritewise.episodes.session import Session
@@ -53,20 +53,28 @@ def build_library(
 ) -> Iterator[dict[str, Any]]:
     """Write ``folder/GAME.json`` for each game, and yield a record of each once it is stored.
 
-    An earlier model by the same agent is replaced. Any other file in the way is refused before training.
+    An earlier source of the same game and agent is replaced. Any other file is refused before training.
     """
-    paths = {game.name: source_path(folder, game) for game in games}
+    files = {game.name: ModelFile(source_path(folder, game)) for game in games}
     for game in games:
         for level in recipe.levels:
             game.level_path(level)
-        if paths[game.name].exists() and (owner := read_model(paths[game.name]).agent) != recipe.agent:
-            raise SpritewiseError(f"{paths[game.name]} is a model of agent {owner}. Choose another --out.")
-        prepare_file(paths[game.name], b"spritewise-model", "a model")
+        if (old := files[game.name].prepare()) and (what := _unlike(old, recipe, game)):
+            raise SpritewiseError(f"{files[game.name].path} is {what}. Remove it, or choose another --out.")
     jobs = {game.name: partial(_train, recipe, game) for game in games}
     for name, (model, frames) in run_jobs(jobs, recipe.engine, workers):
-        write_model(paths[name], model)
-        stored = {"path": str(paths[name]), "bytes": paths[name].stat().st_size}
+        files[name].write(model)
+        stored = {"path": str(files[name].path), "bytes": files[name].path.stat().st_size}
         yield {"game": name, "agent": recipe.agent, "engine": recipe.engine, "frames": frames, **stored}
+
+
+def _unlike(old: SavedModel, recipe: Recipe, game: Game) -> str | None:
+    """What ``old`` is, unless it is a source that ``recipe`` remakes."""
+    if old.agent != recipe.agent:
+        return f"a model of agent {old.agent}"
+    if old.game.casefold() != game.name.casefold() or old.checksum not in (None, checksum_of(game)):
+        return f"a model of another game than {game.path}"
+    return "a model saved from play, not a source" if old.location or old.observations else None
 
 
 def _train(recipe: Recipe, game: Game, engine: Engine) -> tuple[SavedModel, int]:
@@ -91,4 +99,4 @@ def _train(recipe: Recipe, game: Game, engine: Engine) -> tuple[SavedModel, int]
         frames = session.train(recipe.frames or _OWN_PLAY_FRAMES, recipe.levels)
     with Blame(recipe.agent):
         learner.fit(Budget())
-        return SavedModel(recipe.agent, game.name, session.names, learner.as_source()), frames
+        return session.identity.label(recipe.agent, learner.as_source(), None), frames

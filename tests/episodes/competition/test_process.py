@@ -1,6 +1,7 @@
 """The agent under a runner that is not ours: a toy one without the framework, and GVG-AI's own."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from spritewise.engines.gvgai.build import (
     join_classpath,
 )
 from spritewise.episodes.files.model_file import read_model
+from spritewise.episodes.session import Session
 from tests.engines.gvgai.toy import MAIN, ends, toy_classpath
 from tests.engines.test_contract import write_game
+from tests.episodes import corridor
 
 AGENTS = """
 import os, pathlib
@@ -97,6 +100,23 @@ def test_the_unmodified_agent_executor_plays_it(tmp_path):
     done = java(tmp_path, [*framework, *bridge_classpath(framework)], arguments, agent="mine:Right")
     assert "1, Score:2.0" in done.stdout and not done.stderr
     assert (tmp_path / "log.txt").read_text().count("ACTION_RIGHT") == 3
+
+
+@pytest.mark.gvgai
+def test_what_the_runner_saved_loads_into_a_session(tmp_path):
+    game, framework = write_game(tmp_path), checked_framework()
+    arguments = ["core.competition.AgentExecutor", game.path, game.levels[0], "spritewise.Agent", "log.txt"]
+    shutil.copy(corridor.__file__, tmp_path / "learns.py")
+    java(
+        tmp_path,
+        [*framework, *bridge_classpath(framework)],
+        arguments,
+        agent="learns:Watcher",
+        model="m.json",
+    )
+    with Session(game, corridor.WATCHER, engine="gvgai") as session:
+        session.load(tmp_path / "m.json")
+        assert session.learner.seen == read_model(tmp_path / "m.json").learner["seen"] > 0
 
 
 @pytest.mark.gvgai

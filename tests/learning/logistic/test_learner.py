@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from spritewise.episodes.files.model_file import SavedModel, write_model
+from spritewise.episodes.files.model_file import ModelFile, SavedModel
 from spritewise.episodes.loading.sources import find_sources
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.suites import ALL
@@ -29,7 +29,7 @@ def predict(learner, frame, action=Action.NIL):
 
 
 def saved(folder, game, learner, agent="transfer"):
-    write_model(folder / f"{game}.json", SavedModel(agent, game, {AVATAR: "hero"}, learner))
+    ModelFile(folder / f"{game}.json").write(SavedModel(agent, game, {AVATAR: "hero"}, learner))
     return folder / f"{game}.json"
 
 

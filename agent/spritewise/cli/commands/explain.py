@@ -20,6 +20,7 @@ def explain(
     json: options.Json = False,
 ) -> None:
     """Say what a saved model has learned."""
+    from spritewise.cli.compiling import compile_progress
     from spritewise.episodes.files.learned_game import write_learned_game
     from spritewise.episodes.files.model_file import read_model, restore_model
     from spritewise.episodes.loading.agents import built_in_agent_of, make_agent
@@ -28,7 +29,8 @@ def explain(
     output = Output(json)
     model = read_model(file)
     agent = agent or built_in_agent_of(model, file)
-    learner = make_agent(agent, exclude_sources=["all"]).learner
+    with output.sole_writer(), compile_progress(output.say):
+        learner = make_agent(agent, exclude_sources=["all"]).learner
     if learner is None:
         raise SpritewiseError(f"Agent {agent} has no model to explain.")
     restore_model(learner, model, file)

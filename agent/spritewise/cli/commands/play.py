@@ -1,6 +1,7 @@
 """``spritewise play``: play and learn."""
 
 import math
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ from spritewise.cli.output import Output
 
 if TYPE_CHECKING:
     from spritewise.episodes.episode import Episode
-    from spritewise.episodes.files.recorder import Keeper
+    from spritewise.episodes.files.recorder import Recorder
     from spritewise.episodes.session import Session
     from spritewise.episodes.training import Training
 
@@ -55,13 +56,15 @@ def play(
     gif: Annotated[Path | None, _file("FILE", "Draw the last episode, after some training.")] = None,
 ) -> None:
     """Play a game, learning it on the way. With no GAME, train briefly on a built-in one, then play it."""
+    from spritewise.cli.compiling import compile_progress
     from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
     from spritewise.engines.catalog import find_game
-    from spritewise.episodes.files.model_file import read_model
-    from spritewise.episodes.files.recorder import Keeper
+    from spritewise.episodes.files.model_file import ModelFile
+    from spritewise.episodes.files.recorder import Recorder
     from spritewise.episodes.loading.agents import DEFAULT_AGENT, built_in_agent_of
     from spritewise.episodes.session import Session
     from spritewise.episodes.training import Training
+    from spritewise.frames.storage import failing_as, is_stream
 
     output = Output(json)
     demo = game is None
@@ -69,54 +72,61 @@ def play(
     if level is None:
         level = DEMO_LEVEL if demo else min(found.levels)
     found.level_path(level)
-    agent = agent or (built_in_agent_of(read_model(load), load) if load else DEFAULT_AGENT)
-    keeper = Keeper(actions, record, save, gif)
+    loaded = ModelFile(load) if load else None
+    agent = agent or (built_in_agent_of(loaded.read(), loaded.path) if loaded else DEFAULT_AGENT)
+    with failing_as(f"write {save}"):
+        # A stream cannot be rewritten after each episode, so it gets the model once, at the end.
+        stream = save if save and is_stream(save) else None
+    recorder = Recorder(actions, record, None if stream else save, gif)
     seconds = DEMO_SECONDS if demo and move_steps is None else None
     training = Training(frames=train_frames) if train_frames else None
     if demo and train_frames is None:
         training = Training(DEMO_TRAINING_FRAMES, seconds, episode_frames=DEMO_EPISODE_FRAMES)
 
-    with output.sole_writer(), output.waiting("Getting ready (the first run compiles, and takes longer)"):
-        session = Session(
-            found,
-            agent,
-            engine=engine,
-            seed=seed,
-            move_ms=move_ms,
-            move_steps=move_steps,
-            sources=sources,
-            exclude_sources=options.source_names(exclude_sources),
-            classpath=classpath or (),
-            window=window,
-        )
-    with output.sole_writer(), session:
-        if load:
-            session.load(load)
+    with output.sole_writer(), compile_progress(output.say), ExitStack() as stack:
+        with output.waiting("Getting ready"):
+            session = Session(
+                found,
+                agent,
+                engine=engine,
+                seed=seed,
+                move_ms=move_ms,
+                move_steps=move_steps,
+                sources=sources,
+                exclude_sources=options.source_names(exclude_sources),
+                classpath=classpath or (),
+                window=window,
+            )
+        stack.enter_context(session)
+        if loaded:
+            session.load(loaded)
         if save:
-            _ = session.learner  # Refuses an agent with no model now, and not after it has played.
+            session.prepare_save(save)
+        if stream:
+            stack.callback(session.save, stream)
         output.say(
             f"Playing {found.name} on {ENGINE_WORDS[session.engine.name]} at {pace_words(session.pace)}. "
             f"Agent: {agent_words(session.agent_name)}."
         )
         if training and session.learns:
-            _train(session, training, keeper, output)
-        _play(session, level, episodes, seconds or math.inf, keeper, output)
+            _train(session, training, recorder, output)
+        _play(session, level, episodes, seconds or math.inf, recorder, output)
 
 
-def _train(session: "Session", training: "Training", keeper: "Keeper", output: Output) -> None:
+def _train(session: "Session", training: "Training", recorder: "Recorder", output: Output) -> None:
     from spritewise.cli.scoreboard import episode_words
 
     def finished(episode: "Episode") -> None:
         output.say(f"Training: {episode_words(episode)}")
-        keeper.keep_training(episode)
-        keeper.keep_model(session)
+        recorder.keep_training(episode)
+        recorder.keep_model(session)
 
     with output.progress("Training frames", training.frames) as advance:
         session.train(training, on_episode=finished, on_frame=lambda _: advance())
 
 
 def _play(
-    session: "Session", level: int, count: int, seconds: float, keeper: "Keeper", output: Output
+    session: "Session", level: int, count: int, seconds: float, recorder: "Recorder", output: Output
 ) -> None:
     from spritewise.cli.scoreboard import Scoreboard, episode_words
 
@@ -125,15 +135,15 @@ def _play(
         for number in range(1, count + 1):
             with output.progress(f"Episode {number} of {count}, ticks", None) as advance:
                 episode = session.play(level, max_seconds=seconds, on_frame=lambda _: advance())
-            record = keeper.keep(episode)
-            keeper.keep_model(session)
+            record = recorder.keep(episode)
+            recorder.keep_model(session)
             board.add(episode)
             output.record(record)
             output.line(f"Episode {number}: {episode_words(episode)}")
     finally:
         if board.episodes:
             board.show(output)
-            keeper.draw(session)
+            recorder.draw(session)
 
 
 def register(app: typer.Typer) -> None:

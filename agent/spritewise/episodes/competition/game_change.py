@@ -1,30 +1,26 @@
 """Tells from frames alone that a model is of another game than the one being played."""
 
+import copy
 import math
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spritewise.episodes.competition.config import CONFIG
+from spritewise.episodes.files.game_identity import agree, layout_of, shown_by
+from spritewise.episodes.files.model_file import Observations
 from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, X
 from spritewise.learning.base import Prediction
 
-TRIAL_FRAMES = 150
-"""Predictions are held against the model for this many frames of an episode. A game cannot change later."""
 _AVATAR = -1
 """Stands for all of the avatar's classes."""
-_TRUSTED_FRAMES = 20
-_TRUSTED_SHARE = 0.9
-# The log-likelihood ratio of "another game" (right 40% of the time) to "this game" (right 90% of the time).
-_MISS = math.log(0.6 / 0.1)
-_HIT = math.log(0.4 / 0.9)
-_VERDICT = 20.0
-"""About eleven misses in a row."""
+# The log-likelihood ratio of "another game" to "this game", for one prediction.
+_MISS = math.log((1 - CONFIG.other_game_accuracy) / (1 - CONFIG.same_game_accuracy))
+_HIT = math.log(CONFIG.other_game_accuracy / CONFIG.same_game_accuracy)
 
 
-class TrackRecord:
+class ChangeDetector:
     """What one game has shown so far, and how well its model has predicted each class.
 
     Two things contradict it. Within a game a class keeps its category, and an avatar's class its actions,
@@ -32,69 +28,50 @@ class TrackRecord:
     the model used to get right keep being mispredicted from the start of an episode.
     """
 
-    def __init__(self) -> None:
-        self._categories: dict[int, int] = {}
-        self._actions: dict[int, list[int]] = {}
-        self._scores: dict[int, list[int]] = {}
-        """By class: the frames predicted rightly, and all that were judged."""
+    def __init__(self, seen: Observations | None = None) -> None:
+        self.seen = copy.deepcopy(seen) if seen else Observations()
         self._evidence: dict[int, float] = {}
         self._missed: set[tuple[int, bytes]] = set()
         self._frames = 0
 
     @classmethod
-    def of_trained_model(cls) -> "TrackRecord":
-        """For a model that comes without a record. It is expected to know how its avatar moves."""
-        record = cls()
-        record._scores[_AVATAR] = [_TRUSTED_FRAMES, _TRUSTED_FRAMES]
-        return record
+    def of_trained_model(cls) -> "ChangeDetector":
+        """For a model that comes without observations. It is expected to know how its avatar moves."""
+        return cls(Observations(scores={_AVATAR: (CONFIG.trusted_frames, CONFIG.trusted_frames)}))
 
     def begin(self, frame: Frame) -> bool:
         """Start an episode. Returns whether its first frame fits the game; if not, nothing of it is kept."""
         self._evidence = {
             kind: 0.0
-            for kind, (right, judged) in self._scores.items()
-            if judged >= _TRUSTED_FRAMES and right >= _TRUSTED_SHARE * judged
+            for kind, (right, judged) in self.seen.scores.items()
+            if judged >= CONFIG.trusted_frames and right >= CONFIG.same_game_accuracy * judged
         }
         self._missed = set()
         self._frames = 0
-        return self._admit(frame, frame.sprites)
+        fits = self._admit(frame)
+        if fits and (layout := layout_of(frame)) not in self.seen.layouts:
+            self.seen.layouts.append(layout)
+        return fits
 
     def follow(self, transition: Transition, prediction: Prediction | None) -> bool:
         """Returns whether the episode still fits the game, given the model's prediction, if it has one."""
         self._frames += 1
-        if not self._admit(transition.after, transition.births()):
+        after = transition.after
+        avatars = after.sprites[after.sprites[:, CATEGORY] == Category.AVATAR]
+        if not self._admit(replace(after, sprites=np.concatenate([transition.births(), avatars]))):
             return False
         if prediction is not None:
             self._judge(transition, prediction)
-        return self._frames > TRIAL_FRAMES or max(self._evidence.values(), default=0.0) < _VERDICT
+        return (
+            self._frames > CONFIG.trial_frames or max(self._evidence.values(), default=0.0) < CONFIG.threshold
+        )
 
-    def dump(self) -> dict[str, Any]:
-        """Data for JSON, which later frames do not change."""
-        return {"categories": {**self._categories}, "actions": {**self._actions}, "scores": {**self._scores}}
-
-    @classmethod
-    def restored(cls, data: Mapping[str, Any]) -> "TrackRecord":
-        """Malformed data raises AttributeError, KeyError, TypeError or ValueError."""
-        record = cls()
-        record._categories = {int(kind): int(value) for kind, value in data["categories"].items()}
-        record._actions = {int(kind): [*map(int, value)] for kind, value in data["actions"].items()}
-        record._scores = {int(kind): [int(a), int(b)] for kind, (a, b) in data["scores"].items()}
-        return record
-
-    def _admit(self, frame: Frame, sprites: NDArray[np.int32]) -> bool:
-        # The same class is "from the avatar" when fired, and "movable" when it is made any other way.
-        seen = {
-            kind: Category.MOVABLE.value if category == Category.FROM_AVATAR else category
-            for kind, category in sprites[:, [CLASS, CATEGORY]].tolist()
-        }
-        avatar = frame.avatar
-        offered = {} if avatar is None or frame.over else {int(avatar[CLASS]): [*map(int, frame.actions)]}
-        if any(self._categories.get(kind, category) != category for kind, category in seen.items()):
+    def _admit(self, frame: Frame) -> bool:
+        shown = shown_by(frame)
+        if not agree(self.seen, shown):
             return False
-        if any(self._actions.get(kind, actions) != actions for kind, actions in offered.items()):
-            return False
-        self._categories |= seen
-        self._actions |= offered
+        self.seen.categories |= shown.categories
+        self.seen.actions |= shown.actions
         return True
 
     def _judge(self, transition: Transition, prediction: Prediction) -> None:
@@ -107,13 +84,13 @@ class TrackRecord:
         for kind in set(kinds[eventful].tolist()):
             members = eventful & (kinds == kind)
             hit = 2 * int(right[members].sum()) > members.sum()
-            if not hit and self._frames <= TRIAL_FRAMES:
+            if not hit and self._frames <= CONFIG.trial_frames:
                 # Walking into the same unknown obstacle again and again is one surprise, not many.
                 situation = (kind, sprites[members, X:].tobytes() + bytes([transition.action]))
                 if situation in self._missed:
                     continue
                 self._missed.add(situation)
-            hits, judged = self._scores.get(kind, (0, 0))
-            self._scores[kind] = [hits + int(hit), judged + 1]
+            hits, judged = self.seen.scores.get(kind, (0, 0))
+            self.seen.scores[kind] = (hits + int(hit), judged + 1)
             if kind in self._evidence:
                 self._evidence[kind] += _HIT if hit else _MISS

@@ -4,6 +4,7 @@ Java passes its ``spritewise.*`` system properties as options, and its address o
 """
 
 import argparse
+import logging
 import os
 import signal
 import sys
@@ -14,7 +15,8 @@ from pathlib import Path
 
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.link import Link, LinkLostError
-from spritewise.episodes.competition.entrant import Entrant, tell
+from spritewise.episodes.competition.agent import CompetitionAgent, tell
+from spritewise.episodes.competition.config import CONFIG
 from spritewise.episodes.faults import Blame
 from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import collect_now_and_then
@@ -22,9 +24,6 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
 
 _UNNAMED = Game("unnamed", Path(), {0: Path()})
-_MARGIN_SECONDS = 0.1
-"""Java waits 950 ms for the agent, to stay inside a constructor's second where that is wall time."""
-_ORPHAN_SECONDS = 10
 
 
 class _UnseenEndError(Exception):
@@ -35,7 +34,7 @@ class _NoMoreEpisodesError(Exception):
     pass
 
 
-class _Guest(Engine):
+class _RunnerEngine(Engine):
     """The play loop's view of a runner that chooses games, levels and seeds by itself."""
 
     name = "gvgai"
@@ -62,16 +61,16 @@ class _Guest(Engine):
         self._link.close()
 
 
-def serve(link: Link, entrant: Entrant) -> None:
+def serve(link: Link, agent: CompetitionAgent) -> None:
     """Play whatever the JVM offers until it exits, saving the model after each episode."""
     link.call("started")
-    entrant.owed_seconds = _MARGIN_SECONDS
+    agent.owed_seconds = CONFIG.margin_seconds
     complained = False
-    with _Guest(link) as engine, suppress(_NoMoreEpisodesError):
+    with _RunnerEngine(link) as engine, suppress(_NoMoreEpisodesError):
         jvm_alive = True
         while jvm_alive:
             try:
-                play_episode(engine, entrant, _UNNAMED, 0, 0, name=entrant.name, score=False)
+                play_episode(engine, agent, _UNNAMED, 0, 0, name=agent.name, score=False)
             except _UnseenEndError:
                 pass
             except LinkLostError:
@@ -79,21 +78,21 @@ def serve(link: Link, entrant: Entrant) -> None:
             # The next episode's second may already be running.
             since = time.perf_counter()
             try:
-                with Blame(entrant.name):
-                    entrant.save()
+                with Blame(agent.name):
+                    agent.save()
             except SpritewiseError as error:
                 if not complained:
                     tell(f"{error} Play goes on, and saving is tried again after each episode.")
                 complained = True
             collect_now_and_then()
-            entrant.owed_seconds = _MARGIN_SECONDS + time.perf_counter() - since
+            agent.owed_seconds = CONFIG.margin_seconds + time.perf_counter() - since
 
 
 def _exit_after_parent() -> None:
     """Ends even a hung agent once the JVM is gone, after time for a healthy one to save."""
     while os.read(sys.stdin.fileno(), 1):
         pass
-    time.sleep(_ORPHAN_SECONDS)
+    time.sleep(CONFIG.orphan_seconds)
     os._exit(1)
 
 
@@ -103,6 +102,7 @@ def main() -> int:
     parser.add_argument("--model")
     parser.add_argument("--seed")
     options = parser.parse_args()
+    logging.basicConfig(format="Spritewise: %(message)s")
     # Ctrl-C reaches the JVM too, which then ends the episode and waits while the model is saved.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     address = sys.stdin.readline()
@@ -112,7 +112,7 @@ def main() -> int:
         if not seed.isdecimal():
             raise SpritewiseError(f"spritewise.seed must be a whole number from 0 up, not {seed!r}.")
         model = Path(options.model).expanduser() if options.model else None
-        serve(Link(address), Entrant(options.agent, model, int(seed)))
+        serve(Link(address), CompetitionAgent(options.agent, model, int(seed)))
     except SpritewiseError as error:
         if os.environ.get("SPRITEWISE_TRACEBACK"):
             raise

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spritewise.episodes.files.model_file import SavedModel
 from spritewise.errors import SpritewiseError
-from spritewise.frames.storage import write_whole
+from spritewise.frames.storage import failing_as, read_whole, write_whole
 from spritewise.learning.base import Learner
 
 _MARK = "# Learned by Spritewise from watching play\n"
@@ -24,8 +24,9 @@ def write_learned_game(learner: Learner, model: SavedModel, folder: Path) -> Pat
     name = re.sub(r"[^\w -]", "_", model.game) or "learned"
     path = folder / f"{name}.txt"
     files = {folder / f"{name}_lvl{number}.txt": text for number, text in level_texts.items()}
-    taken = [file for file in (path, *files) if file.exists()]
-    if taken and not (path.is_file() and _MARK.encode() in path.read_bytes()):
+    with failing_as(f"write in {folder}"):
+        taken = [file for file in (path, *files) if file.exists()]
+    if taken and not (path.is_file() and _MARK.encode() in read_whole(path).replace(b"\r", b"")):
         raise SpritewiseError(f"{taken[0]} exists, and is not a learned game. Choose another folder.")
     for file, text in {path: game_text.rstrip("\n") + "\n" + _MARK, **files}.items():
         write_whole(file, text.encode())

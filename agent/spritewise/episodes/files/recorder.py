@@ -14,7 +14,7 @@ from spritewise.frames.trace import write_trace
 _TRAINING_EPISODES_DRAWN = 3
 
 
-class Keeper:
+class Recorder:
     """Making one proves that each destination can be written. A log or trace never replaces another."""
 
     def __init__(

@@ -42,6 +42,11 @@ def agent_name(typed: str) -> str:
     )
 
 
+def same_agent(one: str, other: str) -> bool:
+    """Whether two names are of one class, as ``mine:Mine`` and ``folder/mine.py:Mine`` are."""
+    return len({Path(BUILT_IN.get(name, name)).name.replace(".py:", ":") for name in (one, other)}) == 1
+
+
 def built_in_agent_of(model: SavedModel, path: Path) -> str:
     """The agent that saved ``model``. A file never gets to choose code for Spritewise to import."""
     if model.agent not in BUILT_IN:

@@ -1,6 +1,7 @@
 """Chooses the source models that an agent may transfer from."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -44,7 +45,12 @@ def find_sources(
     paths = sorted(folder.glob("*.json"))
     _refuse_misspelling(excluded, {path.stem.lower() for path in paths})
     barred = set().union(*map(with_twins, excluded | ({game} if game else set())))
-    return tuple(path for path in paths if path.stem.lower() not in barred)
+    return tuple(path for path in paths if barred.isdisjoint(_games_named_by(path)))
+
+
+def _games_named_by(path: Path) -> set[str]:
+    """A copy such as ``GAME-2.json``, ``GAME.1.json`` or ``GAME.runner.json`` is of GAME too."""
+    return {path.stem.lower(), re.sub(r"([-.]\d+|\.runner)+$", "", path.stem.lower())}
 
 
 def _refuse_misspelling(excluded: set[str], sources: set[str]) -> None:
