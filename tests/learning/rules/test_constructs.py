@@ -240,5 +240,5 @@ def test_a_crowd_is_sampled_by_class_so_that_a_rare_mover_is_still_seen():
     rules = game([*sprites, WALKER], [])
     board = " ".join(["A" + "." * 19, *["a" * 18 + ".."] * 14, "." * 19 + "b"])
     text = told(learned([episode(rules, board, "...")]), rules)
-    assert "apple flies right at 0.5 cells a tick (60 steps seen)" in text
+    assert "apple flies right at 0.5 cells a tick (398 steps seen)" in text
     assert "bin flies up at 0.25 cells a tick" in text

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spritewise.frames import Budget, Transition
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts import scheduler
 from spritewise.learning.rules.evidence import cases
 from spritewise.learning.rules.evidence.history import COLUMNS
@@ -69,8 +70,8 @@ def test_what_is_learned_predicts_new_play_and_exports_as_the_same_game(rules):
 
 
 def test_memory_is_bounded(monkeypatch):
-    monkeypatch.setattr(cases, "MOST_CASES", 6)
-    monkeypatch.setattr(scheduler, "_REMEMBERED_ROWS", 2000)
+    monkeypatch.setattr(cases, "CONFIG", CONFIG._replace(most_cases=6))
+    monkeypatch.setattr(scheduler, "CONFIG", CONFIG._replace(remembered_rows=2000))
     rules = game(
         ["apple > RandomNPC", "berry > Door", "cherry > Door", "avatar > MovingAvatar"],
         ["apple wall > stepBack"],

@@ -8,6 +8,7 @@ import numpy as np
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.rules.candidates import Candidates
+from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.exploration import Survey, Wanderer
 from spritewise.agents.rules.goals import Aim
 from spritewise.agents.rules.scheduler import GoalScheduler
@@ -19,20 +20,11 @@ from spritewise.learning.rules.priors import read_priors
 from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Contact, Rules
 
-_LEARNING_SHARE = 0.5
-_TRAINING_SHARE, _TRAINING_SHARES = 0.2, {Aim.WIN: 0.3, Aim.CLEAR: 0.3, Aim.INSIST: 1}
-"""Of the time left, for planning in training, where goals are near and a better move is worth little."""
-_LEAST_PLANNING = 0.006  # seconds
-_LOOK_AROUND_EVERY = 8
-_WINS_TO_MASTER = 2
-_DULL_AFTER = 700
-"""Training frames that change no rule, once a way to win is known."""
-
 
 def _share(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
     if budget.steps is not None:
         return replace(budget, steps=int(budget.steps * share))
-    left = min(budget.seconds_left(), 60)
+    left = min(budget.seconds_left(), CONFIG.longest_budget)
     return Budget.of_ms(1000 * max(share * left, min(least_seconds, left)))
 
 
@@ -66,9 +58,15 @@ class RulesAgent(Agent):
         self._survey.begin(briefing)
         self.learner.begin(frame, briefing.level)
         frame = self.learner.frame
-        self.learner.fit(_share(budget, 0.15 if briefing.training else _LEARNING_SHARE))
+        self.learner.fit(
+            _share(budget, CONFIG.training_review_share if briefing.training else CONFIG.learning_share)
+        )
         self._episodes[briefing.level] += briefing.training
-        boldness = min(1 + 0.3 * (self._episodes[briefing.level] - 1), 3) if briefing.training else 1
+        boldness = (
+            min(1 + CONFIG.boldness_an_episode * (self._episodes[briefing.level] - 1), CONFIG.most_boldness)
+            if briefing.training
+            else 1
+        )
         self._scheduler = GoalScheduler(
             briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness
         )
@@ -77,7 +75,9 @@ class RulesAgent(Agent):
         if not self._is_idle():
             self._look_around(frame)
             self._planner.prepare(
-                frame, self.learner.hidden(), _share(budget, 0.1 if briefing.training else 0.8)
+                frame,
+                self.learner.hidden(),
+                _share(budget, CONFIG.training_prepare_share if briefing.training else CONFIG.prepare_share),
             )
 
     def observe(self, transition: Transition) -> None:
@@ -99,7 +99,7 @@ class RulesAgent(Agent):
                 self._scheduler.blame()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
-        self.learner.fit(_share(budget, _LEARNING_SHARE), thorough=False)
+        self.learner.fit(_share(budget, CONFIG.learning_share), thorough=False)
         frame = self.learner.frame
         if self._is_idle():
             return Action.NIL
@@ -120,9 +120,9 @@ class RulesAgent(Agent):
             action = self._wanderer.choose(frame, self._is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
         else:
-            share = _TRAINING_SHARES.get(aim, _TRAINING_SHARE) if self._briefing.training else 1
+            share = CONFIG.planning_shares.get(aim, CONFIG.planning_share) if self._briefing.training else 1
             self._planner.patient = not self._briefing.training or aim is Aim.INSIST
-            allowance = _share(budget, share, _LEAST_PLANNING)
+            allowance = _share(budget, share, CONFIG.least_planning)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
         if self._scheduler.review(status, headway, self._gained, self._discovered, self.learner.surprised):
@@ -134,13 +134,20 @@ class RulesAgent(Agent):
         """The level that has had least attention, a win counting as a good deal."""
         if (level := self._survey.next_level(levels)) is not None:
             return level
-        return min(levels, key=lambda n: self._effort[n] + 500 * self._wins[n] + 40 * self._episodes[n])
+        return min(
+            levels,
+            key=lambda n: (
+                self._effort[n]
+                + CONFIG.win_effort * self._wins[n]
+                + CONFIG.episode_effort * self._episodes[n]
+            ),
+        )
 
     def _is_idle(self) -> bool:
         """Whether training has no more to teach. Standing by then costs nothing, and may show a timeout."""
         if not self._briefing.training or not self._wins.total():
             return False
-        return self._wins[self._briefing.level] >= _WINS_TO_MASTER or self._dull > _DULL_AFTER
+        return self._wins[self._briefing.level] >= CONFIG.wins_to_master or self._dull > CONFIG.dull_after
 
     def _is_fatal(self, action: Action) -> bool:
         frame = self.learner.frame
@@ -161,18 +168,21 @@ class RulesAgent(Agent):
         if tallies.fires.of(form):
             at_leisure = self._briefing.training and not self._survey.glancing
             due = (
-                at_leisure and not tallies.uses_again.of(form) and tallies.fires.total(form) < 6 and uses < 12
+                at_leisure
+                and not tallies.uses_again.of(form)
+                and tallies.fires.total(form) < CONFIG.shots_for_overlap
+                and uses < CONFIG.uses_for_overlap
             )
         else:
             misfires = tallies.misfires_with.of(form)
             news = any((kind, held) not in misfires for kind, held in frame.resources.items())
-            due = uses < 2 or (news and uses < 40)
+            due = uses < CONFIG.first_uses or (news and uses < CONFIG.most_uses)
         return Action.USE if due and Action.USE in frame.actions else None
 
     def _look_around(self, frame: Frame) -> None:
         """Choose the goal again if anything that it depends on may have changed."""
         learner = self.learner
-        seen = (learner.rules, count_trials(learner.tallies), frame.tick // _LOOK_AROUND_EVERY)
+        seen = (learner.rules, count_trials(learner.tallies), frame.tick // CONFIG.look_around_every)
         if seen == self._seen:
             return
         candidates = Candidates(learner, frame)

@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
+from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.goals import Aim, Goal, Promise
-from spritewise.agents.rules.ranking import HARMLESS, Ranking
+from spritewise.agents.rules.ranking import Ranking
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
 from spritewise.learning.rules.endings import members
+from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
@@ -22,10 +24,6 @@ _REMOVALS = (
     Effect.KILL_IF_FROM_ABOVE,
 )
 _DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
-_RISKY = 0.45
-_DARES = 2
-_ONCE_TOO_OFTEN = 4
-_MOST_TRIALS = 200
 
 
 def _trial(first: str, second: str, resource: str | None = None, limit: int = 0) -> Contact:
@@ -40,7 +38,7 @@ class Candidates:
         self.rules = rules = learner.rules
         self._frame = frame
         self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
-        present = map(label, sorted(set(frame.sprites[:, CLASS].tolist())))
+        present = map(label, classes_in(frame.sprites))
         self._things = [name for name in present if self._roles[name] not in ("player", "shot", "blade")]
         self._shots = [name for name, role in self._roles.items() if role in ("shot", "blade")]
         assumed = learner.assumed
@@ -58,7 +56,7 @@ class Candidates:
     def _can_win(self) -> bool:
         """Whether a known win asks only for what the known rules could make or remove in this level."""
         rules = self.rules
-        possible = {PLAYER, EDGE, *map(label, self._frame.sprites[:, CLASS].tolist())}
+        possible = {PLAYER, EDGE, *map(label, classes_in(self._frame.sprites))}
         present, size = set(possible), 0
         while len(possible) > size:
             size = len(possible)
@@ -83,7 +81,7 @@ class Candidates:
         for trial in self._touches():
             aim = Aim.DARE if self._is_risky(trial.second) else Aim.TOUCH
             trials.setdefault((aim, ranking.of_trial(trial)), []).append(trial)
-        for trial in islice(self._uses(), _MOST_TRIALS):
+        for trial in islice(self._uses(), CONFIG.most_trials):
             trials.setdefault((Aim.USE, ranking.of_trial(trial)), []).append(trial)
         goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
         if self._can_win:
@@ -111,7 +109,7 @@ class Candidates:
             for name in dict.fromkeys([*self._things, *movers])
             if name not in {*sought, *ruled, *self._shots}
             and self._is_stranger(name)
-            and (self._is_risky(name) or (goal.aim is Aim.SURVIVE and self._danger(name) > HARMLESS))
+            and (self._is_risky(name) or (goal.aim is Aim.SURVIVE and self._danger(name) > CONFIG.harmless))
         ]
         # What a moving thing drains is taken to be vital.
         fatal = {contact.second for contact in rules.contacts if self._is_deadly(contact)}
@@ -125,13 +123,24 @@ class Candidates:
         wary += [
             Contact(PLAYER, label(kind), Effect.KILL_SPRITE)
             for kind in self._tallies.kills_unforeseen.kinds()
-            if self._tallies.kills_unforeseen.total(kind) >= _ONCE_TOO_OFTEN and label(kind) not in fatal
+            if self._tallies.kills_unforeseen.total(kind) >= CONFIG.unforeseen_deaths
+            and label(kind) not in fatal
         ]
         # A killer may be walked into only if that is a trial now, not on the way to another form or stock.
         now = (PLAYER, *(label(row[CLASS]) for row in [self._frame.avatar] if row is not None))
         due = sought & {trial.second for trial in goal.trials if trial.first in now and not trial.resource}
         contacts = [
             self._within_reach(c) for c in rules.contacts if not (self._is_deadly(c) and c.second in due)
+        ]
+        # One that is tried with a stock is taken to spare that stock, or no path would lead to it.
+        stocks = [t for t in goal.trials if t.resource and t.second in sought]
+        stocks.sort(key=lambda t: self._frame.resources.get(number(t.resource or ""), 0) >= t.limit)
+        spared = {trial.second: trial for trial in stocks}
+        contacts = [
+            replace(c, effect=Effect.KILL_IF_HAS_LESS, resource=trial.resource, limit=trial.limit - 1)
+            if self._is_deadly(c) and (trial := spared.get(c.second))
+            else c
+            for c in contacts
         ]
         endings = list(rules.endings)
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
@@ -171,14 +180,14 @@ class Candidates:
         if not self._is_stranger(name):
             return any(self._is_deadly(contact) and contact.second == name for contact in self._known)
         moves = bool(self.rules.classes[number(name)].speed)
-        return moves or self._danger(name) > _RISKY
+        return moves or self._danger(name) > CONFIG.risky
 
     def _danger(self, name: str) -> float:
         return self._learner.priors.danger(self._learner.parts[name])
 
     def _is_dared_enough(self, name: str) -> bool:
         tries = sum((number(name),) in self._tallies.touched.of(number(form)) for form in self._forms)
-        return tries >= _DARES and bool(self.rules.classes[number(name)].speed)
+        return tries >= CONFIG.dares and bool(self.rules.classes[number(name)].speed)
 
     def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
         return any(contact.first == name and contact.effect in _REMOVALS for contact in contacts)
@@ -202,7 +211,7 @@ class Candidates:
                 continue
             for resource in sorted({*tallies.most_held.kinds()} - {*tallies.posited.kinds()}):
                 tried = int(tallies.touched_with.of(kind).get((resource,), 0))
-                more = min(tried + 1 + tried // 4, self.rules.classes[resource].limit or 0)
+                more = min(tried + 1 + tried // CONFIG.stock_growth, self.rules.classes[resource].limit or 0)
                 if tried < (at_hand := self._at_hand(resource)):
                     more = min(more, at_hand)
                 worth_it = self._roles[name] in ("door", "item") or not tried

@@ -6,14 +6,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from spritewise.agents.base import Briefing
+from spritewise.agents.rules.config import CONFIG
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, X, Y
+from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import Tallies
-
-_FIRST_STEP = 2
-"""The tick by which a sprite with no cooldown has shown that it moves."""
-_SHORTEST, _LONGEST = 3, 9
-_LEAST_TRAINING = 100  # frames
 
 
 class Survey:
@@ -32,26 +29,24 @@ class Survey:
 
     def begin(self, briefing: Briefing) -> None:
         self._seen.add(briefing.level)
-        ample = briefing.frames_left is None or briefing.frames_left >= _LEAST_TRAINING
+        ample = briefing.frames_left is None or briefing.frames_left >= CONFIG.least_training
         self.glancing = briefing.may_give_up and ample and not self._seen.issuperset(self._unseen)
 
     def has_seen_enough(self, tallies: Tallies, frame: Frame) -> bool:
         """Whether to leave this level for an unseen one. Creatures are given time to take two steps."""
-        if not self.glancing or frame.tick < _SHORTEST:
+        if not self.glancing or frame.tick < CONFIG.shortest_glance:
             return False
-        creatures = set(frame.sprites[frame.sprites[:, CATEGORY] == Category.NPC, CLASS].tolist())
-        return frame.tick >= _LONGEST or all(tallies.gap.total(kind) >= 2 for kind in creatures)
+        creatures = classes_in(frame.sprites[frame.sprites[:, CATEGORY] == Category.NPC])
+        return frame.tick >= CONFIG.longest_glance or all(tallies.gap.total(kind) >= 2 for kind in creatures)
 
     def is_too_soon_to_move(self, tallies: Tallies, frame: Frame) -> bool:
         """Whether a new class could be a crate or a lorry, for all that has been seen of it."""
-        if frame.tick >= _FIRST_STEP:
+        if frame.tick >= CONFIG.first_step:
             return False
         counts = np.bincount(frame.sprites[frame.sprites[:, CATEGORY] == Category.MOVABLE, CLASS]).tolist()
-        return any(tallies.exposure.total(kind) < _FIRST_STEP * count for kind, count in enumerate(counts))
-
-
-_MOST_PLACES = 50_000
-_MOMENTUM = 0.6
+        return any(
+            tallies.exposure.total(kind) < CONFIG.first_step * count for kind, count in enumerate(counts)
+        )
 
 
 class Wanderer:
@@ -66,7 +61,7 @@ class Wanderer:
         avatar = frame.avatar
         if avatar is None:
             return Action.NIL
-        if len(self._tries) > _MOST_PLACES:
+        if len(self._tries) > CONFIG.most_places:
             self._tries.clear()
             self._visits.clear()
         form, column, row = int(avatar[CLASS]), int(avatar[X]) // frame.block, int(avatar[Y]) // frame.block
@@ -75,8 +70,13 @@ class Wanderer:
         def staleness(action: Action) -> float:
             dx, dy = action.step
             tries = self._tries[form, column, row, action]
-            habit = _MOMENTUM * (action is frame.last_action and action is not Action.USE)
-            return 2 * tries + 0.3 * self._visits[column + dx, row + dy] - habit + 1.5 * self._random.random()
+            habit = CONFIG.momentum * (action is frame.last_action and action is not Action.USE)
+            return (
+                CONFIG.try_staleness * tries
+                + CONFIG.visit_staleness * self._visits[column + dx, row + dy]
+                - habit
+                + CONFIG.noise * self._random.random()
+            )
 
         action = next(
             (each for each in sorted(frame.actions, key=staleness) if not is_fatal(each)), Action.NIL

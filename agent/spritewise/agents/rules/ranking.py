@@ -2,17 +2,11 @@
 
 from collections.abc import Iterable
 
+from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.goals import Promise
+from spritewise.learning.rules.config import CONFIG as LEARNER
 from spritewise.learning.rules.learner import RuleLearner
-from spritewise.learning.rules.priors import UNKNOWN
 from spritewise.rules.model import Contact
-
-HARMLESS = 0.05
-"""The prior danger below which a stranger needs no care."""
-_SCORING_CLEARS = 1.4
-"""Lasting gathers score, and so often wins a game that is won by clearing too."""
-_SURE = 0.7
-_UNHEARD_OF = 0.05
 
 
 class Ranking:
@@ -22,23 +16,23 @@ class Ranking:
         self._priors, self._parts = priors, parts = learner.priors, learner.parts
         chances = {name: priors.win_chance(parts[name]) for name in candidates}
         lasting = priors.lasting_chance(parts.values()) * learner.endings.may_yet_time_out
-        lasting *= _SCORING_CLEARS
+        lasting *= CONFIG.lasting_bonus
         best = max([lasting, *chances.values()])
-        holds = best > UNKNOWN and not any(ending.win for ending in learner.rules.endings)
+        holds = best > LEARNER.unknown and not any(ending.win for ending in learner.rules.endings)
         self._targets = {name for name in chances if holds and chances[name] == best}
         self.is_to_last = holds and lasting == best
 
     def of_trial(self, trial: Contact) -> Promise:
         mover, other = self._parts[trial.first], self._parts[trial.second]
-        danger = self._priors.danger(other) if mover == "player" else UNKNOWN
-        if max(self._priors.dullness(mover, other), danger) > _SURE:
+        danger = self._priors.danger(other) if mover == "player" else LEARNER.unknown
+        if max(self._priors.dullness(mover, other), danger) > CONFIG.foregone:
             return Promise.FOREGONE
         # What is harmless to touch may be the key to the target.
-        bears_on_it = danger < HARMLESS or self._targets & {trial.first, trial.second}
+        bears_on_it = danger < CONFIG.harmless or self._targets & {trial.first, trial.second}
         return Promise.FAVOURED if self._targets and bears_on_it else Promise.OPEN
 
     def of_clearing(self, group: tuple[str, ...]) -> Promise:
         if self._targets.intersection(group):
             return Promise.FAVOURED
         chance = min(self._priors.win_chance(self._parts[name]) for name in group)
-        return Promise.OPEN if chance > _UNHEARD_OF else Promise.FOREGONE
+        return Promise.OPEN if chance > CONFIG.unheard_of else Promise.FOREGONE

@@ -5,39 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.goals import Aim, Goal, Promise
 from spritewise.planning import Headway, Status
 from spritewise.rules.model import Contact
 
-# The aims in order of preference, each with its patience: the frames that it may take with neither a
-# plan nor any progress before it is set aside.
-_IN_TRAINING = {
-    Aim.INSIST: 120,
-    Aim.TOUCH: 20,
-    Aim.USE: 20,
-    Aim.DARE: 20,
-    Aim.CLEAR: 80,
-    Aim.WIN: 120,
-    Aim.WANDER: 50,
-}
-_IN_A_TEST = {
-    Aim.WIN: 300,
-    Aim.TOUCH: 40,
-    Aim.USE: 40,
-    Aim.CLEAR: 200,
-    Aim.DARE: 40,
-    Aim.SURVIVE: 100,
-    Aim.WANDER: 100,
-}
 _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
-_ATTEMPTS = 2
-_STALE = 4
-_BARRED_HASTE = 5
-_FAVOURED_PATIENCE = 2
-_FEW_SURPRISES = 10
-_WARY_ROUNDS, _WARY_PATIENCE = 2, 3
-_PLANS_FAIL_AFTER = 5
-"""Times its patience, even with a plan: wrong rules can promise a win for ever."""
 
 
 class GoalScheduler:
@@ -47,7 +20,7 @@ class GoalScheduler:
         """``failures`` counts the trials ever set aside on this level. ``boldness`` stretches patience."""
         self.goal: Goal | None = None
         self._training, self._failures = training, failures
-        self._patience = _IN_TRAINING if training else _IN_A_TEST
+        self._patience = dict(CONFIG.training_patience if training else CONFIG.test_patience)
         self._boldness = boldness
         self._drops: Counter[object] = Counter()
         self._back_at: dict[object, int] = {}
@@ -65,13 +38,13 @@ class GoalScheduler:
     @property
     def is_stale(self) -> bool:
         """Whether several goals have been set aside since the last discovery, as in a spoiled puzzle."""
-        return self._in_vain >= _STALE
+        return self._in_vain >= CONFIG.stale
 
     def pick(self, goals: Sequence[Goal]) -> Goal:
         """The first goal in the order that is not set aside, or else the one that comes back soonest."""
         self._open = []
         for goal in goals:
-            trials = tuple(trial for trial in goal.trials if self._failures[trial] < _ATTEMPTS)
+            trials = tuple(trial for trial in goal.trials if self._failures[trial] < CONFIG.attempts)
             harmless = not self._wary or goal.aim in (Aim.WIN, Aim.TOUCH, Aim.SURVIVE)
             if (trials or not goal.trials) and (harmless or Goal(Aim.WIN) not in goals):
                 self._open.append(replace(goal, trials=trials))
@@ -80,7 +53,9 @@ class GoalScheduler:
             hopeful = [
                 goal for goal in goals if goal.aim is not Aim.DARE and goal.promise is not Promise.FOREGONE
             ]
-            if hard := tuple(t for goal in hopeful for t in goal.trials if self._failures[t] >= _ATTEMPTS):
+            if hard := tuple(
+                t for goal in hopeful for t in goal.trials if self._failures[t] >= CONFIG.attempts
+            ):
                 self._open.append(Goal(Aim.INSIST, hard))
         self.goal = min(
             self._open,
@@ -108,10 +83,10 @@ class GoalScheduler:
         self._waited[name] += headway in (Headway.NONE, Headway.BARRED)
         self._spent[name] += 1
         if goal.trials and headway is Headway.BARRED:
-            self._waited[name] += _BARRED_HASTE
+            self._waited[name] += CONFIG.barred_haste
         elif goal.trials and headway is Headway.ARRIVING:
             # If arriving keeps showing nothing new, the rules mislead.
-            self._spent[name] += 2 * self._patience[goal.aim]
+            self._spent[name] += CONFIG.vain_arrival * self._patience[goal.aim]
         self._surprises += surprised
         if discovered or (gained and not surprised and not goal.trials):
             self._waited[name] = self._spent[name] = 0
@@ -120,14 +95,14 @@ class GoalScheduler:
         )
         if goal.promise is Promise.FAVOURED:
             # Lasting shows nothing until it wins. That guess lapses by itself.
-            patience *= math.inf if goal.aim is Aim.SURVIVE else _FAVOURED_PATIENCE
-        if goal.aim is Aim.WIN and self._wary:  # The same search again gets no further in the same time.
-            patience *= _WARY_PATIENCE
+            patience *= math.inf if goal.aim is Aim.SURVIVE else CONFIG.favoured_patience
+        if goal.aim is Aim.WIN and self._wary:
+            patience *= CONFIG.wary_patience
         hopeless = status is Status.EXHAUSTED and goal.aim is not Aim.SURVIVE
         if (
             not hopeless
             and self._waited[name] < patience
-            and self._spent[name] < _PLANS_FAIL_AFTER * patience
+            and self._spent[name] < CONFIG.plans_fail_after * patience
         ):
             return False
         self._waited[name] = self._spent[name] = 0
@@ -135,11 +110,11 @@ class GoalScheduler:
         self._in_vain += 1
         if goal.aim is Aim.WIN:
             # A search that is merely slow, under rules that hold, must not be spoiled by a rash push.
-            self._wary = not (self._training or hopeless or self._surprises > _FEW_SURPRISES)
-            self._wary &= self._drops[name] < _WARY_ROUNDS
+            self._wary = not (self._training or hopeless or self._surprises > CONFIG.few_surprises)
+            self._wary &= self._drops[name] < CONFIG.wary_rounds
             self._surprises = 0
         self._failures.update(goal.trials if self._training and self._drops[name] == 1 else ())
-        rest = 30 if goal.aim in _FALLBACKS else 100 * 2 ** self._drops[name]
+        rest = CONFIG.fallback_rest if goal.aim in _FALLBACKS else CONFIG.rest * 2 ** self._drops[name]
         self._back_at[name] = self._clock + rest
         self.goal = None
         return True
@@ -152,4 +127,6 @@ class GoalScheduler:
         """Something new was learned, so what failed before may work now."""
         self._in_vain = 0
         for name in self._drops:
-            self._back_at[name] = min(self._back_at[name], self._clock + 10 * self._drops[name] ** 2)
+            self._back_at[name] = min(
+                self._back_at[name], self._clock + CONFIG.reopened_rest * self._drops[name] ** 2
+            )

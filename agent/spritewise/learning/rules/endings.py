@@ -8,13 +8,11 @@ import numpy as np
 
 from spritewise.frames import Frame, Outcome, Transition
 from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
-from spritewise.learning.rules.roles import role_of
+from spritewise.learning.rules.roles import FIRED, role_of
 from spritewise.rules.model import Ending, Termination
 
-_MOST_STATES = 3000
-_MOST_FINALS = 200
-_USUAL_TIMEOUT = 1000
 _AT_MOST, _EXACTLY, _TIMEOUT = Termination
 
 
@@ -47,6 +45,10 @@ def _holds(ending: Ending, tick: int, present: int, single: int) -> bool:
         return tick >= ending.limit
     mask = sum(1 << number(name) for name in ending.classes)
     return not present & mask if ending.kind is _AT_MOST else single & mask == mask
+
+
+def _held(ending: Ending, final: _Final) -> bool:
+    return _holds(ending, final.tick, final.present, final.single)
 
 
 @dataclass
@@ -87,12 +89,12 @@ class Endings:
             )
             if tick < LAST_TICK or final.won:
                 self._finals[final] = self._finals.get(final, 0) + 1
-            if len(self._finals) > _MOST_FINALS:
+            if len(self._finals) > CONFIG.most_finals:
                 del self._finals[min(self._finals, key=lambda old: (old.won, old.avatar_lives))]
             return True
         self._latest = max(self._latest, tick)
         refuted = any(_holds(ending, tick, *state) for ending in self._learned)
-        if refuted or len(self._states) < _MOST_STATES:
+        if refuted or len(self._states) < CONFIG.most_states:
             self._states[state] = None
         return refuted
 
@@ -103,7 +105,7 @@ class Endings:
     @property
     def may_yet_time_out(self) -> bool:
         """Whether no game has gone on past the ticks at which timeouts usually fall."""
-        return self._latest < _USUAL_TIMEOUT
+        return self._latest < CONFIG.usual_timeout
 
     def evidence(self, ending: Ending) -> int:
         """How many endings this one accounts for."""
@@ -119,21 +121,33 @@ class Endings:
         options: dict[Ending, float] = {}
         for final in self._open([]):
             for ending, doubt in self._candidates(final, parts, win_chance):
-                if ending not in options and self._is_consistent(ending):
-                    options[ending] = doubt
-        chosen: list[Ending] = []
-        while finals := self._open(chosen):
-            worth = {
-                e: sum(self._explains(e, final) for final in finals) - d / 10 for e, d in options.items()
-            }
-            best = max(worth, key=worth.__getitem__, default=None)
-            if best is None or worth[best] <= 0:
-                break
-            chosen.append(best)
-        self._learned = sorted(chosen, key=lambda ending: not ending.win)
+                options.setdefault(ending, doubt)
+        options = {ending: doubt for ending, doubt in options.items() if self._never_went_on(ending)}
+        losses = [final for final in self._open([]) if not final.won]
+        chosen = self._cover([], options, losses)
+        # Wins are tested first. If that leaves one unexplained, a loss that no win met may precede them.
+        wins = [final for final in self._finals if final.won]
+        urgent = [e for e in chosen if not e.win and not any(_held(e, final) for final in wins)]
+        chosen = self._cover(chosen, options, [f for f in losses if not any(_held(e, f) for e in urgent)])
+        contested = [final for final in losses if any(e.win and _held(e, final) for e in chosen)]
+        first = [e for e in urgent if any(_held(e, final) for final in contested)]
+        self._learned = sorted(chosen, key=lambda ending: (ending not in first, not ending.win))
         death = Ending(_AT_MOST, (PLAYER,))
         wins_dead = any(final.won and not final.avatar_lives for final in self._finals)
         return (*self._learned, death) if wins_dead else (death, *self._learned)
+
+    def _cover(
+        self, chosen: list[Ending], options: dict[Ending, float], losses: list[_Final]
+    ) -> list[Ending]:
+        """Add the options that account for most, but no win that held at one of ``losses``."""
+        allowed = [e for e in options if not (e.win and any(_held(e, final) for final in losses))]
+        while finals := self._open(chosen):
+            worth = {e: sum(self._explains(e, final) for final in finals) - options[e] / 10 for e in allowed}
+            best = max(worth, key=worth.__getitem__, default=None)
+            if best is None or worth[best] <= 0:
+                break
+            chosen = [*chosen, best]
+        return chosen
 
     def _open(self, endings: list[Ending]) -> dict[_Final, int]:
         """The endings seen that neither the avatar's death nor one of ``endings`` accounts for."""
@@ -144,18 +158,15 @@ class Endings:
         }
 
     def _explains(self, ending: Ending, final: _Final) -> bool:
-        return ending.win == final.won and _holds(ending, final.tick, final.present, final.single)
+        return ending.win == final.won and _held(ending, final)
 
-    def _is_consistent(self, ending: Ending) -> bool:
+    def _never_went_on(self, ending: Ending) -> bool:
         if ending.kind is _TIMEOUT:
             return ending.limit > self._latest
-        # Wins are tested before the other losses, so only a win can be refuted by the opposite ending.
-        losses = [final for final in self._finals if ending.win and not final.won and final.avatar_lives]
-        states = [*self._states, *((final.present, final.single) for final in losses)]
         mask = sum(1 << number(name) for name in ending.classes)
         if ending.kind is _AT_MOST:
-            return all(present & mask for present, _ in states)
-        return all(single & mask != mask for _, single in states)
+            return all(present & mask for present, _ in self._states)
+        return all(single & mask != mask for _, single in self._states)
 
     def _candidates(
         self, final: _Final, parts: Mapping[str, str], win_chance: Callable[[str], float]
@@ -167,23 +178,39 @@ class Endings:
         # Any ending that comes later than all before it looks like a timeout, so an odd tick must recur.
         repeats = sum(count for other, count in self._finals.items() if other.tick == final.tick)
         if final.tick and (final.tick % 10 == 0 or repeats > 1):
-            yield Ending(_TIMEOUT, limit=final.tick, win=final.won), 0.5 if final.tick % 100 == 0 else 6
+            yield (
+                Ending(_TIMEOUT, limit=final.tick, win=final.won),
+                CONFIG.round_timeout_doubt if final.tick % 100 == 0 else CONFIG.timeout_doubt,
+            )
         absent = [kind for kind in role if not (final.present | forms) >> kind & 1]
         for kind in members(final.earlier & ~final.present & ~forms):
             if group := self._complete([kind], absent, role):
-                doubt = min(2 - win_chance(part[kind]) + 0.7 * (len(group) - 1), 7)
+                shots = sum(role[each] in FIRED for each in group)
+                doubt = min(
+                    CONFIG.none_left_doubt
+                    - win_chance(part[kind])
+                    + CONFIG.further_class_doubt * (len(group) - 1)
+                    + shots,
+                    CONFIG.most_doubt,
+                )
                 yield Ending(_AT_MOST, tuple(map(label, sorted(group))), win=final.won), doubt
         for kind in members(final.single & ~final.earlier):
-            yield Ending(_EXACTLY, (label(kind),), 1, final.won), 2.1
+            yield Ending(_EXACTLY, (label(kind),), 1, final.won), CONFIG.one_doubt
             for form in members(final.single & forms & ~(1 << kind)):
-                yield Ending(_EXACTLY, (label(kind), label(form)), 2, final.won), 4
+                yield Ending(_EXACTLY, (label(kind), label(form)), 2, final.won), CONFIG.one_each_doubt
 
     def _complete(self, group: list[int], absent: list[int], role: Mapping[int, str]) -> list[int] | None:
-        """Add classes until no game has gone on without all of them, preferring those of the same role."""
+        """Add classes until no game has gone on without all of them, preferring those of the same role.
+
+        What the avatar fires is about most of the time, and seldom counts.
+        """
         states = {present for present, _ in self._states if not present >> group[0] & 1}
+        weight = {
+            k: 0.5 if role[k] in FIRED else 1 + (role[k] in (role[group[0]], "spawner")) for k in absent
+        }
         while states:
             cover = {kind: sum(present >> kind & 1 for present in states) for kind in absent}
-            best = max(cover, key=lambda k: cover[k] * (1 + (role[k] in (role[group[0]], "spawner"))))
+            best = max(cover, key=lambda kind: cover[kind] * weight[kind])
             if not cover[best]:
                 return None
             group = [*group, best]

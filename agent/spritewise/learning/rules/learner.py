@@ -6,14 +6,14 @@ from typing import Any
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Frame, Transition
-from spritewise.frames.frame import CLASS
 from spritewise.learning.base import Learner, Prediction, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.controls import tally_form
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.analogy import Offers, assume, is_untested
 from spritewise.learning.rules.contacts.scheduler import Scheduler
 from spritewise.learning.rules.contacts.theory import Pair, Theory, needs_chance, with_tweaks
-from spritewise.learning.rules.evidence.history import Change, Rows, TrackedFrame
+from spritewise.learning.rules.evidence.history import Change, Rows, TrackedFrame, classes_in
 from spritewise.learning.rules.evidence.tallies import Tallies
 from spritewise.learning.rules.output.explain import Explanation, describe, describe_lessons
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
@@ -23,12 +23,6 @@ from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
 from spritewise.rules.model import Ending, Rules
 from spritewise.rules.simulator.layout import MAX_CELLS, MAX_SPRITES
-
-STEPS_PER_REPLAY = 8
-"""What a replay takes of ``Budget.steps``: loading and comparing cost more than the step itself."""
-_REFRESH_EVERY = 40
-_SAMPLE_EVERY = 37
-_MARGIN = 0.001  # seconds; one piece of work takes less
 
 
 class RuleLearner(Learner):
@@ -125,18 +119,19 @@ class RuleLearner(Learner):
         first_meetings = infer.tally_change(tallies, change)
         tallies.frames.add(0)
         posited = len(tallies.most_held.kinds()) > len(self._class_model.resources)
-        if novel or posited or self._strangers or tallies.frames.total(0) % _REFRESH_EVERY == 0:
+        if novel or posited or self._strangers or tallies.frames.total(0) % CONFIG.refresh_every == 0:
             self._refresh()
         self.surprised = tracker.is_surprised(self._scheduler.theory)
         if self.surprised and self._reconsider():
             self.surprised = tracker.is_surprised(self._scheduler.theory)
         if self.surprised and change.next_avatar is None:
             infer.tally_sudden_death(tallies, self.frame)
-        topic = None if self.surprised else self._sample_topic(change, first_meetings)
-        self._scheduler.remember(tracker.history, self.surprised, topic)
-        doubtful = not self.surprised and any(map(needs_chance, self._scheduler.theory.contacts()))
-        if doubtful and any(tracker.replayer.draws(change.before)):
-            self._scheduler.remember_luck(tracker.history)
+        if change.is_replayable:
+            topic = None if self.surprised else self._sample_topic(change, first_meetings)
+            self._scheduler.remember(tracker.history, self.surprised, topic)
+            doubtful = not self.surprised and any(map(needs_chance, self._scheduler.theory.contacts()))
+            if doubtful and any(tracker.replayer.draws(change.before)):
+                self._scheduler.remember_luck(tracker.history)
         if self.endings.tally(change.transition):
             self._endings = self.endings.infer(self.parts, self.priors.win_chance)
 
@@ -147,7 +142,7 @@ class RuleLearner(Learner):
             self._scheduler.theory,
             self._scheduler.offered,
         )
-        if not set(sprites[:, CLASS].tolist()) <= set(tallies.category.kinds()):
+        if not set(classes_in(sprites)) <= set(tallies.category.kinds()):
             tallies, offered = tallies.copy(), set(offered)
             infer.tally_classes(tallies, frame, sprites)
             (infer.tally_start if frame.tick == 0 else tally_form)(tallies, frame)
@@ -162,7 +157,10 @@ class RuleLearner(Learner):
     def _reconsider(self) -> bool:
         """Refresh the behaviours after a surprise, but less often while that keeps changing nothing."""
         self._in_vain += 1
-        if self._in_vain % min(1 + self._in_vain // 12, 6) or not self._refresh():
+        if (
+            self._in_vain % min(1 + self._in_vain // CONFIG.vain_refreshes, CONFIG.longest_refresh_gap)
+            or not self._refresh()
+        ):
             return False
         self._in_vain = 0
         return True
@@ -175,12 +173,12 @@ class RuleLearner(Learner):
             ("death kept", self.tallies.death_kept, change.died),
             ("move kept", self.tallies.move_kept, change.before.rows[change.moved]),
         ):
-            for kind in sorted(set(rows[:, CLASS].tolist())):
-                if kept.total(kind) < 2:
+            for kind in classes_in(rows):
+                if kept.total(kind) < CONFIG.kept_per_class:
                     kept.add(kind)
                     return f"{topic} {kind}"
-        count, rest = divmod(int(self.tallies.frames.total(0)), _SAMPLE_EVERY)
-        return None if rest else f"sample {count % 3}"
+        count, rest = divmod(int(self.tallies.frames.total(0)), CONFIG.sample_every)
+        return None if rest else f"sample {count % CONFIG.sample_topics}"
 
     def _refresh(self) -> bool:
         """Work the behaviours out again from the tallies. Gives whether that could change a replay."""
@@ -200,15 +198,21 @@ class RuleLearner(Learner):
         return changed
 
     def fit(self, budget: Budget, thorough: bool = True) -> None:
-        """Unless ``thorough``, only surprises are worked on, and past frames are not reviewed."""
-        if self.frozen or budget.steps == 0 or budget.seconds_left() < _MARGIN:
+        """Unless ``thorough``, only surprises are worked on, and past frames are not reviewed.
+
+        Work on frames so crowded that a piece might not fit waits for a larger budget.
+        """
+        margin = CONFIG.piece_seconds + CONFIG.piece_seconds_a_sprite * self._scheduler.largest_piece(
+            thorough
+        )
+        if self.frozen or budget.steps == 0 or budget.seconds_left() < margin:
             return
         if thorough:
             self._refresh()
         replayer = self._scheduler.replayer
-        last = None if budget.steps is None else replayer.replays + budget.steps // STEPS_PER_REPLAY
+        last = None if budget.steps is None else replayer.replays + budget.steps // CONFIG.steps_per_replay
         for _ in self._scheduler.work(thorough):
-            if budget.seconds_left() < _MARGIN or (last is not None and replayer.replays >= last):
+            if budget.seconds_left() < margin or (last is not None and replayer.replays >= last):
                 return
 
     def hidden(self) -> Rows:

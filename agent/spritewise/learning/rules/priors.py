@@ -9,29 +9,12 @@ from typing import Any
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import Clause
 from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import Behaviour, Effect
 
 _E = Effect
-# With no other game to go by, a short and plain explanation is the likelier one. In nats.
-_PLAIN_COSTS = {
-    _E.STEP_BACK: 1.5,
-    _E.KILL_SPRITE: 1.5,
-    _E.BOUNCE_FORWARD: 2.0,
-    _E.TRANSFORM_TO: 2.0,
-    _E.CHANGE_RESOURCE: 2.0,
-    _E.UNDO_ALL: 2.3,
-    _E.REVERSE_DIRECTION: 2.3,
-    _E.ATTRACT_GAZE: 2.5,
-    _E.CLONE_SPRITE: 3.0,
-    _E.FLIP_DIRECTION: 5.5,
-}
-_RARE_COST = 3.5
-_DOUBT = 1.5
-"""How many games' worth of weight the plain costs have beside the counts."""
-UNKNOWN = 0.3
-"""The chance that a class kills, or is the one to remove, where no other game has a say."""
 _PARAMETER_FREE = {_E.STEP_BACK, _E.KILL_SPRITE, _E.UNDO_ALL, _E.BOUNCE_FORWARD, _E.REVERSE_DIRECTION}
 
 Effects = tuple[Effect, ...]
@@ -67,7 +50,7 @@ class _Poll:
         for key in _keys(subject):
             votes = self._votes.get(key, {})
             ayes = sum(votes.get(answer, 0) for answer in answers)
-            plain = (ayes + _DOUBT * plain) / (sum(votes.values()) + _DOUBT)
+            plain = (ayes + CONFIG.plain_weight * plain) / (sum(votes.values()) + CONFIG.plain_weight)
         return plain
 
 
@@ -101,13 +84,15 @@ class Priors:
 
     def chance(self, first: str, second: str, effects: Effects) -> float:
         """The probability that a contact has just these effects."""
-        plain = 0.5 * math.exp(-sum(_PLAIN_COSTS.get(effect, _RARE_COST) for effect in effects))
+        plain = CONFIG.plain_rule_chance * math.exp(
+            -sum(CONFIG.effect_costs.get(effect, CONFIG.rare_effect_cost) for effect in effects)
+        )
         return self._contacts.chance((first, second), [effects], plain)
 
     def cost(self, first: str, second: str, effects: Effects) -> float:
         """In nats, against no rule at all. Bounded, so that one contrary observation beats any prior."""
         odds = self.chance(first, second, ()) / self.chance(first, second, effects)
-        return min(max(math.log(odds), -1.0), 5.5 * len(effects))
+        return min(max(math.log(odds), -CONFIG.most_rule_credit), CONFIG.most_effect_cost * len(effects))
 
     def expected(self, first: str, second: str) -> Effects:
         """The effects to assume until the two are seen to meet."""
@@ -119,15 +104,17 @@ class Priors:
         """The probability that touching it can kill the avatar."""
         subject = ("player", part)
         deadly = [does for does in self._contacts.answers(subject) if any("KILL" in e.name for e in does)]
-        return self._contacts.chance(subject, deadly, UNKNOWN)
+        return self._contacts.chance(subject, deadly, CONFIG.unknown)
 
     def steering_odds(self, origin: str, behaviour: Behaviour) -> float:
         """The log probability that a creature of this origin moves so."""
-        return math.log(self._steering.chance((f"{origin} creature",), [behaviour.value], 0.2))
+        return math.log(
+            self._steering.chance((f"{origin} creature",), [behaviour.value], CONFIG.plain_steering)
+        )
 
     def win_chance(self, part: str) -> float:
         """The probability that a game is won by removing such sprites."""
-        return self._wins.chance((part,), [True], UNKNOWN)
+        return self._wins.chance((part,), [True], CONFIG.unknown)
 
     def lasting_chance(self, parts: Collection[str]) -> float:
         """The probability that a game with these parts is won by staying alive."""

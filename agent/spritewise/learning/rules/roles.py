@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from spritewise.frames import Category
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
 from spritewise.rules.model import EDGE, Behaviour, SpriteClass
 
-_FEW = 4
-_WALLED = 0.25  # of the rim
+FIRED = ("shot", "blade")
+"""The roles of what the avatar makes."""
 _PLAIN = {Behaviour.DOOR: "door", Behaviour.RESOURCE: "pickup", Behaviour.PASSIVE: "block"}
 
 
@@ -33,7 +34,7 @@ def infer_parts(tallies: Tallies, classes: Sequence[SpriteClass]) -> dict[str, s
     players = {PLAYER, *(sprite.name for sprite in classes if sprite.parent == PLAYER)}
     parts = {PLAYER: "player", EDGE: "edge"}
     for kind in kinds:
-        is_wall = kind == wall and tallies.rim.total(kind) > _WALLED
+        is_wall = kind == wall and tallies.rim.total(kind) > CONFIG.walled
         role = "wall" if is_wall else _role(tallies, kind, classes[kind])
         parts[label(kind)] = f"{_trait(tallies, kind, classes[kind], role, players)} {role}".strip()
     return parts
@@ -54,7 +55,7 @@ def _role(tallies: Tallies, kind: int, sprite: SpriteClass) -> str:
     if sprite.behaviour is Behaviour.IMMOVABLE or fixed:
         if tallies.underfoot.of(kind):
             return "floor"
-        return "item" if tallies.most.total(kind) <= _FEW else "terrain"
+        return "item" if tallies.most.total(kind) <= CONFIG.few else "terrain"
     return _PLAIN.get(sprite.behaviour or Behaviour.PASSIVE, "spawner" if sprite.prob else "flicker")
 
 

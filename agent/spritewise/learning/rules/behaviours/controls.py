@@ -5,6 +5,7 @@ from dataclasses import replace
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
 from spritewise.learning.rules.behaviours.motion import speed_of
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import AGE, FACES, SINCE, Change, direction_of
 from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
 from spritewise.rules.model import Behaviour, Direction, SpriteClass
@@ -62,9 +63,9 @@ def _is_at_edge(change: Change, action: Action) -> bool:
 def _tally_use(tallies: Tallies, change: Change, form: int) -> None:
     before, after = change.transition.before, change.transition.after
     busy = bool((before.sprites[:, CATEGORY] == Category.FROM_AVATAR).any())
-    shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR, CLASS].tolist()
+    shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR, CLASS][:1].tolist()
     if not busy:  # A shot that dies as it is fired shows only in the events.
-        shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS].tolist()
+        shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS][:1].tolist()
     tallies.uses.add(form)
     if busy:
         tallies.uses_again.add(form)
@@ -130,7 +131,7 @@ def _armed(tallies: Tallies, form: int, sprite: SpriteClass) -> SpriteClass:
         return sprite
     sprite = replace(sprite, stype=label(shot[0]))
     for (kind, cost), count in tallies.pays.of(form).items():
-        if cost and count > 0.6 * tallies.fires.total(form):
+        if cost and count > CONFIG.paid_share * tallies.fires.total(form):
             least = min(held for ammo, held in tallies.fires_with.of(form) if ammo == kind)
             short = [held for ammo, held in tallies.misfires_with.of(form) if ammo == kind and held < least]
             floor = max(short, default=0) if cost > 1 else 0

@@ -18,8 +18,9 @@ from spritewise.learning.rules.behaviours.motion import (
     tally_motion,
     with_motion,
 )
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import ClassModel
-from spritewise.learning.rules.evidence.history import Change, Rows, within
+from spritewise.learning.rules.evidence.history import Change, Rows, classes_in, distinct, sample, within
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import infer_parts
 from spritewise.rules.model import Behaviour, SpriteClass
@@ -41,13 +42,11 @@ _STILL = {
 def tally_classes(tallies: Tallies, frame: Frame, sprites: Rows) -> bool:
     """Tally the classes of ``sprites``, and of the frame's resources and events. Gives whether any is new."""
     known = len(tallies.category.kinds()) + len(tallies.most_held.kinds())
-    for kind, category in sorted(
-        {(kind, category) for kind, category in sprites[:, [CLASS, CATEGORY]].tolist()}
-    ):
+    for kind, category, _ in distinct(sprites[:, CLASS], sprites[:, CATEGORY]):
         tallies.category.add(kind, category)
     # These classes may never show as sprites, so their categories are only a guess.
     implied = [(kind, Category.RESOURCE) for kind in frame.resources]
-    for fired, active, passive in frame.events[:, : PASSIVE_CLASS + 1].tolist():
+    for fired, active, passive, _ in _events(frame):
         implied += [(active, Category.FROM_AVATAR if fired else Category.AVATAR), (passive, Category.STATIC)]
     for kind, category in implied:
         if not tallies.category.of(kind):
@@ -55,6 +54,16 @@ def tally_classes(tallies: Tallies, frame: Frame, sprites: Rows) -> bool:
     for kind, amount in frame.resources.items():
         tallies.most_held.reach(kind, amount)
     return len(tallies.category.kinds()) + len(tallies.most_held.kinds()) > known
+
+
+def _events(frame: Frame) -> list[tuple[int, ...]]:
+    """Each sort of event: whether its active side was fired, the two classes, and a count."""
+    return distinct(*frame.events[:, FROM_AVATAR : PASSIVE_CLASS + 1].T)
+
+
+def _touched(frame: Frame) -> list[int]:
+    """The classes with which the avatar itself made events."""
+    return [passive for fired, _, passive, _ in _events(frame) if not fired]
 
 
 def tally_start(tallies: Tallies, frame: Frame) -> None:
@@ -86,13 +95,15 @@ def tally_change(tallies: Tallies, change: Change) -> set[tuple[int, int]]:
     tally_controls(tallies, change)
     rows = change.after.rows
     arrivals = np.concatenate([change.later[change.moved], np.arange(change.survivors, len(rows))])
+    arrivals = arrivals[
+        sample(rows[arrivals, CLASS], change.affordable(CONFIG.meeting_comparisons), change.tick)
+    ]
     meeting = within(rows[arrivals], rows, change.block)
     meeting[np.arange(len(arrivals)), arrivals] = False
     first, second = np.nonzero(meeting)
     codes = np.bincount(rows[arrivals[first], CLASS] * MAX_CLASSES + rows[second, CLASS])
     pairs = {divmod(code, MAX_CLASSES) for code in np.flatnonzero(codes).tolist()}
-    events = change.transition.after.events[:, FROM_AVATAR : PASSIVE_CLASS + 1].tolist()
-    pairs |= {(active, passive) for _, active, passive in events}
+    pairs |= {(active, passive) for _, active, passive, _ in _events(change.transition.after)}
     novel = {pair for pair in pairs if not have_met(tallies, *pair)}
     for a, b in sorted(pairs):
         tallies.met.add(a, b)
@@ -106,11 +117,11 @@ def _tally_trials(tallies: Tallies, change: Change) -> None:
         return
     before, after = change.transition.before, change.transition.after
     form = int(change.avatar[CLASS])
-    reacted = [row[PASSIVE_CLASS] for row in after.events.tolist() if not row[FROM_AVATAR]]
+    reacted = _touched(after)
     beneath = change.after.rows[:0]
     if change.next_avatar is not None and change.next_avatar[CLASS] == form:
         beneath = change.after.rows[within(change.next_avatar[None], change.after.rows, change.block)[0]]
-    for kind in sorted({*reacted, *beneath[:, CLASS].tolist()}):
+    for kind in sorted({*reacted, *classes_in(beneath)}):
         tallies.touched.add(form, kind)
         for resource, amount in before.resources.items():
             tallies.touched_with.reach(kind, amount, resource)
@@ -122,21 +133,21 @@ def _tally_trials(tallies: Tallies, change: Change) -> None:
         rows = change.before.rows
         entered = (rows[:, X : Y + 1] == change.next_avatar[X : Y + 1]).all(axis=1)
         entered[change.moved] = False
-        for kind in rows[entered, CLASS].tolist():
+        for kind in classes_in(rows[entered]):
             tallies.overrun.reach(kind, 1)
     if reacted and (step := change.transition.action.step) != (0, 0):
         rows = change.before.rows
         spots = np.repeat(change.avatar[None], 2, axis=0)
         spots[:, X : Y + 1] += np.outer((1, 2), step) * change.block
         ahead, beyond = within(spots, rows, change.block)
-        for pushed in set(rows[ahead, CLASS].tolist()).intersection(reacted):
-            for kind in rows[beyond, CLASS].tolist():
+        for pushed in set(classes_in(rows[ahead])).intersection(reacted):
+            for kind in classes_in(rows[beyond]):
                 tallies.pushed_at.add(pushed, kind)
 
 
 def tally_sudden_death(tallies: Tallies, last: Frame) -> None:
     """Tally a death of the avatar that the rules did not foresee, if only one class can be to blame."""
-    touched = {row[PASSIVE_CLASS] for row in last.events.tolist() if not row[FROM_AVATAR]}
+    touched = set(_touched(last))
     if len(touched) == 1:
         tallies.kills_unforeseen.add(*touched)
 

@@ -4,21 +4,29 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.rules.behaviours.motion import set_off, sole_direction
-from spritewise.learning.rules.evidence.history import AGE, MADE, MAKER, SINCE, TICK, Change, Rows, within
+from spritewise.learning.rules.config import CONFIG
+from spritewise.learning.rules.evidence.history import (
+    AGE,
+    MADE,
+    MAKER,
+    SINCE,
+    TICK,
+    Change,
+    Rows,
+    distinct,
+    sample,
+    within,
+)
 from spritewise.learning.rules.evidence.tallies import Tallies, label
 from spritewise.rules.model import Behaviour, SpriteClass
 from spritewise.rules.simulator.layout import NONE
 
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
-_LONGEST_LIFE = 200
-_LINGERING = 30
-_RAREST = 0.003  # births a tick; below this, one or two are more likely a contact that was overlooked
-_BIRTHS_SCRUTINISED = 60
-_BIRTHS_STUDIED = 12  # in one tick, of those whose class has no known maker on the spot
 
 
 def tally_lifecycle(tallies: Tallies, change: Change) -> None:
@@ -31,35 +39,76 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
             if change.census[child]:
                 tallies.attended.add(kind, child, amount=int(change.census[kind]))
     young = rows[(rows[:, AGE] != tick) & (rows[:, CATEGORY] >= Category.FROM_AVATAR) & change.alive]
-    for kind, age in dict(young[::-1, [CLASS, AGE]].tolist()).items():
-        tallies.outlives.reach(kind, age)
-    for row in change.died.tolist():
-        tallies.deaths.add(row[CLASS])
-        if row[CATEGORY] >= Category.FROM_AVATAR and row[AGE] != tick:
-            alone = row[CATEGORY] == Category.FROM_AVATAR or not _is_by_avatar(change, row)
-            tallies.dies_at.add(row[CLASS], row[AGE], amount=1 if alone else 0.34)
-    studied = 0
-    for row in change.born:
-        tallies.births.add(int(row[CLASS]))
-        if row[CATEGORY] not in (Category.AVATAR, Category.FROM_AVATAR) and studied < _BIRTHS_STUDIED:
-            studied += not _tally_birth(tallies, change, row)
-
-
-def _is_by_avatar(change: Change, row: list[int]) -> bool:
-    avatar = change.next_avatar
+    oldest = np.full(len(change.census), NONE)
+    np.maximum.at(oldest, young[:, CLASS], young[:, AGE].astype(oldest.dtype))
+    for kind in np.flatnonzero(oldest != NONE).tolist():
+        tallies.outlives.reach(kind, int(oldest[kind]))
+    for sums, each in ((tallies.deaths, change.died), (tallies.births, change.born)):
+        for kind, count in distinct(each[:, CLASS]):
+            sums.add(kind, amount=count)
+    died = change.died[(change.died[:, CATEGORY] >= Category.FROM_AVATAR) & (change.died[:, AGE] != tick)]
+    doubtful = died[:, CATEGORY] != Category.FROM_AVATAR
     # A contact that also blocks the avatar leaves it a whole cell away.
-    return avatar is not None and max(abs(avatar[X] - row[X]), abs(avatar[Y] - row[Y])) <= change.block
+    doubtful &= change.next_avatar is not None and within(change.next_avatar[None], died, change.block + 1)[0]
+    for kind, age, by_avatar, count in distinct(died[:, CLASS], died[:, AGE], doubtful):
+        tallies.dies_at.add(kind, age, amount=count * (CONFIG.death_by_avatar if by_avatar else 1))
+    _tally_births(tallies, change)
 
 
-def _tally_birth(tallies: Tallies, change: Change, child: Rows) -> bool:
+def _tally_births(tallies: Tallies, change: Change) -> None:
+    """Study a sample of the births one by one, and credit the rest to known makers all at once."""
+    born = change.born
+    left = (born[:, CATEGORY] != Category.AVATAR) & (born[:, CATEGORY] != Category.FROM_AVATAR)
+    most, strange = min(change.affordable(CONFIG.birth_comparisons), 2 * CONFIG.births_studied), 0
+    for at in np.flatnonzero(left)[sample(born[left, CLASS], most, change.tick)].tolist():
+        if strange < CONFIG.births_studied:
+            strange += not _tally_birth(tallies, change, at)
+            left[at] = False
+    rows = change.before.rows
+    for maker in tallies.makes.kinds() if left.any() else ():
+        makers = np.flatnonzero(rows[:, CLASS] == maker)
+        spots, firsts = np.unique(_spots(rows[makers]), return_index=True)
+        for (kind,) in list(tallies.makes.of(maker)) if len(makers) else ():
+            roams = tallies.category.commonest(kind) == (Category.NPC,)
+            step = (tallies.step.commonest(kind) or (0,))[-1] * roams
+            for offset in dict.fromkeys((0, step, -step, step << 32, -step << 32)):
+                children = np.flatnonzero(left & (born[:, CLASS] == kind))
+                wanted = _spots(born[children]) + offset
+                places = np.searchsorted(spots, wanted) % len(spots)
+                if (found := spots[places] == wanted).any():
+                    _credit(tallies, change, makers[firsts[places[found]]], children[found])
+                    left[children[found]] = False
+
+
+def _spots(rows: Rows) -> NDArray[np.int64]:
+    return (rows[:, X].astype(np.int64) << 32) + rows[:, Y]
+
+
+def _credit(tallies: Tallies, change: Change, makers: NDArray[np.intp], children: NDArray[np.intp]) -> None:
+    """These earlier rows, all of one class, each made one of these births, all of one class."""
+    rows, alive = change.before.rows[makers], change.alive[makers]
+    maker, kind = int(rows[0, CLASS]), int(change.born[children[0], CLASS])
+    tallies.makes.add(maker, kind, amount=len(children))
+    tallies.makes_at.add(maker, kind, change.tick, amount=len(children))
+    change.born[children, MAKER] = maker
+    np.add.at(change.after.rows[:, MADE], change.later[makers[alive]], 1)
+    if alive.any():
+        tallies.survives_making.reach(maker, int(rows[alive, MADE].max()) + 1)
+    for made, count in distinct(rows[~alive, MADE] + 1):
+        tallies.spent_after.add(maker, made, amount=count)
+
+
+def _tally_birth(tallies: Tallies, change: Change, at: int) -> bool:
     """Credit a birth to a maker, if it has one. Gives whether that was a known maker."""
-    rows, kind = change.before.rows, int(child[CLASS])
+    rows, child, kind = change.before.rows, change.born[at], int(change.born[at, CLASS])
     distance = abs(rows[:, X] - child[X]) + abs(rows[:, Y] - child[Y])
     # A roaming child may have taken its first step already.
     reach = change.block if child[CATEGORY] == Category.NPC else 0
+    near = np.flatnonzero(distance <= reach)
+    near = np.sort(near[np.unique(2 * rows[near, CLASS] + (distance[near] > 0), return_index=True)[1]])
     options = [
         (r, maker)
-        for r in np.flatnonzero(distance <= reach).tolist()
+        for r in near.tolist()
         if (maker := int(rows[r, CLASS])) != kind and rows[r, CATEGORY] in _MAKERS
     ]
     known = [(r, maker) for r, maker in options if (kind,) in tallies.makes.of(maker)]
@@ -67,25 +116,20 @@ def _tally_birth(tallies: Tallies, change: Change, child: Rows) -> bool:
     def strangeness(option: tuple[int, int]) -> float:
         r, maker = option
         return (
-            math.log(change.census[maker]) + (distance[r] > 0) - 1.5 * (rows[r, CATEGORY] == Category.PORTAL)
+            math.log(change.census[maker])
+            + (distance[r] > 0)
+            - CONFIG.portal_credit * (rows[r, CATEGORY] == Category.PORTAL)
         )
 
     if not options:
         return False
     r, maker = min(known or options, key=strangeness)
-    if not known or tallies.scrutinised.total(maker) < _BIRTHS_SCRUTINISED:
+    if not known or tallies.scrutinised.total(maker) < CONFIG.births_scrutinised:
         provoked = _is_provoked(tallies, change, child, rows[r])
         tallies.scrutinised.add(maker, kind, int(provoked))
         if provoked and not known:
             return False
-    tallies.makes.add(maker, kind)
-    tallies.makes_at.add(maker, kind, int(change.before.facts[TICK]))
-    child[MAKER] = maker
-    if change.alive[r]:
-        change.after.rows[change.later[r], MADE] += 1
-        tallies.survives_making.reach(maker, int(rows[r, MADE]) + 1)
-    else:
-        tallies.spent_after.add(maker, int(rows[r, MADE]) + 1)
+    _credit(tallies, change, np.array([r]), np.array([at]))
     return bool(known)
 
 
@@ -103,23 +147,28 @@ def _is_provoked(tallies: Tallies, change: Change, child: Rows, maker: Rows) -> 
     if (dead[:, CATEGORY] == Category.NPC).any() or (dead[:, ID] != maker[ID]).any():
         return True
     rows = change.after.rows[: change.survivors]
+    rows = rows[within(spot, rows, reach)[0]]
     mobile = (rows[:, SINCE] != NONE) | np.isin(rows[:, CLASS], tallies.step.kinds())
     visitors = rows[mobile | np.isin(rows[:, CATEGORY], (0, Category.FROM_AVATAR))]
     # A maker's earlier children linger about it, but one that is used up by a visit of theirs made no child.
     visitors = visitors[((visitors[:, CLASS] != child[CLASS]) | spent) & (visitors[:, CLASS] != maker[CLASS])]
-    visitors = visitors[(visitors[:, MAKER] != maker[CLASS]) | (visitors[:, AGE] > _LINGERING)]
-    return bool(within(spot, visitors, reach).any())
+    visitors = visitors[(visitors[:, MAKER] != maker[CLASS]) | (visitors[:, AGE] > CONFIG.lingering)]
+    return len(visitors) > 0
 
 
 def child_of(tallies: Tallies, kind: int) -> int | None:
     """The class that ``kind`` spawns, unless contacts or other makers account for nearly all such births."""
     made = tallies.makes.commonest(kind)
-    if made is None or tallies.makes.of(kind)[made] < 0.02 * tallies.births.total(made[0]):
+    if made is None or tallies.makes.of(kind)[made] < CONFIG.least_birth_share * tallies.births.total(
+        made[0]
+    ):
         return None
-    if tallies.makes.total(kind) < min(_RAREST * tallies.exposure.total(kind), 3):
+    if tallies.makes.total(kind) < min(
+        CONFIG.rarest_spawning * tallies.exposure.total(kind), CONFIG.sure_births
+    ):
         return None
     calm, provoked = (tallies.scrutinised.of(kind).get((*made, flag), 0) for flag in (0, 1))
-    return made[0] if calm > 0.1 * provoked else None
+    return made[0] if calm > CONFIG.least_calm_births * provoked else None
 
 
 def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) -> SpriteClass:
@@ -129,7 +178,11 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) 
     if tallies.most.total(child) <= 1:
         exposure -= tallies.attended.of(kind).get((child,), 0)
     period = sprite.cooldown or math.gcd(*ticks) or 1
-    if sprite.cooldown is None and len(ticks) < 3 and births < 0.85 * exposure / period:
+    if (
+        sprite.cooldown is None
+        and len(ticks) < CONFIG.sure_births
+        and births < CONFIG.certain_rate * exposure / period
+    ):
         period = 1
     rate = births * period / max(exposure, 1)
     spent = tallies.spent_after.commonest(kind)
@@ -144,7 +197,9 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) 
         behaviour=behaviour,
         stype=label(child),
         cooldown=period,
-        prob=1.0 if rate >= 0.85 else float(f"{rate:.1g}" if births < 30 else f"{rate:.2g}"),
+        prob=1.0
+        if rate >= CONFIG.certain_rate
+        else float(f"{rate:.1g}" if births < CONFIG.precise_births else f"{rate:.2g}"),
         total=spent[0] if spent and spent[0] > tallies.survives_making.total(kind) else None,
         spawn_orientation=None if own_way else sole_direction(set_off(tallies, child, kind)),
         rotate_in_place=True if behaviour is Behaviour.RANDOM_BOMBER else None,
@@ -153,9 +208,10 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) 
 
 def last_age(tallies: Tallies, kind: int) -> int | None:
     """The age at which sprites of a class are last seen, if they die of it and none gets older."""
-    # One death in old age is more likely a contact that was overlooked.
     ages = {
-        age: count for age, count in tallies.dies_at.of(kind).items() if age[0] < _LONGEST_LIFE or count > 1
+        age: count
+        for age, count in tallies.dies_at.of(kind).items()
+        if age[0] < CONFIG.long_life or count > 1
     }
     oldest = max(ages, default=None)
     outlived = tallies.outlives.of(kind).get((), -1)

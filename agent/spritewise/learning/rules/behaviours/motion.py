@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X, Y
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import (
     AGE,
     HEADING,
@@ -19,6 +21,7 @@ from spritewise.learning.rules.evidence.history import (
     WIDTH,
     Change,
     Rows,
+    classes_in,
     within,
 )
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
@@ -33,13 +36,8 @@ LEVEL = NONE - 1
 """Stands for the maker of the sprites that a level starts with."""
 STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
 
-_MOST_TARGETS = 40  # Nothing chases a class as numerous as the walls.
-_WELL_SAMPLED = 200
 _ANY_FORM = -1
 _CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE = range(4)
-_SLIPS = {_CHASE: 0.02, _FLEE: 0.02, _ROUGH_CHASE: 0.5, _ROUGH_FLEE: 0.5}
-"""For each manner of aiming, the share of the steps seen that were taken at random."""
-_EPSILON = 0.25  # Lower than the share seen, since an aimed step is blocked more often than a random one.
 _ROUND_SPEEDS = [
     round(n * unit, 3) for unit in (1, 0.5, 0.1, 0.05, 0.01) for n in range(1, int(2 / unit) + 1)
 ]
@@ -64,6 +62,7 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
     for kind in pushed:
         tallies.pushed.add(kind)
     tick, sampled = int(change.before.facts[TICK]), dict[int, int]()
+    aims_left = min(change.affordable(CONFIG.aim_comparisons), CONFIG.most_aims)
     lengths = abs(moves).sum(axis=1).tolist()
     for row, length, heading in zip(before.tolist(), lengths, change.headings.tolist(), strict=True):
         kind = row[CLASS]
@@ -80,8 +79,9 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
             tallies.gap.add(kind, row[SINCE] + 1)
         elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
             tallies.gap.add(kind, tick + 1)
-        wanted = tallies.aimed.total(kind) < _WELL_SAMPLED or tick % 7 == 0
-        if row[CATEGORY] == Category.NPC and sampled[kind] <= 3 and wanted:
+        wanted = tallies.aimed.total(kind) < CONFIG.well_aimed or tick % CONFIG.aim_every == 0
+        if row[CATEGORY] == Category.NPC and sampled[kind] <= CONFIG.aims_per_class and wanted and aims_left:
+            aims_left -= 1
             _tally_aim(tallies, change, row, heading, _open_ways(tallies, change, row, length) | {heading})
 
 
@@ -92,9 +92,11 @@ def _open_ways(tallies: Tallies, change: Change, row: list[int], length: int) ->
     right, bottom = ((change.before.facts[[WIDTH, HEIGHT]] - 1) * block).tolist()
     spots = {d: (row[X] + DX[d] * length, row[Y] + DY[d] * length) for d in range(1, 5)}
     ways = {d for d, (x, y) in spots.items() if 0 <= x <= right and 0 <= y <= bottom}
-    for other in near.tolist():
-        if other[CATEGORY] == Category.STATIC and not have_met(tallies, row[CLASS], other[CLASS]):
-            ways -= {d for d, (x, y) in spots.items() if max(abs(other[X] - x), abs(other[Y] - y)) < block}
+    near = near[near[:, CATEGORY] == Category.STATIC]
+    for kind in classes_in(near):
+        if not have_met(tallies, row[CLASS], kind):
+            apart = abs(near[near[:, CLASS] == kind, None, X : Y + 1] - np.array(list(spots.values())))
+            ways -= set(compress(spots, (apart.max(axis=2) < block).any(axis=0)))
     return ways
 
 
@@ -106,7 +108,12 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
     kind = row[CLASS]
     tallies.aimed.add(kind)
     if row[HEADING] in ways:
-        tallies.straight.add(kind, amount=math.log(0.99 * len(ways) if heading == row[HEADING] else 0.03))
+        tallies.straight.add(
+            kind,
+            amount=math.log(
+                CONFIG.keeps_straight * len(ways) if heading == row[HEADING] else CONFIG.leaves_straight
+            ),
+        )
     for target, places in _targets(change):
         if target == kind:
             continue
@@ -115,7 +122,7 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
         offsets = [(dx, dy) for dx, dy in offsets if abs(dx) + abs(dy) == nearest]
         nearer = [{d for d in range(1, 5) if DX[d] * dx + DY[d] * dy > 0} for dx, dy in offsets]
         towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
-        for manner, slips in _SLIPS.items():
+        for manner, slips in enumerate(CONFIG.slips):
             if allowed := (away if manner % 2 else towards):
                 odds = slips + (1 - slips) * len(ways) * (heading in allowed) / max(len(allowed & ways), 1)
                 tallies.aim.add(kind, target, manner, amount=math.log(odds))
@@ -128,7 +135,7 @@ def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
     form, place = int(change.avatar[CLASS]), [change.next_avatar[X : X + 2].tolist()]
     yield from ((_ANY_FORM, place), (form, place))
     rows: Rows = change.before.rows
-    for kind in np.flatnonzero((change.census > 0) & (change.census <= _MOST_TARGETS)).tolist():
+    for kind in np.flatnonzero((change.census > 0) & (change.census <= CONFIG.most_targets)).tolist():
         if kind != form:
             yield kind, rows[rows[:, CLASS] == kind, X : X + 2].tolist()
 
@@ -153,9 +160,8 @@ def speed_of(tallies: Tallies, kind: int) -> float | None:
 def _cooldown(tallies: Tallies, kind: int) -> int:
     """The longest period that nearly all gaps between steps are multiples of."""
     gaps = {gap: count for (gap,), count in tallies.gap.of(kind).items()}
-    # One long standstill is more likely a blockage than a cooldown.
-    gaps = {gap: count for gap, count in gaps.items() if gap < 120 or count > 1}
-    needed = 0.9 * sum(gaps.values())
+    gaps = {gap: count for gap, count in gaps.items() if gap < CONFIG.long_gap or count > 1}
+    needed = CONFIG.nearly_all * sum(gaps.values())
     for period in sorted(gaps, reverse=True):
         if sum(gaps.get(gap, 0) for gap in range(period, LAST_TICK + 2, period)) >= needed:
             return period
@@ -165,7 +171,7 @@ def _cooldown(tallies: Tallies, kind: int) -> int:
 def sole_direction(counts: dict[int, float]) -> Direction | None:
     """The direction that accounts for nearly all of ``counts``."""
     best = max(counts, key=counts.__getitem__, default=None)
-    return Direction(best) if best and counts[best] > 0.9 * sum(counts.values()) else None
+    return Direction(best) if best and counts[best] > CONFIG.nearly_all * sum(counts.values()) else None
 
 
 def set_off(tallies: Tallies, kind: int, maker: int | None = None) -> dict[int, float]:
@@ -182,7 +188,7 @@ def set_off(tallies: Tallies, kind: int, maker: int | None = None) -> dict[int, 
 
 
 def moves_by_itself(tallies: Tallies, kind: int) -> bool:
-    return tallies.step.total(kind) > 0.5 * tallies.pushed.total(kind)
+    return tallies.step.total(kind) > CONFIG.steps_per_push * tallies.pushed.total(kind)
 
 
 def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) -> SpriteClass:
@@ -196,7 +202,11 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
     # What goes straight and is shown as an NPC also spawns, so that grows doubtful while it does not.
     # What steers never spawns, so each birth with no other cause tells against steering.
     unprovoked = sum(count for (_, provoked), count in tallies.scrutinised.of(kind).items() if not provoked)
-    credit = 4 if tallies.makes.of(kind) else -1 - 0.03 * tallies.aimed.total(kind)
+    credit = (
+        CONFIG.spawner_credit
+        if tallies.makes.of(kind)
+        else -1 - CONFIG.barren_step_penalty * tallies.aimed.total(kind)
+    )
     # Each option is its log-likelihood, its behaviour and the fields that go with it.
     options: list[tuple[float, Behaviour, dict[str, Any]]] = [
         (0.0, Behaviour.RANDOM_NPC, {}),
@@ -205,16 +215,22 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
     aims, forms = tallies.aim.of(kind), tallies.actions.kinds()
     for (target, manner), fit in aims.items():
         name = PLAYER if target == _ANY_FORM else label(target)
-        fit -= 2 * unprovoked + (0.5 if target == _ANY_FORM else 1.5 if target in forms else 2.5)
+        fit -= CONFIG.birth_penalty * unprovoked + (
+            CONFIG.player_penalty
+            if target == _ANY_FORM
+            else CONFIG.form_penalty
+            if target in forms
+            else CONFIG.target_penalty
+        )
         if manner in (_CHASE, _FLEE):
             options.append(
                 (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
             )
         elif manner == _ROUGH_CHASE and target in (_ANY_FORM, *forms):
-            fields = {"stype1": name, "epsilon": _EPSILON}
+            fields = {"stype1": name, "epsilon": CONFIG.epsilon}
             fled = [(aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms]
             gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
             fields |= {"stype2": label(threat)} if gain > 0 else {}
-            options.append((fit + max(gain, 0) - 1.5, Behaviour.RANDOM_ALT_CHASER, fields))
+            options.append((fit + max(gain, 0) - CONFIG.rough_penalty, Behaviour.RANDOM_ALT_CHASER, fields))
     _, behaviour, chosen = max(options, key=lambda option: option[0] + odds(origin(tallies, kind), option[1]))
     return replace(sprite, behaviour=behaviour, **chosen)

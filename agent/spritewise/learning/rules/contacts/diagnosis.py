@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spritewise.frames import Action, Category
 from spritewise.frames.frame import CATEGORY, CLASS, X, Y
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.evidence.history import (
     ACTION,
@@ -19,11 +21,10 @@ from spritewise.learning.rules.evidence.history import (
     WIDTH,
     Rows,
     TrackedFrame,
+    classes_in,
 )
 from spritewise.rules.simulator.following import END, LATER, SOURCE
 from spritewise.rules.simulator.layout import NONE, PLAYING
-
-_MOST_CLUES = 6
 
 
 class Symptom(Enum):
@@ -92,10 +93,12 @@ class _Scene:
         self._firing = after.facts[ACTION] == Action.USE
 
     def near(self, spots: Rows) -> tuple[int, ...]:
-        """The classes within a step of any spot, with what they might have made within the tick."""
-        apart = abs(self.everything[:, None, 1:] - spots)
-        close = ((apart.min(axis=2) < self.block) & (apart.max(axis=2) < 2 * self.block)).any(axis=1)
-        kinds = set(self.everything[close, 0].tolist())
+        """The classes within a step of the first few spots, and what they might have made in the tick."""
+        dx, dy = (
+            abs(self.everything[:, 1 + axis] - spots[: CONFIG.most_spots, axis, None]) for axis in (0, 1)
+        )
+        close = ((np.minimum(dx, dy) < self.block) & (np.maximum(dx, dy) < 2 * self.block)).any(axis=0)
+        kinds = set(np.unique(self.everything[close, 0]).tolist())
         players = int(self.machine["avatar_classes"])
         kinds |= {int(self._children[kind]) for kind in kinds if self._firing or not players >> kind & 1}
         return tuple(sorted(kinds - {NONE}))
@@ -113,8 +116,8 @@ class _Scene:
             row,
             self.near(spots),
             bool(((spots < self.block) | (spots > self.far - self.block)).any()),
-            tuple(sorted(set(births[:, CLASS].tolist()))),
-            tuple(sorted(set(beneath.tolist()) - {kind})) if jumped else (),
+            tuple(classes_in(births)),
+            tuple(np.setdiff1d(beneath, kind).tolist()) if jumped else (),
         )
 
 
@@ -131,7 +134,7 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
     clues: dict[tuple[Symptom, int], Clue] = {}
 
     def suspect(symptom: Symptom, kind: int, row: int, *spots: Rows) -> None:
-        if (symptom, kind) not in clues and len(clues) < _MOST_CLUES:
+        if (symptom, kind) not in clues and len(clues) < CONFIG.most_clues:
             clues[symptom, kind] = scene.clue(symptom, kind, row, np.array(spots))
 
     firsts = wrong[
@@ -140,9 +143,10 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
     for r in firsts[np.argsort(old[firsts, CATEGORY] != Category.AVATAR, kind="stable")].tolist():
         symptom = Symptom.DIED if later[r] == NONE else Symptom.LIVED if end[r] == NONE else Symptom.MISPLACED
         suspect(symptom, int(old[r, CLASS]), r, start[r], true[r], guess[r])
-    for row in scene.missed:
+    for row in scene.missed[_firsts(scene.missed[:, CLASS])]:
         suspect(Symptom.BORN, int(row[CLASS]), NONE, row[X : Y + 1])
-    for slot in machine["found"][: replayer.false_births].tolist():
+    spare = machine["found"][: replayer.false_births]
+    for slot in spare[_firsts(scene.simulated[spare, 0])].tolist():
         suspect(Symptom.UNBORN, int(scene.simulated[slot, 0]), NONE, scene.simulated[slot, 1:])
     mine = old[:, CATEGORY] == Category.AVATAR
     alive = machine["avatar"] != NONE and after.facts[OUTCOME] == PLAYING
@@ -150,12 +154,17 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
         clues=tuple(clues.values()),
         form=int(old[mine, CLASS].max(initial=NONE)),
         by_avatar=scene.near(np.concatenate([start[mine], true[mine], guess[mine]])),
-        by_deaths=scene.near(start[later == NONE][:8]),
+        by_deaths=scene.near(start[later == NONE]),
         held={int(kind): int(before.facts[HELD + kind]) for kind in _resources(replayer)},
         shortfall=_shortfall(replayer, after) if alive else {},
         score_gap=int(after.facts[SCORE] - before.facts[SCORE] - machine["score"]),
         facing_wrong=bool(alive and machine["sprites"][machine["avatar"]]["facing"] != after.facts[FACES]),
     )
+
+
+def _firsts(kinds: Rows) -> NDArray[np.intp]:
+    """Where each class first occurs, in order."""
+    return np.sort(np.unique(kinds, return_index=True)[1])
 
 
 def _resources(replayer: Replayer) -> list[int]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from spritewise.learning.rules.behaviours.motion import STRAIGHT
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Clue, Diagnosis, Symptom
 from spritewise.learning.rules.contacts.idioms import guards
 from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
@@ -13,7 +14,6 @@ from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, 
 
 _E = Effect
 _CONDITIONAL = (_E.KILL_IF_HAS_LESS, _E.KILL_IF_HAS_MORE, _E.KILL_IF_OTHER_HAS_MORE, _E.SPAWN_IF_HAS_MORE)
-_CHAIN = 8  # Each copy of a push rule moves one more sprite of a row.
 
 
 def _as_singleton(transform: Contact, old: int) -> Contact:
@@ -209,7 +209,7 @@ class Edits:
                 rate = self._tallies.births.total(clue.kind) / max(
                     self._tallies.exposure.total(number(first)), 1
                 )
-                if 0 < rate < 0.5:
+                if 0 < rate < CONFIG.most_contact_rate:
                     yield from self._adding(replace(spawn, prob=float(f"{rate:.1g}")))
 
     def _moves(self, name: str) -> bool:
@@ -237,7 +237,7 @@ class Edits:
             for effect in effects:
                 yield from self._adding(replace(back, effect=effect))
             if first == second and not self._classes[clue.kind].speed:
-                yield from self._adding(*[replace(back, effect=_E.BOUNCE_FORWARD)] * _CHAIN)
+                yield from self._adding(*[replace(back, effect=_E.BOUNCE_FORWARD)] * CONFIG.longest_push)
             if clue.symptom is not Symptom.MISPLACED:
                 continue
             for effect in (_E.REVERSE_DIRECTION, _E.FLIP_DIRECTION) if straight else ():
@@ -270,7 +270,7 @@ class Edits:
     def _guards(self) -> Iterator[Theory]:
         near = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
         for kind in self._found.held:
-            if self._tallies.most_held.total(kind) <= 2:
+            if self._tallies.most_held.total(kind) <= CONFIG.largest_guard:
                 yield from guards(self._theory, label(kind), self._names(self._found.form), near)
 
     def _revisions(self, old: Clause) -> Iterator[Theory]:

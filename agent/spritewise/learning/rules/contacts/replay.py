@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames.frame import CLASS
+from spritewise.frames.frame import CLASS, ID, X, Y
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, Tweak, with_tweaks
 from spritewise.learning.rules.evidence.history import (
     ACTION,
@@ -26,12 +28,16 @@ from spritewise.learning.rules.state.hidden import AS_TRACKED, derive_hidden
 from spritewise.rules.model import Contact, Effect, Rules, SpriteClass
 from spritewise.rules.simulator import layout
 from spritewise.rules.simulator.following import (
+    END,
+    LATER,
     SOURCE,
     START,
     WORK_COLUMNS,
     carry_hidden,
     guided_step,
     is_wrong,
+    match_births,
+    try_again,
 )
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.layout import MAX_SPRITES, NONE, PLAYING, WON, Machine
@@ -40,10 +46,9 @@ from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT
 from spritewise.rules.simulator.sprites import held
 from spritewise.rules.simulator.tables import Tables, link_rules
 
-# What an error costs, in the unit of a rule's prior cost (nats). Mending any one pays for a rule.
-_AVATAR_FATE, _FATE, _MISSED_BIRTH, _FALSE_BIRTH, _RESOURCE, _FACING, _SCORE = 30, 12, 10, 6, 10, 6, 7
-_CROWDING = 0.7
-"""Errors within one class tend to have one cause, so their cost grows as this power of their number."""
+# Compiled code can read plain constants only.
+_AVATAR_FATE, _FATE, _MISSED_BIRTH, _FALSE_BIRTH, _RESOURCE, _FACING, _SCORE = CONFIG.error_costs
+_CROWDING = CONFIG.crowding
 
 
 class Replayer:
@@ -121,6 +126,21 @@ class Replayer:
                 self.machine, int(after.facts[ACTION]), before.rows, after.rows, self.work, self._words
             )
             self.replays += 1
+        cost = self._cost(before, after)
+        if not cost:
+            return 0
+        # A sprite that dies in the tick of its birth is in no frame, but may take another with it.
+        maker, action = _unseen_maker(self.machine, before.rows, self.work), int(after.facts[ACTION])
+        for _ in ("with that birth", "without it again"):
+            spare = _flip_birth(self.machine, maker, action, before.rows, after.rows, self.work, self._words)
+            if spare == NONE:
+                break
+            self.false_births = spare
+            if not self._cost(before, after):
+                return 0
+        return cost
+
+    def _cost(self, before: TrackedFrame, after: TrackedFrame) -> int:
         return _cost(
             self.machine, before.rows, before.facts, after.rows, after.facts, self.work, self.false_births
         )
@@ -156,6 +176,35 @@ class Replayer:
     def _carry(self, before: TrackedFrame, after: TrackedFrame) -> None:
         carry_hidden(self.machine, before.rows, after.rows, self.work, self.hidden, self._carried)
         self.hidden, self._carried = self._carried, self.hidden
+
+
+@entry
+def _unseen_maker(m: Machine, before: Rows, work: Rows) -> int:
+    """The slot of the nearest spawner that drew for a birth beside the first unexplained death, or NONE."""
+    maker, reach = NONE, 2 * m.block
+    for dead in range(len(before)):
+        if work[dead, LATER] == NONE and work[dead, END] != NONE:
+            for r in range(len(before)):
+                distance = max(abs(before[r, X] - before[dead, X]), abs(before[r, Y] - before[dead, Y]))
+                spawns = m.classes[before[r, CLASS]].child != NONE
+                if spawns and distance < reach and m.hints[work[r, START]].drew & layout.DREW_BIRTH:
+                    maker, reach = work[r, START], distance
+            break
+    return maker
+
+
+@entry
+def _flip_birth(
+    m: Machine, maker: int, action: int, before: Rows, after: Rows, work: Rows, words: NDArray[np.int64]
+) -> int:
+    """Repeat a guided step with a maker's draw reversed. Gives its false births, or NONE with no maker."""
+    if maker == NONE:
+        return NONE
+    m.hints[maker].flips ^= 1
+    m.guided = 1
+    try_again(m, action, before, work, words)
+    m.guided = 0
+    return match_births(m, before[-1, ID] + 1, after, work)
 
 
 @entry

@@ -8,6 +8,7 @@ import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, ID
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.analogy import Offers, assume, assume_of_twins, is_borrowed
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis, Symptom, diagnose
 from spritewise.learning.rules.contacts.idioms import suspect_shelter
@@ -21,15 +22,6 @@ from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.tracking import History
 from spritewise.rules.simulator.layout import NONE
 
-_REMEMBERED_ROWS = 600_000
-_MOST_WAITING = 200
-_MOST_TOPICS = 5000
-_PATIENCE = 6
-_RETRIES = 3
-_YOUNG = 2
-_REVIEWS = 2  # with no new frame between them; a game that no theory fits could go on for ever
-_REPAIRS_BETWEEN_SIMPLIFYING = 6
-
 Work = Generator[None, None, None]
 
 
@@ -42,8 +34,8 @@ class Scheduler:
         self.replayer = Replayer()
         self.offered: Offers = set()
         self._tallies, self._priors = tallies, priors
-        self._surprises: deque[History] = deque(maxlen=_MOST_WAITING)
-        self._samples: deque[tuple[History, str]] = deque(maxlen=_MOST_WAITING)
+        self._surprises: deque[History] = deque(maxlen=CONFIG.most_waiting)
+        self._samples: deque[tuple[History, str]] = deque(maxlen=CONFIG.most_waiting)
         self._past: deque[History] = deque()
         self._past_rows = self._lucky = self._unreviewed = self._reviews_left = self._unsimplified = 0
         self._reviewed: Theory | None = None
@@ -81,9 +73,9 @@ class Scheduler:
         if topic:
             self._samples.append((essentials, topic))
         self._past.append(essentials)
-        self._reviews_left = _REVIEWS
+        self._reviews_left = CONFIG.reviews
         self._past_rows += len(history[-1].rows)
-        while self._past_rows > _REMEMBERED_ROWS:
+        while self._past_rows > CONFIG.remembered_rows:
             self._past_rows -= len(self._past.popleft()[-1].rows)
 
     def remember_luck(self, history: History) -> None:
@@ -92,12 +84,22 @@ class Scheduler:
         A rule that survives many such cases is doubted ever more seldom.
         """
         self._lucky += 1
-        if self._lucky > 32 and self._lucky & (self._lucky - 1):
+        if self._lucky > CONFIG.lucky_cases and self._lucky & (self._lucky - 1):
             return
         rows = history[-2].rows
         lead_in = int(_since_step(rows[rows[:, UNSURE] != 0]).max(initial=0))
-        self._samples.append((history[-2 - lead_in :], f"luck {self._lucky % 4}"))
+        self._samples.append((history[-2 - lead_in :], f"luck {self._lucky % CONFIG.lucky_topics}"))
         self._unsimplified += 1
+
+    def largest_piece(self, thorough: bool) -> int:
+        """The most sprites in a frame that the next pieces of work may handle."""
+        waiting = [
+            *(self._past if thorough else ()),
+            *self._surprises,
+            *(history for history, _ in self._samples),
+        ]
+        waiting += [case.history for case in self.cases.costs]
+        return max((len(history[-1].rows) for history in waiting), default=0)
 
     def work(self, thorough: bool) -> Iterator[None]:
         """Yields after each small piece, until nothing is left. ``thorough`` also reviews past frames."""
@@ -116,7 +118,7 @@ class Scheduler:
             self._work = self._repair()
         elif self._surprises:
             self._work = self._examine(self._surprises.pop(), fresh=True)
-        elif self._unsimplified >= (1 if thorough else _REPAIRS_BETWEEN_SIMPLIFYING):
+        elif self._unsimplified >= (1 if thorough else CONFIG.repairs_per_simplifying):
             self._work = self._simplify()
         elif thorough and (self._unreviewed or (self._reviews_left and self._reviewed is not self.theory)):
             self._work = self._review()
@@ -130,9 +132,11 @@ class Scheduler:
         search, old = self._search()
         new = yield from search.rescore(self.theory, old, every=True)
         # What the old behaviours could not explain may yield under the new ones.
-        stuck = [case for case, cost in new.costs.items() if cost and self._failures[case.topic] < _RETRIES]
+        stuck = [
+            case for case, cost in new.costs.items() if cost and self._failures[case.topic] < CONFIG.retries
+        ]
         worse = [case for case, cost in new.costs.items() if cost > old.costs[case]]
-        self._open += [*dict.fromkeys([*stuck[-2:], *worse[-3:]])]
+        self._open += [*dict.fromkeys([*stuck[-CONFIG.reopened_stuck :], *worse[-CONFIG.reopened_worse :]])]
         self.cases.costs, self._stale = new.costs, False
         self._unsimplified += 1
 
@@ -163,12 +167,12 @@ class Scheduler:
     def _is_due(self, topic: str) -> bool:
         """Whether to try again: after 1, 2, 4... failures, and more seldom if its subject keeps failing."""
         alike, related = self._failures[topic], self._failures[_subject(topic)]
-        rarity = 1 << (related // _PATIENCE).bit_length()
+        rarity = 1 << (related // CONFIG.patience).bit_length()
         return alike & (alike - 1) == 0 and related % rarity == 0
 
     def _fail(self, topics: Iterable[str]) -> None:
-        if len(self._failures) > _MOST_TOPICS:
-            self._failures = Counter(dict(self._failures.most_common(_MOST_TOPICS // 2)))
+        if len(self._failures) > CONFIG.most_topics:
+            self._failures = Counter(dict(self._failures.most_common(CONFIG.most_topics // 2)))
         for topic in topics:
             self._failures.update([topic, _subject(topic)])
 
@@ -190,7 +194,10 @@ class Scheduler:
             if best.costs[case]:
                 best = yield from search.doubt_assumptions(best, case)
             subject = _subject(case.topic)
-            if best.costs[case] and self._failures[subject] >= 3 ** self._rebuilds[subject]:
+            if (
+                best.costs[case]
+                and self._failures[subject] >= CONFIG.rebuild_backoff ** self._rebuilds[subject]
+            ):
                 self._rebuilds[subject] += 1
                 best = yield from search.rebuild(best, case, Random(self._rebuilds.total()))
             if best is not root:
@@ -242,9 +249,13 @@ def _since_birth(history: History) -> int:
     Nothing else can tell which way it went.
     """
     rows, later = history[-2].rows, history[-1].rows
-    young = rows[(rows[:, AGE] < min(len(history) - 2, _YOUNG)) & (rows[:, CATEGORY] == Category.MOVABLE)]
-    unmoved = young[(young[:, SINCE] == NONE) & (young[:, MAKER] == NONE)].tolist()
-    return max((row[AGE] + 1 for row in unmoved if row[ID] not in later[:, ID]), default=0)
+    young = rows[
+        (rows[:, AGE] < min(len(history) - 2, CONFIG.young)) & (rows[:, CATEGORY] == Category.MOVABLE)
+    ]
+    unmoved = young[(young[:, SINCE] == NONE) & (young[:, MAKER] == NONE)]
+    if not len(unmoved):
+        return 0
+    return int(unmoved[~np.isin(unmoved[:, ID], later[:, ID]), AGE].max(initial=-1)) + 1
 
 
 def _subject(topic: str) -> str:

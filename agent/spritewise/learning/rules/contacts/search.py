@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from random import Random
 
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import diagnose
 from spritewise.learning.rules.contacts.edits import Edits
 from spritewise.learning.rules.contacts.replay import Replayer
@@ -17,15 +18,7 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_na
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.rules.model import EDGE, Contact, Direction, Effect
 
-_EXPANSIONS = 9
-_FINALISTS = 30
-_FAVOURITES = 3
-"""So many finalists are kept whatever else they break. The others must beat them."""
-_REBUILD_STEPS = 10
-_TWEAK_COST = 0.7
-_USUAL_LIMIT = 30
-_HOPE = 0.7
-"""The share of the harm that an edit does to other cases which further edits are expected to undo."""
+_TIE = 1e-6
 _REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)
 
 
@@ -111,7 +104,7 @@ class TheorySearch:
         """Explain one more case. An edit may break others, if further edits then mend those."""
         best, tried = root, set[object]([(root.theory.clauses, root.theory.tweaks)])
         frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(0, 0, root, frozenset())]
-        for _ in range(_EXPANSIONS):
+        for _ in range(CONFIG.expansions):
             if not frontier:
                 break
             promise, order, node, hopeless = heapq.heappop(frontier)
@@ -130,14 +123,14 @@ class TheorySearch:
             bound = math.inf
             for rank, theory in enumerate(finalists):
                 tried.add((theory.clauses, theory.tweaks))
-                child = yield from self._race(theory, node, bound if rank >= _FAVOURITES else math.inf)
+                child = yield from self._race(theory, node, bound if rank >= CONFIG.favourites else math.inf)
                 if child is None:
                     continue
                 bound = min(bound, child.total)
                 broken = sum(max(cost - root.costs[other], 0) for other, cost in child.costs.items())
-                promise = child.total - _HOPE * (broken + child.costs[case])
+                promise = child.total - CONFIG.hope * (broken + child.costs[case])
                 heapq.heappush(frontier, (promise, len(tried), child, hopeless))
-                if child.total < best.total - 1e-6:
+                if child.total < best.total - _TIE:
                     best = child
         return best
 
@@ -146,7 +139,7 @@ class TheorySearch:
         theory = reduce(Theory.without, self._on_scene(root.theory, case), root.theory)
         current = yield from self.rescore(theory, root)
         target, tried = case, {case}
-        for _ in range(_REBUILD_STEPS):
+        for _ in range(CONFIG.rebuild_steps):
             current = yield from self.repair(current, target)
             broken = [
                 other
@@ -197,7 +190,7 @@ class TheorySearch:
                     doubt = errors + self._price(theory) + self._suspicion(theory, node.theory)
                     better.append((doubt, len(better), theory))
                 yield
-        return [theory for *_, theory in sorted(better)[:_FINALISTS]]
+        return [theory for *_, theory in sorted(better)[: CONFIG.finalists]]
 
     def _suspicion(self, theory: Theory, old: Theory) -> float:
         """A new rule for classes that have often met already is unlikely to hold up."""
@@ -213,6 +206,11 @@ class TheorySearch:
                     if trial.total < current.total:
                         current = trial
                         break
+        # An unusual order that no case needs is a leftover from an earlier theory.
+        clauses = current.theory.clauses
+        for each in [e for at, e in enumerate(clauses) if any(o.stage < e.stage for o in clauses[at:])]:
+            trial = yield from self.rescore(current.theory.without(each).adding(each), current)
+            current = trial if trial.total < current.total + _TIE else current
         for name, field, _ in current.theory.tweaks:
             trial = yield from self.rescore(current.theory.tweaked(name, field, None), current)
             current = trial if trial.total < current.total else current
@@ -256,7 +254,7 @@ class TheorySearch:
             yield from _as_transformations(theory.without(old), old.contacts[0])
         general = self._for_all_forms(old)
         alike = [each for each in theory.clauses if each is not old and self._for_all_forms(each) is general]
-        if general is not old and not theory.find(general.pair):
+        if general is not old and theory.find(general.pair) in (None, general):
             for each in alike:
                 theory = theory.without(each)
             yield theory.edited(old, general.contacts)
@@ -268,15 +266,16 @@ class TheorySearch:
     def _price(self, theory: Theory) -> float:
         prices = self._prices
         clauses = sum([prices.get(each) or self._clause_price(each) for each in theory.clauses])
-        return clauses + _TWEAK_COST * len(theory.tweaks)
+        return clauses + CONFIG.tweak_cost * len(theory.tweaks)
 
     def _clause_price(self, each: Clause) -> float:
         first, second = (self._parts.get(name, "") for name in each.pair)
         price = self._priors.cost(first, second, effects_of(each)) + sum(map(_detail_price, each.contacts))
-        # A change of form is usually from one form in particular. Other rules hold for all of them.
         changes_form = each.contacts[0].stype in self._forms
         if any(name in self._forms for name in each.pair):
-            price = max(price, 0.2) + (-0.1 if changes_form else 0.4)
+            price = max(price, CONFIG.least_form_cost) + (
+                -CONFIG.form_change_credit if changes_form else CONFIG.form_cost
+            )
         self._prices[each] = price
         return price
 
@@ -309,13 +308,17 @@ def _as_transformations(theory: Theory, spawn: Contact) -> Iterator[Theory]:
 
 
 def _detail_price(contact: Contact) -> float:
-    # A repair does not count draws, so there chance must cost more than a certain rule.
-    price = 0.01 + 3 * (contact.prob < 1) + 6 * (contact.effect is Effect.FLIP_DIRECTION)
+    price = (
+        CONFIG.contact_cost
+        + CONFIG.chance_cost * (contact.prob < 1)
+        + CONFIG.random_turn_cost * (contact.effect is Effect.FLIP_DIRECTION)
+    )
     if contact.score:
         usual = contact.effect in _REMOVALS and (contact.score < 0 or contact.first != PLAYER)
-        price += 0.1 if usual else 0.4
+        price += CONFIG.usual_score_cost if usual else CONFIG.score_cost
     if contact.resource and contact.effect is not Effect.CHANGE_RESOURCE:
-        price += 0.05 * (contact.limit > 1) + 0.3 * (contact.effect is Effect.KILL_IF_HAS_MORE)
-        # A large stock that runs down is a clock, by which any one event could be told from the others.
-        price += 2 * math.log(max(contact.limit / _USUAL_LIMIT, 1))
+        price += CONFIG.limit_cost * (contact.limit > 1) + CONFIG.excess_cost * (
+            contact.effect is Effect.KILL_IF_HAS_MORE
+        )
+        price += CONFIG.large_limit_cost * math.log(max(contact.limit / CONFIG.usual_limit, 1))
     return price

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import (
     BLOCK,
+    HEIGHT,
     SINCE,
+    WIDTH,
+    Rows,
     TrackedFrame,
+    classes_in,
     in_play,
-    within,
 )
 from spritewise.rules.simulator.layout import MAX_CLASSES
-
-MOST_CASES = 300
-_MOST_ALIKE = 4
-_SCENERY = 40
-"""Of a class with more sprites than this, only those near something active are kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +42,18 @@ class Case:
         lively = np.isin(rows[:, ID], ids[sightings < len(history)]) | (rows[:, SINCE] >= 0)
         lively |= ~np.isin(rows[:, CATEGORY], (Category.STATIC, Category.RESOURCE, Category.PORTAL))
         lively &= in_play(history[0], rows)
-        active = np.unique(rows[lively][:, [ID, CLASS, CATEGORY, X, Y]], axis=0)
+        active = rows[lively]
         rows = rows[np.unique(rows[:, ID], return_index=True)[1]]
-        actors = active[:, ID]
-        active = active[np.unique(active[:, CLASS:], axis=0, return_index=True)[1]]  # Missiles can pile up.
-        near = within(active, rows, 2 * int(history[0].facts[BLOCK]) + 1)
+        near = _classes_near(history[0], active, rows)
         census = np.bincount(rows[:, CLASS], minlength=MAX_CLASSES)
         kept = rows[
-            near.any(axis=0) | (census[rows[:, CLASS]] <= _SCENERY) | np.isin(rows[:, ID], actors), ID
+            (near != 0) | (census[rows[:, CLASS]] <= CONFIG.scenery) | np.isin(rows[:, ID], active[:, ID]), ID
         ]
-        touch = np.zeros((MAX_CLASSES, MAX_CLASSES), np.bool_)
-        first, second = np.nonzero(near)
-        touch[active[first, CLASS], rows[second, CLASS]] = True
+        masks = np.zeros(MAX_CLASSES, np.int64)
+        np.bitwise_or.at(masks, rows[:, CLASS], near)
+        touch = masks >> np.arange(MAX_CLASSES)[:, None] & 1 != 0
         # A pushed sprite reaches one cell further, and one that lives for less than a tick shows nowhere.
-        around = touch[active[active[:, CATEGORY] == Category.AVATAR, CLASS]].any(axis=0)
+        around = touch[classes_in(active[active[:, CATEGORY] == Category.AVATAR])].any(axis=0)
         touch |= np.outer(around, around)
         touch[census == 0] = True
         close = ((touch | touch.T) << np.arange(MAX_CLASSES)).sum(axis=1).tolist()
@@ -67,6 +65,18 @@ class Case:
 
     def __deepcopy__(self, _: object) -> Self:
         return self
+
+
+def _classes_near(tracked: TrackedFrame, active: Rows, rows: Rows) -> NDArray[np.int64]:
+    """For each row, the mask of the classes of ``active`` within two cells. Far cells count as the rim."""
+    block, size = tracked.facts[BLOCK], tracked.facts[[WIDTH, HEIGHT]] + 10
+    cells = [tuple(np.clip(each[:, X : Y + 1] // block + 5, 0, size - 1).T) for each in (active, rows)]
+    grid = np.zeros(size, np.int64)
+    np.bitwise_or.at(grid, cells[0], 1 << active[:, CLASS].astype(np.int64))
+    for view in (grid, grid, grid.T, grid.T):
+        view[1:] |= view[:-1]
+        view[:-1] |= view[1:]
+    return grid[cells[1]]
 
 
 class CaseBase:
@@ -81,11 +91,13 @@ class CaseBase:
         for twin in [other for other in self.costs if other.history[-1].facts is case.history[-1].facts]:
             del self.costs[twin]
         alike = [other for other in self.costs if other.topic == case.topic]
-        if len(alike) < _MOST_ALIKE and len(self.costs) >= MOST_CASES:
+        if len(alike) < CONFIG.most_alike and len(self.costs) >= CONFIG.most_cases:
             commonest = Counter(other.topic for other in self.costs).most_common(1)[0][0]
             failing = [other for other, old in self.costs.items() if old]
             crowd = [other for other in self.costs if other.topic == commonest]
-            del self.costs[(failing if len(failing) > MOST_CASES // 8 else crowd)[0]]
-        elif len(alike) >= _MOST_ALIKE:
+            del self.costs[
+                (failing if len(failing) > CONFIG.most_cases // CONFIG.failing_share else crowd)[0]
+            ]
+        elif len(alike) >= CONFIG.most_alike:
             del self.costs[next((other for other in alike if self.costs[other]), alike[0])]
         self.costs[case] = cost

@@ -1,13 +1,15 @@
 """A Frame with each sprite's history beside it, and the digest of one tick's changes."""
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, SPRITE_COLUMNS, X, Y
+from spritewise.learning.rules.config import CONFIG
 from spritewise.rules.simulator.layout import DOWN, LEFT, MAX_CLASSES, NONE, NOWHERE, RIGHT, UP
 
 # Columns of TrackedFrame.rows, after a Frame's own. Only the last two depend on any theory.
@@ -23,7 +25,6 @@ COLUMNS = 12
 # Entries of TrackedFrame.facts. The avatar's resources follow from HELD, by class.
 TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
 
-_CROWD, _SAMPLE = 200, 30
 _HEADINGS = np.array([[NOWHERE, LEFT, NOWHERE], [UP, NOWHERE, DOWN], [NOWHERE, RIGHT, NOWHERE]], np.int32)
 
 Rows = NDArray[np.int32]
@@ -68,6 +69,33 @@ def within(first: Rows, second: Rows, reach: int) -> NDArray[np.bool_]:
     return near
 
 
+def classes_in(rows: Rows) -> list[int]:
+    """The distinct classes, ascending."""
+    return list(np.flatnonzero(np.bincount(rows[:, CLASS])).tolist())
+
+
+def distinct(*columns: NDArray[Any]) -> list[tuple[Any, ...]]:
+    """Each distinct combination of natural numbers in the columns, ascending, followed by its count."""
+    if len(columns[0]) < 50:  # Setting numpy to work costs more.
+        counts = Counter(zip(*(column.tolist() for column in columns), strict=True))
+        return [(*key, counts[key]) for key in sorted(counts)]
+    sizes = [int(column.max()) + 1 for column in columns]
+    codes, sums = np.unique(np.ravel_multi_index(columns, sizes), return_counts=True)
+    return list(zip(*(each.tolist() for each in (*np.unravel_index(codes, sizes), sums)), strict=True))
+
+
+def sample(kinds: Rows, most: int, tick: int) -> NDArray[np.intp]:
+    """At most ``most`` ascending indices, shared evenly between the classes. Each tick picks others."""
+    if len(kinds) <= most:
+        return np.arange(len(kinds))
+    order, counts = np.argsort(kinds.astype(np.int8), kind="stable"), np.bincount(kinds)
+    counts, turn = counts[counts > 0, None], np.arange(most)
+    picks = counts.cumsum()[:, None] - counts + (turn + tick * most) % counts
+    # With more classes than places, the classes take turns too.
+    picks, valid = np.roll(picks, tick, axis=0), np.roll(turn < counts, tick, axis=0)
+    return np.sort(order[picks.T[valid.T][:most]])
+
+
 def in_play(tracked: TrackedFrame, rows: Rows) -> NDArray[np.bool_]:
     """Which rows are within two cells of the screen, or the avatar's.
 
@@ -85,7 +113,7 @@ class Change:
     def __init__(self, before: TrackedFrame, transition: Transition) -> None:
         self.transition = transition
         self.before, self.after = before, TrackedFrame.of(transition.after)
-        self.block = transition.before.block
+        self.block, self.tick = transition.before.block, transition.before.tick
         self.alive, self.moves = transition.fates()
         # Ids only count up, so the survivors come first, in their old order.
         self.later = np.cumsum(self.alive) - 1
@@ -97,14 +125,18 @@ class Change:
         self.census = np.bincount(before.rows[:, CLASS], minlength=MAX_CLASSES)
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
         self._carry_history()
-        telling = in_play(before, before.rows[self.moved])
-        if (
-            telling.sum() > _CROWD
-        ):  # Tallies compare movers in pairs, and a sample of each class tells as much.
-            kinds = np.where(telling, before.rows[self.moved, CLASS], NONE)
-            for kind in np.unique(kinds).tolist():
-                telling[np.flatnonzero(kinds == kind)[_SAMPLE:]] = False
+        telling = np.flatnonzero(in_play(before, before.rows[self.moved]))
+        telling = telling[sample(before.rows[self.moved[telling], CLASS], CONFIG.most_movers, self.tick)]
         self.moved, self.headings = self.moved[telling], self.headings[telling]
+
+    def affordable(self, comparisons: int) -> int:
+        """How many sprites can each be compared with all the others, within so many comparisons."""
+        return max(comparisons // max(len(self.before.rows), len(self.after.rows), 1), CONFIG.fewest_compared)
+
+    @property
+    def is_replayable(self) -> bool:
+        """Whether a replay is quick. It holds each birth against the other births, deaths and spawners."""
+        return len(self.born) * max(len(self.before.rows), len(self.after.rows)) <= CONFIG.replay_comparisons
 
     def _carry_history(self) -> None:
         rows = self.after.rows

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from spritewise.frames import Action, Frame
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X
 from spritewise.learning.base import Prediction
+from spritewise.learning.rules.config import CONFIG
+from spritewise.rules.simulator.following import _row_of
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.layout import PLAYING, Machine
 from spritewise.rules.simulator.scenes import Rows, read_scene
@@ -15,13 +17,12 @@ from spritewise.rules.simulator.snapshots import restore, save, snapshot_size
 from spritewise.rules.simulator.sprites import is_present
 from spritewise.rules.simulator.stepping import step
 
-_SAMPLES = 24
 _GONE = -(2**62)
 _HALF = 2**15
 
 
 def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Prediction:
-    """Each sprite's commonest fate after ``actions``, over a fixed set of draws.
+    """Each sprite's commonest fate after ``actions``, over a fixed set of draws: fewer in a crowd.
 
     The machine must have just loaded ``frame``.
     """
@@ -29,10 +30,12 @@ def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Pr
     sprites = frame.sprites
     words = np.empty(snapshot_size(machine), np.int64)
     save(machine, words, 0)
-    fates = np.empty((_SAMPLES, len(sprites)), np.int64)
+    live = max(int(machine["used"] - machine["resting"]), 1)
+    samples = min(max(CONFIG.predicted_sprites // live, 1), CONFIG.prediction_samples)
+    fates = np.empty((samples, len(sprites)), np.int64)
     machine["random"], machine["draws"], unborn = frame.tick, 0, int(machine["next_id"])
     births, fewest = sprites[:0], np.inf
-    for sample in range(_SAMPLES):
+    for sample in range(samples):
         restore(machine, words, 0)
         for move in moves:
             step(machine, move)
@@ -65,9 +68,6 @@ def _read_fates(m: Machine, sprites: Rows, unborn: int, fates: NDArray[np.int64]
         if s.id >= unborn:
             births += 1
         elif i >= m.resting or is_present(m, i):
-            # Ids are distinct and ascending, so a sprite's row is at most its id, and usually near it.
-            r = s.row if i < m.resting else min(s.id, len(sprites) - 1)
-            while sprites[r, ID] != s.id:
-                r -= 1
+            r = s.row if i < m.resting else _row_of(sprites, s.id)
             fates[r] = (s.x - sprites[r, X] + _HALF) * 2 * _HALF + s.y - sprites[r, X + 1] + _HALF
     return births

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from spritewise.frames import Action, Frame, Transition
 from spritewise.learning.base import Prediction
+from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Theory
 from spritewise.learning.rules.evidence.history import Change, Rows, TrackedFrame
@@ -11,8 +12,6 @@ from spritewise.learning.rules.state.prediction import most_likely
 
 History = tuple[TrackedFrame, ...]
 """The latest frames of an episode, oldest first."""
-
-_LONGEST_HISTORY = 14
 
 
 class StateTracker:
@@ -28,16 +27,23 @@ class StateTracker:
     def advance(self, after: Frame) -> Change:
         """Add a frame. ``is_surprised`` and then ``track`` must follow."""
         change = Change(self.history[-1], Transition(self.frame, after))
-        self.frame, self.history = after, (*self.history[1 - _LONGEST_HISTORY :], change.after)
+        self.frame, self.history = after, (*self.history[1 - CONFIG.longest_history :], change.after)
+        self._replayable = change.is_replayable
         return change
 
     def is_surprised(self, theory: Theory) -> bool:
-        """Whether no draw of chance lets the theory produce the newest transition."""
+        """Whether no draw of chance lets the theory produce the newest transition.
+
+        One with too many births to replay within a move is passed over.
+        """
+        if not self._replayable:
+            return False
         self.replayer.install(theory)
         return self.replayer.errors(self.history[-2:], strict=True) > 0
 
     def track(self) -> None:
-        self.replayer.track(*self.history[-2:])
+        if self._replayable:
+            self.replayer.track(*self.history[-2:])
 
     def hidden(self, theory: Theory) -> Rows:
         self._load(theory)
