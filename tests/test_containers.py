@@ -71,9 +71,9 @@ def test_compose_evaluates_leaves_the_users_own_report_and_exits(engine, tmp_pat
             all=True, filters={"label": f"com.docker.compose.project={project}"}
         )
         ends = [(container.status, container.attrs["State"]["ExitCode"]) for container in containers]
-        assert ends == [("exited", 0)] * 5
+        assert ends == [("exited", 0)] * 6
         assert not any(container.attrs["HostConfig"]["PortBindings"] for container in containers)
     finally:
-        compose("down")
+        compose("down", "--volumes")
     assert read_run(tmp_path / "out").games == ["zelda", "vault"]
     assert (tmp_path / "out" / "report.html").stat().st_uid == tmp_path.stat().st_uid

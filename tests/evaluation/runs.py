@@ -1,8 +1,13 @@
-"""Evaluation folders with made-up results."""
+"""Evaluation folders with made-up results, and what tests of processes share."""
+
+import time
+from collections import Counter
+
+import psutil
 
 from spritewise.evaluation.jobs.job import Failed, Finished
 from spritewise.evaluation.results.reader import read_run
-from spritewise.evaluation.results.writer import open_ledger
+from spritewise.evaluation.results.writer import open_writer
 from spritewise.evaluation.settings import Settings
 
 
@@ -16,12 +21,43 @@ def episode(game, won=False, phase="test", curve=None):
     return record
 
 
+def numbered(episodes, agent="random"):
+    """One game's episodes, as a job gives them."""
+    about = {"agent": agent, "engine": "builtin", "actions": "log"}
+    return [record | about | {"episode": n, "seed": n} for n, record in enumerate(episodes, start=1)]
+
+
+def identity(games, agent="random", repeats=1):
+    found = Settings("random", "builtin", repeats=repeats).identity([])
+    return found | {"agent": agent, "games": dict.fromkeys(games, "checksum")}
+
+
 def write_run(folder, episodes, agent="random", failed=()):
-    games = dict.fromkeys(record["game"] for record in episodes)
-    identity = Settings(agent, "builtin").identity([]) | {"games": games | dict.fromkeys(failed)}
-    with open_ledger(folder, identity) as ledger:
-        for game in games:
-            ledger.add(Finished(game, [record for record in episodes if record["game"] == game], {}))
+    tests = Counter(record["game"] for record in episodes if record["phase"] == "test")
+    with open_writer(folder, identity([*tests, *failed], agent, max(tests.values(), default=1))) as writer:
+        for game in tests:
+            writer.add(Finished(game, numbered([e for e in episodes if e["game"] == game], agent), {}))
         for game in failed:
-            ledger.add(Failed(game, f"{game} broke"))
+            writer.add(Failed(game, f"{game} broke"))
     return read_run(folder)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def listening(pid):
+    """The sockets of a process and its descendants that wait for a peer, of any family."""
+    top = psutil.Process(pid)
+    sockets = [each for process in (top, *top.children(True)) for each in process.net_connections("all")]
+    return [each for each in sockets if each.laddr and not each.raddr]

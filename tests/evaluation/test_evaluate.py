@@ -1,8 +1,9 @@
 import json
 import os
+import shutil
+import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pandas
@@ -11,17 +12,25 @@ import pytest
 from typer.testing import CliRunner
 
 from spritewise.cli.app import build_app
+from spritewise.episodes.loading.sources import find_sources
 from spritewise.evaluation.results.reader import read_run
 from tests.episodes.corridor import MODULE, RIGHT, WATCHER, write_corridor, write_tall_corridor
+from tests.evaluation.runs import eventually, is_gone, listening
 
 QUICK = ("--engine=builtin", "--move-steps=5", "--train-frames=8", "--repeats=1", "--workers=1", "--out=out")
-BOTH = ("--games=corridor.txt,tall.txt", f"--agent={MODULE}:Picky", *QUICK)
+BOTH = ("--games=corridor.txt,tall.txt", "--agent=picky.py:Picky", *QUICK)
+RELEASED = next(filter(Path.is_dir, (up / "shared/released/v1/run" for up in Path(__file__).parents)), None)
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, request):
     write_corridor(tmp_path)
     write_tall_corridor(tmp_path)
+    (tmp_path / "picky.py").write_text("from picky_part import Picky")
+    (tmp_path / "picky_part.py").write_text(f"from {MODULE} import Picky")
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    for name in ("picky", "picky_part"):
+        sys.modules.pop(name, None)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
     monkeypatch.setenv("FAULT_LOG", str(tmp_path / "faults"))
@@ -31,26 +40,16 @@ def evaluate(*arguments):
     return CliRunner().invoke(build_app(), ["evaluate", *arguments], catch_exceptions=False)
 
 
+def report(*arguments):
+    return CliRunner().invoke(build_app(), ["report", "out", "--json", *arguments], catch_exceptions=False)
+
+
 def episodes():
     return [(e["game"], e["phase"], e["level"]) for e in read_run(Path("out")).episodes]
 
 
 def protocol_of(game):
     return [(game, "train", 0), (game, "train", 1), (game, "train", 2), (game, "test", 3), (game, "test", 4)]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_run_writes_everything_resumes_and_refuses_other_settings():
@@ -64,10 +63,12 @@ def test_a_run_writes_everything_resumes_and_refuses_other_settings():
     assert json.loads(Path("out/models/corridor.json").read_text())["learner"] == {"seen": 8 + 6 + 7}
     assert "data:image/gif" in Path("out/report.html").read_text()
 
+    assert evaluate(*command, "--workers=2", "--hang-seconds=9").stdout == first.stdout
+    assert "the games differ (tall)" in evaluate(*command, "--games=tall.txt", "--allow-changes").stderr
     assert evaluate(*command).stdout == first.stdout == Path("out/episodes.jsonl").read_text()
     assert "--seed was 0, not 1" in evaluate(*command, "--seed=1").stderr
     Path("corridor_lvl3.txt").write_text("wAGw")
-    assert "the games differ (corridor)" in evaluate(*command).stderr
+    assert "a change to the game corridor" in evaluate(*command).stderr
     assert first.stdout == Path("out/episodes.jsonl").read_text()
 
 
@@ -86,24 +87,85 @@ def test_a_crash_costs_one_job_which_is_tried_twice_and_is_no_loss(monkeypatch):
     assert not Path("out/failures.jsonl").exists()
 
 
-def test_after_kill_9_no_process_is_left_and_each_episode_is_recorded_once():
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_run_opens_no_port_and_once_stopped_leaves_no_process_and_resumes(stop):
     command = [sys.executable, "-m", "spritewise", "evaluate", *BOTH]
     with subprocess.Popen(command, env=os.environ | {"FAULT": "hang"}, stderr=subprocess.DEVNULL) as process:
         try:
             eventually(Path("faults").exists)
-            running = psutil.Process(process.pid)
-            children = running.children(recursive=True)
-            listening = {c.laddr.ip for c in running.net_connections() if c.status == psutil.CONN_LISTEN}
+            children = psutil.Process(process.pid).children(recursive=True)
+            sockets = listening(process.pid)
             second = evaluate(*BOTH)
         finally:
-            process.kill()
-    assert listening == {"127.0.0.1"}
+            process.send_signal(stop)
+    assert sockets == []
     assert "Another evaluation is writing" in second.stderr
     assert children
     eventually(lambda: all(map(is_gone, children)))
 
     assert "Resuming: 1 of 2" in evaluate(*BOTH).stderr
     assert episodes() == protocol_of("corridor") + protocol_of("tall")
+
+
+def test_changed_code_is_refused_by_name_unless_allowed_and_then_marked_everywhere(monkeypatch):
+    monkeypatch.setenv("FAULT", "raise")
+    assert "ZeroDivisionError" in evaluate(*BOTH).stderr
+    assert json.loads(report().stdout)["changes"] == []
+    Path("picky_part.py").write_text(f"from {MODULE} import Watcher as Picky")
+    refused = evaluate(*BOTH)
+    assert (refused.exit_code, "a change to the agent's file picky_part.py" in refused.stderr) == (1, True)
+    assert episodes() == protocol_of("corridor")
+
+    allowed = evaluate(*BOTH, "--allow-changes", "--json")
+    assert episodes() == protocol_of("corridor") + protocol_of("tall")
+    for result, page in ((allowed, "out/report.html"), (report(), "report.html")):
+        marks = [json.loads(line)["changes"] for line in result.stdout.splitlines()]
+        assert (
+            marks
+            == [[{"after": ["corridor"], "what": ["the agent's file picky_part.py"]}]] * len(marks)
+            != []
+        )
+        for text in (result.stderr, Path(page).read_text()):
+            assert "Picky (mixed)" in text and "out mixes results. After corridor" in text
+    again = evaluate(*BOTH)
+    assert (again.exit_code, "(mixed)" in again.stdout) == (0, True)
+
+
+@pytest.mark.skipif(not RELEASED, reason="needs ../shared/released")
+def test_a_version_1_folder_opens_whole_and_is_not_taken_for_todays_code():
+    shutil.copytree(RELEASED, "out")
+    lines = Path("out/episodes.jsonl").read_text().splitlines()
+    assert read_run(Path("out")).episodes == list(map(json.loads, lines))
+    assert (json.loads(report().stdout)["episodes"], json.loads(report().stdout)["changes"]) == (4, [])
+    command = ("--games=hedgemaze,quarry", *QUICK, "--train-frames=150", "--move-steps=300")
+    assert "an earlier release began the run" in evaluate(*command).stderr
+    assert Path("out/run.json").read_bytes() == (RELEASED / "run.json").read_bytes()
+    assert "rules (mixed)" in evaluate(*command, "--allow-changes").stdout
+    assert Path("out/episodes.jsonl").read_text().splitlines() == lines
+
+
+def test_totals_only_names_no_game():
+    played = evaluate(*BOTH, "--totals-only", "--json")
+    for result, page in ((played, "out/report.html"), (report("--totals-only"), "report.html")):
+        totals = json.loads(result.stdout)
+        assert (totals["games"], totals["wins"], totals["episodes"]) == (2, 4, 4)
+        assert "corridor" not in result.stdout + result.stderr + Path(page).read_text()
+        assert "<img" not in Path(page).read_text()
+
+
+def test_a_run_that_only_trains_is_a_source_library():
+    assert evaluate("--games=corridor.txt", f"--agent={WATCHER}", *QUICK, "--repeats=0").exit_code == 0
+    assert {phase for _, phase, _ in episodes()} == {"train"}
+    assert find_sources(WATCHER, "tall", Path("out")) == (Path("out/models/corridor.json"),)
+
+
+def test_a_win_that_did_not_replay_is_flagged_and_fails_the_command():
+    command = ("--games=corridor.txt", f"--agent={RIGHT}", *QUICK)
+    evaluate(*command)
+    path = Path("out/episodes.jsonl")
+    path.write_text(path.read_text().replace('"won": true', '"won": true, "confirmed": false', 1))
+    result = evaluate(*command)
+    assert (result.exit_code, "2 of 2 (1 unconfirmed)" in result.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,29 @@
-from spritewise.evaluation.suites import select_games
+from spritewise.cli.options import source_names
+from spritewise.episodes.loading.sources import TWINS, find_sources, with_twins
+from spritewise.evaluation.suites import select_games, suites
+from spritewise.frames import Edition
 
 
 def test_a_list_may_be_longer_than_any_file_name():
     assert [game.name for game in select_games(",".join(["vault", "quarry"] * 60))] == ["vault", "quarry"]
+
+
+def test_the_new_suites_divide_the_games_that_2021_adds():
+    old, new = suites(Edition.Y2015), suites(Edition.Y2021)
+    assert [len(set(new[word])) for word in ("all", "new", "open", "blind", "physics")] == [
+        110,
+        50,
+        25,
+        25,
+        12,
+    ]
+    assert set(new["all"]) - set(old["all"]) == set(new["new"]) == {*new["open"], *new["blind"]}
+    assert suites()["all"] == old["all"]
+
+
+def test_twins_are_stock_games_and_a_suite_of_new_games_excludes_its_twins():
+    assert {name for twins in TWINS for name in twins} <= set(map(str.lower, suites(Edition.Y2021)["all"]))
+    assert with_twins("Racebet") == {"racebet", "racebet2"}
+    every, fair = (find_sources("transfer", None, exclude=source_names(words)) for words in ([], ["new"]))
+    barred = {"labyrinth", "pacman", "racebet2", "realsokoban", "sokoban"}
+    assert {path.stem for path in {*every} - {*fair}} == barred & {path.stem for path in every} != set()

@@ -57,6 +57,9 @@ Classpath = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="JSON Lines on standard output; the rest on stderr.")]
+TotalsOnly = Annotated[
+    bool, typer.Option("--totals-only", help="Show no single game's results, as for held-out games.")
+]
 
 
 def listed(values: Iterable[str] | None) -> tuple[str, ...]:
@@ -66,7 +69,7 @@ def listed(values: Iterable[str] | None) -> tuple[str, ...]:
 
 def source_names(values: Iterable[str] | None) -> tuple[str, ...]:
     """The words of ``--exclude-sources``, with each suite but ``all`` replaced by its games."""
-    from spritewise.evaluation.suites import SUITES
+    from spritewise.evaluation.suites import suites
 
-    suites = SUITES | {"all": ("all",)}
-    return tuple(name for word in listed(values) for name in suites.get(word.lower(), (word,)))
+    known = suites() | {"all": ("all",)}
+    return tuple(name for word in listed(values) for name in known.get(word.lower(), (word,)))

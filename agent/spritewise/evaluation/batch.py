@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from spritewise.engines.base import Game
@@ -12,25 +13,29 @@ from spritewise.episodes.loading.engines import GVGAI
 from spritewise.episodes.seeds import check_seed
 from spritewise.episodes.session import check_controller_pace
 from spritewise.errors import SpritewiseError
-from spritewise.evaluation.jobs.cluster import connect, run_jobs
+from spritewise.evaluation.config import CONFIG
+from spritewise.evaluation.fingerprints import fingerprints
+from spritewise.evaluation.jobs.cluster import Cluster
+from spritewise.evaluation.jobs.dispatch import run_jobs
 from spritewise.evaluation.jobs.job import Failed, Finished, make_jobs
+from spritewise.evaluation.jobs.supervisor import JobError, Limits
+from spritewise.evaluation.jobs.worker import play_job
 from spritewise.evaluation.report.page import write_report
 from spritewise.evaluation.results import paths
 from spritewise.evaluation.results.reader import Run, read_run
-from spritewise.evaluation.results.writer import open_ledger
+from spritewise.evaluation.results.writer import open_writer
 from spritewise.evaluation.settings import Settings
-
-HANG_SECONDS = 180.0
 
 
 def evaluate(
     games: Sequence[Game],
     settings: Settings,
     folder: Path,
+    cluster: Cluster,
     *,
-    workers: int = 1,
-    scheduler: str | None = None,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float = CONFIG.hang_seconds,
+    allow_changes: bool = False,
+    totals_only: bool = False,
     on_start: Callable[[Run], object] = lambda so_far: None,
     on_result: Callable[[Finished | Failed], object] = lambda result: None,
     on_progress: Callable[[float], object] = lambda done: None,
@@ -39,21 +44,22 @@ def evaluate(
 
     Mistakes that would fail every job are refused first, before anything is written.
     """
-    _check(games, settings, local=scheduler is None)
-    with open_ledger(folder, settings.identity(games)) as ledger:
+    remote = cluster.scheduler is not None
+    _check(games, settings, local=not remote)
+    identity = settings.identity(games)
+    with open_writer(folder, identity, allow_changes) as writer:
         on_start(read_run(folder))
-        left = [game for game in games if game.name not in ledger.done]
-        if left:
-            jobs = make_jobs(left, settings, hang_seconds, remote=scheduler is not None)
-            with (
-                connect(scheduler, min(workers, len(jobs))) as client,
-                closing(run_jobs(client, jobs, on_progress)) as results,
-            ):
-                for result in results:
-                    ledger.add(result)
-                    on_result(result)
+        left = [game for game in games if game.name not in writer.done]
+        packed = make_jobs(left, settings, fingerprints(identity), remote)
+        jobs = {job.game: partial(play_job, job) for job in packed}
+        limits = Limits(hang_seconds, own_core=settings.move_steps is None)
+        with closing(run_jobs(jobs, cluster, limits, on_progress)) as outcomes:
+            for game, outcome in outcomes:
+                result = Failed(game, str(outcome)) if isinstance(outcome, JobError) else outcome
+                writer.add(result)
+                on_result(result)
         run = read_run(folder)
-        write_report([run], folder / paths.REPORT)
+        write_report([run], folder / paths.REPORT, totals_only)
     return run
 
 

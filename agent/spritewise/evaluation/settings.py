@@ -1,7 +1,6 @@
 """Everything that decides an evaluation's results."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from spritewise.engines.base import Game
 from spritewise.engines.gvgai.locations import split_classpath
 from spritewise.episodes.loading.sources import find_sources
 from spritewise.episodes.pace import MOVE_MS, Pace
-from spritewise.errors import SpritewiseError
+from spritewise.evaluation.fingerprints import class_files, code_fingerprint, digest
 from spritewise.evaluation.protocols import Protocol, find_protocol
 
 
@@ -53,25 +52,9 @@ class Settings:
         return asdict(self) | {
             "train_frames": plan.training.frames,
             "repeats": plan.repeats,
-            "sources": _digest(self.source_files()),
+            "sources": digest(self.source_files()),
             "exclude_sources": sorted({name.lower() for name in self.exclude_sources}),
-            "classpath": _digest(file for entry in self.classpath_entries() for file in files_under(entry)),
-            "games": {game.name: _digest([game.path, *game.levels.values()]) for game in games},
+            "classpath": digest(class_files(*self.classpath_entries())),
+            "games": {game.name: digest([game.path, *game.levels.values()]) for game in games},
+            "code": code_fingerprint(self.agent, self.engine),
         }
-
-
-def files_under(path: Path) -> list[Path]:
-    """A jar itself, or the class files of a folder."""
-    return sorted(path.rglob("*.class")) if path.is_dir() else [path]
-
-
-def content_of(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise SpritewiseError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _digest(paths: Iterable[Path]) -> str | None:
-    parts = [hashlib.sha256(content_of(path)).digest() for path in paths]
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else None

@@ -5,6 +5,7 @@ import os
 from spritewise.engines.base import Game
 from spritewise.engines.catalog import find_game, own_games
 from spritewise.errors import SpritewiseError
+from spritewise.frames import Edition
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -27,13 +28,14 @@ SETS = (
 FIRST_TEN = SETS[0]
 
 ALL = tuple(sorted((name for games in SETS for name in games), key=str.lower))
+"""The 60 games of 2015."""
 
 TEST = _names(
     """aliens bait boloadventures brainman butterflies cakybaky camelRace catapults chase chipschallenge
     cookmepasta crossfire defender eggomania enemycitadel escape factorymanager firecaster firestorms frogs
     hungrybirds iceandfire infection intersection jaws labyrinth lasers lasers2 lemmings missilecommand"""
 )
-"""The half that nothing is tuned on."""
+"""One half of the 60. It is no held-out set: the agents were developed on both halves."""
 
 TUNING = tuple(name for name in ALL if name not in TEST)
 
@@ -44,20 +46,44 @@ DETERMINISTIC = _names(
 )
 """The games in which the seed changes nothing."""
 
-SUITES = {
-    "all": ALL,
-    "tuning": TUNING,
-    "test": TEST,
-    "deterministic": DETERMINISTIC,
-    **{f"set{number}": games for number, games in enumerate(SETS, start=1)},
-}
-"""What each word of ``--games`` stands for."""
+OPEN = _names(
+    """avoidgeorge bomber bomberman clusters colourescape deflection eighthpassenger explore
+    garbagecollector ghostbuster glow ikaruga mirrors pacoban racebet rivers theshepherd thesnowman
+    towerdefense vortex watergame waves wildgunman witnessprotected witnessprotection"""
+)
+"""Half of the 50 grid games that 2021 adds. Development may study them."""
 
+BLIND = _names(
+    """angelsdemons assemblyline beltmanager chainreaction circuit cops defem donkeykong doorkoban
+    dungeon fireman freeway grow islands killBillVol1 labyrinthdual link pokemon roadfighter run
+    shipwreck slide themole wrapsokoban x-racer"""
+)
+"""The other half, which is held out: development reads a run's totals only, and takes no priors from it."""
+
+NEW = tuple(sorted(OPEN + BLIND, key=str.lower))
+
+PHYSICS = _names("arkanoid artillery asteroids bird bubble candy jumper lander mario pong ptsp racing")
+"""The games of 2021 with continuous physics."""
 
 OWN = "own"
 
 
-def select_games(text: str) -> list[Game]:
+def suites(edition: Edition | None = None) -> dict[str, tuple[str, ...]]:
+    """What each word of ``--games`` stands for. ``all`` is the 60, or the 110 if ``edition`` is 2021."""
+    return {
+        "all": tuple(sorted(ALL + NEW, key=str.lower)) if edition is Edition.Y2021 else ALL,
+        "tuning": TUNING,
+        "test": TEST,
+        "deterministic": DETERMINISTIC,
+        **{f"set{number}": games for number, games in enumerate(SETS, start=1)},
+        "new": NEW,
+        "open": OPEN,
+        "blind": BLIND,
+        "physics": PHYSICS,
+    }
+
+
+def select_games(text: str, edition: Edition | None = None) -> list[Game]:
     """The games of a comma-separated list of names, paths, suites and ``own``, in order, each once.
 
     Two different files with one name are refused, since results are kept by name.
@@ -66,7 +92,7 @@ def select_games(text: str) -> list[Game]:
     words = [text] if one_file else [word.strip() for word in text.split(",")]
     chosen: dict[str, Game] = {}
     for word in filter(None, words):
-        names = SUITES.get(word.lower(), (word,))
+        names = suites(edition).get(word.lower(), (word,))
         for game in own_games() if word.lower() == OWN else map(find_game, names):
             earlier = chosen.setdefault(game.name.lower(), game)
             if not earlier.path.samefile(game.path):
@@ -74,5 +100,5 @@ def select_games(text: str) -> list[Game]:
                     f"Two games are called {game.name}: {earlier.path} and {game.path}. Rename one."
                 )
     if not chosen:
-        raise SpritewiseError(f"Name at least one game, or one of: {', '.join([*SUITES, OWN])}.")
+        raise SpritewiseError(f"Name at least one game, or one of: {', '.join([*suites(edition), OWN])}.")
     return list(chosen.values())

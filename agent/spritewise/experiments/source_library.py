@@ -14,8 +14,8 @@ from spritewise.episodes.loading.agents import BUILT_IN, JAVA_PREFIX
 from spritewise.episodes.seeds import derive_seed
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError
+from spritewise.evaluation.jobs.engine_jobs import run_on_engines
 from spritewise.experiments.papers.recording import SOURCE_FRAMES, record
-from spritewise.experiments.workers import run_jobs
 from spritewise.frames import Budget
 
 _BORROWERS = ("transfer", "rules")
@@ -49,7 +49,7 @@ def source_path(folder: Path, game: Game) -> Path:
 
 
 def build_library(
-    recipe: Recipe, games: Sequence[Game], folder: Path, workers: int
+    recipe: Recipe, games: Sequence[Game], folder: Path, workers: int | None
 ) -> Iterator[dict[str, Any]]:
     """Write ``folder/GAME.json`` for each game, and yield a record of each once it is stored.
 
@@ -62,7 +62,7 @@ def build_library(
         if (old := files[game.name].prepare()) and (what := _unlike(old, recipe, game)):
             raise SpritewiseError(f"{files[game.name].path} is {what}. Remove it, or choose another --out.")
     jobs = {game.name: partial(_train, recipe, game) for game in games}
-    for name, (model, frames) in run_jobs(jobs, recipe.engine, workers):
+    for name, (model, frames) in run_on_engines(jobs, recipe.engine, workers):
         files[name].write(model)
         stored = {"path": str(files[name].path), "bytes": files[name].path.stat().st_size}
         yield {"game": name, "agent": recipe.agent, "engine": recipe.engine, "frames": frames, **stored}

@@ -1,89 +1,98 @@
+"""A cluster over TLS on loopback, started as docs/evaluation.md says."""
+
+import asyncio
+import json
+import shutil
+import ssl
+import subprocess
 import sys
-import threading
-import time
-from pathlib import Path
+from contextlib import ExitStack
+from dataclasses import replace
 
-import psutil
 import pytest
+from distributed import comm
+from typer.testing import CliRunner
 
-from spritewise.engines.catalog import find_game
-from spritewise.evaluation.jobs import capacity, cluster
-from spritewise.evaluation.jobs.job import Failed, Finished, make_jobs
-from spritewise.evaluation.jobs.supervisor import supervise
-from spritewise.evaluation.settings import Settings
-from tests.episodes.corridor import MODULE, write_corridor
+from spritewise.cli.app import build_app
+from spritewise.evaluation.config import CONFIG
+from spritewise.evaluation.jobs import cluster
+from spritewise.evaluation.results.reader import read_run
+from tests.episodes.corridor import write_corridor
+from tests.evaluation.runs import eventually, listening
 
-QUICK = {"engine": "builtin", "train_frames": 0, "repeats": 1, "move_steps": 1}
+pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl on PATH")
+TLS = ("--tls-ca-file=cluster.crt", "--tls-cert=cluster.crt", "--tls-key=cluster.key")
+NODE = (*TLS, "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
+NODE += ("--preload=spritewise.evaluation.jobs.cluster",)
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    for name in ("cluster", "stranger"):
+        command = f"openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN={name} -keyout {name}.key"
+        subprocess.run([*command.split(), "-out", f"{name}.crt"], cwd=folder, check=True, capture_output=True)
+    write_corridor(folder)
+    found = folder / "scheduler.json"
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, *NODE]
+            node = stack.enter_context(subprocess.Popen(command, cwd=folder))
+            stack.callback(node.terminate)
+            return node.pid
+
+        scheduler = start("scheduler", "--protocol=tls", "--port=0", f"--scheduler-file={found}")
+        eventually(lambda: found.exists() and found.read_text().endswith("}"))
+        address = json.loads(found.read_text())["address"]
+        yield folder, address, [scheduler, start("worker", address, "--nthreads=1", "--no-nanny")]
 
 
 @pytest.fixture
-def game(tmp_path):
-    return find_game(write_corridor(tmp_path))
+def address(running, monkeypatch):
+    monkeypatch.chdir(running[0])
+    return running[1]
 
 
-def test_a_remote_job_needs_none_of_the_clients_files(game, tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    (tmp_path / "travel_helper.py").write_text("MOVE = 4")
-    (tmp_path / "traveller.py").write_text(
-        "import spritewise, travel_helper\n"
-        "class Mine(spritewise.Agent):\n"
-        "    def __init__(self, options):\n"
-        "        assert [path.read_text() for path in options.sources] == ['another']\n"
-        "    def act(self, frame, budget):\n"
-        "        return travel_helper.MOVE\n"
-    )
-    for name in ("another", "corridor"):
-        (tmp_path / f"{name}.json").write_text(name)
-    settings = Settings(f"{tmp_path}/traveller.py:Mine", sources=str(tmp_path), **QUICK)
-    [job] = make_jobs([game], settings, 120, remote=True)
-    tmp_path.rename(tmp_path.with_name("moved"))
-    result = supervise(job)
-    assert isinstance(result, Finished), result
-    assert [(record["won"], record["agent"]) for record in result.records] == [(True, settings.agent)] * 2
+def evaluate(*options):
+    common = ["--games=corridor.txt", "--agent=random", "--engine=builtin", "--repeats=1"]
+    return CliRunner().invoke(build_app(), ["evaluate", *common, *options], catch_exceptions=False)
 
 
-def test_a_hung_job_is_killed(game, tmp_path, monkeypatch, request):
-    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
-    monkeypatch.setenv("FAULT", "hang")
-    monkeypatch.setenv("FAULT_LOG", str(tmp_path / "faults"))
-    [job] = make_jobs([game], Settings(f"{MODULE}:Faulty", **QUICK), 2, remote=False)
-    assert supervise(job) == Failed("corridor", "It hung: no new frame came for 2 seconds.")
-    assert not psutil.pid_exists(int(Path(tmp_path / "faults").read_text()))
+def test_an_evaluation_runs_over_tls_and_no_node_serves_http(running, address):
+    result = evaluate(f"--scheduler={address}", *TLS, "--out=out")
+    assert result.exit_code == 0, result.stderr
+    assert len(read_run(running[0] / "out").episodes) == 2
+    assert [len(listening(pid)) for pid in running[2]] == [1, 1]
 
 
-def test_timed_games_never_outnumber_the_cores(game, monkeypatch):
-    playing, crowds = [], []
+@pytest.mark.parametrize("certificate", ["cluster", "stranger", None])
+def test_the_scheduler_answers_only_the_clusters_certificate(address, certificate):
+    context = ssl.create_default_context(cafile="cluster.crt")
+    context.check_hostname = False
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    if certificate:
+        context.load_cert_chain(f"{certificate}.crt", f"{certificate}.key")
 
-    def play(job, carry_on):
-        playing.append(job)
-        time.sleep(0.2)
-        crowds.append(len(playing))
-        playing.pop()
-        return Finished(job.game, [], {})
+    async def is_answered():
+        try:
+            await (await comm.connect(address, timeout=10, ssl_context=context)).close()
+        except OSError:
+            return False
+        return True
 
-    monkeypatch.setattr(cluster, "supervise", play)
-    monkeypatch.setattr(capacity, "hardware", lambda: capacity.Hardware("one machine", 1, 1))
-    jobs = make_jobs([game] * 3, Settings("random", "builtin"), 1, remote=False)
-    with cluster.connect(None, 3) as client:
-        assert len(list(cluster.run_jobs(client, jobs))) == 3
-    assert crowds == [1, 1, 1]
+    assert asyncio.run(is_answered()) == (certificate == "cluster")
 
 
-@pytest.mark.parametrize(("losses", "kind"), [(1, Finished), (2, Failed)])
-def test_a_job_survives_one_lost_worker_but_not_two(game, monkeypatch, losses, kind):
-    starts = []
+@pytest.mark.parametrize(
+    "options",
+    [(), [option.replace("cluster", "stranger") for option in TLS], (*TLS, "--tls-key=corridor.txt")],
+)
+def test_a_client_without_the_certificate_is_told_what_to_check(address, options, monkeypatch):
+    monkeypatch.setattr(cluster, "CONFIG", replace(CONFIG, connect_seconds=2))
+    result = evaluate(f"--scheduler={address}", *options, "--out=refused")
+    assert (result.exit_code, "Check --tls-ca-file" in result.stderr) == (1, True), result.stderr
 
-    def play(job, carry_on):
-        starts.append(cluster.get_worker().address)
-        if len(starts) <= losses:
-            remove = client.cluster.scheduler.remove_worker
-            threading.Thread(target=lambda: client.sync(remove, starts[-1], stimulus_id="lost")).start()
-            while carry_on(0):
-                time.sleep(0.05)
-        return Finished(job.game, [], {})
 
-    monkeypatch.setattr(cluster, "supervise", play)
-    jobs = make_jobs([game], Settings("random", **QUICK), 1, remote=False)
-    with cluster.connect(None, 3) as client:
-        [result] = cluster.run_jobs(client, jobs)
-    assert (type(result), len(starts)) == (kind, 2), result
+def test_certificates_are_never_ignored(address):
+    assert "need --scheduler tls://" in evaluate(f"--scheduler={address.replace('tls', 'tcp')}", *TLS).stderr

@@ -10,6 +10,8 @@ import pytest
 from typer.testing import CliRunner
 
 from spritewise.cli.app import build_app
+from spritewise.evaluation.report.tables import group_summaries
+from spritewise.evaluation.suites import FIRST_TEN, OPEN
 from tests.evaluation.runs import episode, write_run
 
 ODD = "<img src=x onerror=alert(1)>$\\x$ 迷路 [red]"
@@ -70,3 +72,9 @@ def test_a_browser_finds_only_the_pages_own_elements(compared, tmp_path):
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
     assert dom.count("<img ") == dom.count('src="data:image/') == 4
     assert "迷路" in dom
+
+
+def test_a_run_that_goes_beyond_a_named_group_has_a_row_for_it(tmp_path):
+    run = write_run(tmp_path, [episode(game, game in FIRST_TEN) for game in (*FIRST_TEN, *OPEN)])
+    wins = {group: summary.wins for group, summary in group_summaries(run).items()}
+    assert wins == {"all games": 10, "first ten": 10, "open games": 0}

@@ -27,11 +27,11 @@ def learning(
 ) -> None:
     """Train every learner on levels 0 to 2, freeze it, and mark its predictions on levels 3 and 4."""
     from spritewise.episodes.loading.engines import engine_name
+    from spritewise.evaluation.jobs.engine_jobs import run_on_engines
     from spritewise.evaluation.results.reader import read_run
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments.learning import summary
     from spritewise.experiments.learning.curves import Setting, bench_game, training_logs
-    from spritewise.experiments.workers import run_jobs, usable_cores
 
     output, engine = Output(json), engine_name(engine)
     chosen = select_games(games or ("own" if engine == "builtin" else "all"))
@@ -42,7 +42,7 @@ def learning(
         jobs[game.name] = partial(bench_game, Setting(seed, frames, logs), game)
     records = {}
     with output.progress("Games", len(jobs)) as advance:
-        for name, record in run_jobs(jobs, engine, workers or usable_cores()):
+        for name, record in run_on_engines(jobs, engine, workers):
             records[name] = record
             output.record(record)
             advance()

@@ -1,14 +1,16 @@
 """``spritewise evaluate``: a headless batch."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from spritewise.cli import options
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
+from spritewise.evaluation.config import CONFIG
 
 if TYPE_CHECKING:
     from spritewise.evaluation.jobs.job import Failed, Finished
@@ -17,16 +19,26 @@ if TYPE_CHECKING:
 _PROTOCOL, _CLUSTER = "Protocol", "Cluster"
 
 
+def _tls_file(text: str) -> Any:
+    return typer.Option(metavar="FILE", help=text, exists=True, dir_okay=False, rich_help_panel=_CLUSTER)
+
+
 def evaluate(
     games: Annotated[
         list[str],
         typer.Option(
-            metavar="A,B", help="Names, paths, or all, set1 to set6, tuning, test, deterministic, own."
+            metavar="A,B",
+            help="Names, paths, or all, set1 to set6, tuning, test, deterministic, new, open, blind, "
+            "physics, own.",
         ),
     ],
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where results go. The same command resumes there.")
     ] = Path("results"),
+    allow_changes: Annotated[
+        bool, typer.Option("--allow-changes", help="Resume after code or files changed, and mark the run.")
+    ] = False,
+    totals_only: options.TotalsOnly = False,
     engine: options.EngineName = "auto",
     seed: options.Seed = 0,
     json: options.Json = False,
@@ -55,16 +67,19 @@ def evaluate(
         str | None,
         typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.", rich_help_panel=_CLUSTER),
     ] = None,
+    tls_ca_file: Annotated[Path | None, _tls_file("The cluster's certificate authority.")] = None,
+    tls_cert: Annotated[Path | None, _tls_file("This client's certificate.")] = None,
+    tls_key: Annotated[Path | None, _tls_file("Its key, unless the certificate's file holds it.")] = None,
     hang_seconds: Annotated[
         float, typer.Option(min=1, help="Fail a job with no new frame for so long.", rich_help_panel=_CLUSTER)
-    ] = 180.0,
+    ] = CONFIG.hang_seconds,
 ) -> None:
     """Train and test an agent on many games, and write the episodes, models and a report."""
     from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
     from spritewise.episodes.loading.agents import DEFAULT_AGENT, JAVA_PREFIX, agent_name
     from spritewise.episodes.loading.engines import GVGAI, engine_name
     from spritewise.evaluation import batch
-    from spritewise.evaluation.jobs.capacity import CORES
+    from spritewise.evaluation.jobs.cluster import CORES, Cluster
     from spritewise.evaluation.settings import Settings
     from spritewise.evaluation.suites import select_games
 
@@ -86,43 +101,43 @@ def evaluate(
         exclude_sources=options.source_names(exclude_sources),
         classpath=classpath or (),
     )
-    if scheduler and workers:
-        raise SpritewiseError("--workers is for a local cluster. With --scheduler, start workers there.")
+    cluster = Cluster(workers, scheduler or None, tls_ca_file, tls_cert, tls_key)
     if workers and workers > CORES and move_steps is None:
         output.say(f"Using {CORES} workers, not {workers}: a timed game needs a core to itself.")
-        workers = CORES
 
     opening = (
         f"Evaluating on {ENGINE_WORDS[engine]} at {pace_words(settings.pace)}. Agent: {agent_words(agent)}."
     )
-    with output.sole_writer(), _Commentary(output, opening, len(chosen)) as commentary:
+    with output.sole_writer(), _Commentary(output, opening, len(chosen), totals_only) as commentary:
         run = batch.evaluate(
             chosen,
             settings,
             out,
-            workers=workers or CORES,
-            scheduler=scheduler,
+            cluster,
+            allow_changes=allow_changes,
+            totals_only=totals_only,
             hang_seconds=hang_seconds,
             on_start=commentary.start,
             on_result=commentary.result,
             on_progress=commentary.progress,
         )
-    _conclude(run, output)
+    _conclude(run, output, totals_only)
 
 
 class _Commentary(ExitStack):
     """Tells the user how the batch is going."""
 
-    def __init__(self, output: Output, opening: str, games: int) -> None:
+    def __init__(self, output: Output, opening: str, games: int, totals_only: bool) -> None:
         super().__init__()
         self._output, self._opening, self._games, self._shown = output, opening, games, 0.0
+        self._totals_only = totals_only
 
     def start(self, so_far: "Run") -> None:
         self._output.say(self._opening)
         if so_far.games:
             self._output.say(f"Resuming: {len(so_far.games)} of {self._games} games are done.")
-        for record in so_far.episodes:
-            self._output.record(record)
+        self._mark = {"changes": so_far.changes} if so_far.changes else {}
+        self._print(so_far.episodes)
         self._advance = self.enter_context(self._output.progress("Games", self._games - len(so_far.games)))
 
     def result(self, result: "Finished | Failed") -> None:
@@ -133,25 +148,31 @@ class _Commentary(ExitStack):
             return
         tests = [record for record in result.records if record["phase"] == "test"]
         words = f"won {sum(test['won'] for test in tests)} of {len(tests)}" if tests else "no test episodes"
-        self._output.say(f"{result.game}: {words}")
-        for record in result.records:
-            self._output.record(record)
+        if not self._totals_only:
+            self._output.say(f"{result.game}: {words}")
+        self._print(result.records)
+
+    def _print(self, records: Iterable[Mapping]) -> None:
+        for record in () if self._totals_only else records:
+            self._output.record({**record, **self._mark})
 
     def progress(self, done: float) -> None:
         self._advance(done - self._shown)
         self._shown = done
 
 
-def _conclude(run: "Run", output: Output) -> None:
+def _conclude(run: "Run", output: Output, totals_only: bool) -> None:
     from spritewise.evaluation.report import tables
     from spritewise.evaluation.results import paths
 
     groups = tables.group_summaries(run)
-    summaries = [*tables.game_summaries(run).items(), *groups.items()]
+    summaries = [*(() if totals_only else tables.game_summaries(run).items()), *groups.items()]
+    for group, summary in groups.items() if totals_only else ():
+        output.record(tables.summary_record(run, group, summary))
     if summaries:
         rows = [[name, *tables.cells(summary)] for name, summary in summaries]
-        output.table(f"Test results of {run.settings['agent']}", ["Game", *tables.HEADERS], rows)
-        output.line(f"\n{tables.KEY}")
+        output.table(f"Test results of {tables.labels([run])[0]}", ["Game", *tables.HEADERS], rows)
+        output.line("\n".join(["", tables.KEY, *tables.warnings([run])]))
     output.say(f"The report is {run.folder / paths.REPORT}")
     if run.failures:
         raise SpritewiseError(

@@ -12,6 +12,7 @@ from spritewise.cli.output import Output
 def report(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders written by evaluate.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    totals_only: options.TotalsOnly = False,
     json: options.Json = False,
 ) -> None:
     """Compare evaluations, finished or not, on one self-contained page."""
@@ -23,14 +24,13 @@ def report(
     output = Output(json)
     runs = [read_run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
     prepare_file(out, b"<title>Spritewise", "a Spritewise report")
-    write_report(runs, out)
+    write_report(runs, out, totals_only)
     rows = []
     for label, group, run, summary in tables.comparison(runs):
-        about = {"run": str(run.folder), "agent": run.settings["agent"], "group": group}
-        output.record(about | summary.record())
+        output.record(tables.summary_record(run, group, summary))
         rows.append([label, group, summary.games, *tables.cells(summary)])
     output.table("Test results", ["Run", "Group", "Games", *tables.HEADERS], rows)
-    output.line(f"\n{tables.KEY}")
+    output.line("\n".join(["", tables.KEY, *tables.warnings(runs)]))
     output.say(f"The report is {out}")
 
 

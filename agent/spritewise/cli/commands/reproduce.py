@@ -41,7 +41,6 @@ def reproduce(
     from spritewise.episodes.loading.engines import engine_name
     from spritewise.episodes.seeds import check_seed
     from spritewise.experiments.papers.study import Experiment, Setup, Study
-    from spritewise.experiments.workers import usable_cores
 
     if tuning and name is Name.GRID_VS_OBJECT:
         raise SpritewiseError("grid-vs-object has no settings to tune.")
@@ -54,7 +53,7 @@ def reproduce(
     study = Study(name.value, cast(Experiment, experiment), setup, folder)
     output.say(f"Running {name} on engine {setup.engine}. Jobs to do: {len(study.pending)}.")
     with output.progress(name.value, len(study.pending)) as advance:
-        for _ in study.run(workers or usable_cores()):
+        for _ in study.run(workers):
             advance()
     report = study.write_report()
     for record in report.records:

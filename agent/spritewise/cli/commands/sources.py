@@ -15,9 +15,7 @@ def register(app: typer.Typer) -> None:
 
 
 def sources(
-    games: Annotated[
-        str, typer.Option(metavar="A,B", help="Names, paths, all, tuning, test, set1-6 or own.")
-    ],
+    games: Annotated[str, typer.Option(metavar="A,B", help="Names, paths or suites, as for evaluate.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The library: one GAME.json for each game.")],
     agent: Annotated[str, typer.Option(metavar="NAME", help="transfer, rules or module:Class.")] = "transfer",
     frames: Annotated[
@@ -42,7 +40,6 @@ def sources(
     from spritewise.episodes.seeds import check_seed
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments.source_library import Recipe, build_library, source_path
-    from spritewise.experiments.workers import usable_cores
 
     try:
         numbers = tuple(dict.fromkeys(map(int, options.listed([levels]))))
@@ -53,7 +50,7 @@ def sources(
     chosen = [game for game in select_games(games) if not (resume and source_path(out, game).exists())]
     size = 0
     with output.progress(f"Training {recipe.agent} sources on {recipe.engine}", len(chosen)) as advance:
-        for record in build_library(recipe, chosen, out, workers or usable_cores()):
+        for record in build_library(recipe, chosen, out, workers):
             output.record(record)
             size += record["bytes"]
             advance()

@@ -15,9 +15,14 @@ TWINS = (
     ("modality", "tercio"),
     ("thecitadel", "enemycitadel"),
     ("catapults", "gymkhana"),
-    ("sokoban", "realsokoban"),
+    ("sokoban", "realsokoban", "wrapsokoban", "doorkoban"),
+    ("labyrinth", "labyrinthdual"),
+    ("racebet", "racebet2"),
+    ("pacman", "pacoban"),
+    ("bomber", "bomberman"),
+    ("witnessprotection", "witnessprotected"),
 )
-"""Stock games so alike that one would give the other away."""
+"""Stock games so alike that one would give another away. Blind games are judged by their names alone."""
 
 
 def with_twins(game: str) -> set[str]:

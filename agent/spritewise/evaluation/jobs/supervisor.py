@@ -1,100 +1,125 @@
-"""Runs a job's process, and watches it for crashes and hangs."""
+"""Makes a call in another process, and watches it for crashes and hangs."""
 
-import json
+import math
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict
-from pathlib import Path
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any
 
-from spritewise.episodes.loading.agents import JAVA_PREFIX
-from spritewise.evaluation.jobs import worker
-from spritewise.evaluation.jobs.job import Failed, Finished, Job
-from spritewise.evaluation.jobs.worker import JOB, PULSE, REASON, RECORDS, RESULTS
+from spritewise.errors import SpritewiseError
+from spritewise.evaluation.config import CONFIG
+from spritewise.evaluation.jobs import process
 
-_LOOK_SECONDS = 0.25
-_START_SECONDS = 30.0
-"""Allowed on top of the hang limit before the first frame, for imports and the JVM."""
-_LAST_OUTPUT_BYTES = 2000
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def supervise(job: Job, carry_on: Callable[[float], bool] = lambda share: True) -> Finished | Failed:
-    """Play ``job`` in a new process, and leave neither that process nor its files behind.
-
-    ``carry_on`` is told the share done several times a second, and stops the job by returning False.
-    """
-    with tempfile.TemporaryDirectory(prefix="spritewise-job-", ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        description = json.dumps({"game": job.game, "settings": asdict(job.settings)}).encode()
-        for relative, content in {**job.files, JOB: description, PULSE: b""}.items():
-            (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-            (folder / relative).write_bytes(content)
-        reason = _run(job, folder, carry_on)
-        if reason is not None:
-            return Failed(job.game, reason)
-        results = folder / RESULTS
-        files = {p.relative_to(results).as_posix(): p.read_bytes() for p in results.rglob("*") if p.is_file()}
-        return Finished(job.game, json.loads((folder / RECORDS).read_bytes()), files)
+class JobError(SpritewiseError):
+    """Why a job has no result."""
 
 
-def _environment(job: Job) -> dict[str, str]:
-    """This process's, with defaults that keep a job to its own core."""
-    defaults = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    if not job.settings.agent.startswith(JAVA_PREFIX):
-        # Java's optimising compiler would spend seconds of another job's core on each game, and a job is
-        # too short to earn them back. A Java controller keeps it, since its search depends on it.
-        defaults["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
-    return defaults | dict(os.environ)
+@dataclass(frozen=True)
+class Limits:
+    """How a job is run."""
+
+    hang_seconds: float = math.inf
+    """The job has hung once this long passes with no report of progress."""
+    own_core: bool = False
+    """It is timed, so it waits until its machine has a core free."""
+    own_process: bool = True
+    """If not, its process is kept for the next job, until ``close_idle``."""
 
 
-def _run(job: Job, folder: Path, carry_on: Callable[[float], bool]) -> str | None:
-    """Why the process failed, or None."""
-    with (
-        tempfile.TemporaryFile() as log,
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", worker.__name__, str(folder)],
+class _Process(ExitStack):
+    """Closing it leaves neither the process nor its temporary files behind."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        scratch = tempfile.TemporaryDirectory(prefix="spritewise-job-", ignore_cleanup_errors=True)
+        self.enter_context(scratch)
+        self._log = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", process.__name__, scratch.name],
             stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            env=_environment(job),
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=_ONE_THREAD | dict(os.environ),
             process_group=0,  # Ctrl-C is for the command, which then stops its jobs in order.
-        ) as process,
-    ):
-        try:
-            stopped = _watch(process, folder / PULSE, job.hang_seconds, carry_on)
-        finally:
-            process.kill()
-            process.wait()
-        if stopped is not None:
-            return stopped
-        if (folder / REASON).exists():
-            return (folder / REASON).read_text("utf-8")
-        if process.returncode == 0 and (folder / RECORDS).exists():
-            return None
-        log.seek(max(0, log.seek(0, os.SEEK_END) - _LAST_OUTPUT_BYTES))
-        last_output = log.read().decode(errors="replace").strip()
-        return f"Its process ended with status {process.returncode}. {last_output}".strip()
+        )
+        assert self._child.stdin is not None
+        self._calls = self._child.stdin
+        self.callback(self._kill)
+        self._replies: SimpleQueue[Any] = SimpleQueue()
+        threading.Thread(
+            target=process.receive, args=(self._child.stdout, self._replies), daemon=True
+        ).start()
+
+    def call(self, call: bytes, hang_seconds: float, on_poll: Callable[[float], object]) -> bytes:
+        process.send(self._calls, call)
+        share, hung_at = 0.0, time.monotonic() + hang_seconds + CONFIG.start_seconds
+        while time.monotonic() < hung_at:
+            on_poll(share)
+            try:
+                reply = self._replies.get(timeout=CONFIG.poll_seconds)
+            except Empty:
+                if self._child.poll() is not None:
+                    raise JobError(self._crash_report()) from None
+                continue
+            if isinstance(reply, bytes):
+                return reply
+            if isinstance(reply, str):
+                raise JobError(reply)
+            share, hung_at = reply, time.monotonic() + hang_seconds
+        raise JobError(f"It hung: no new frame came for {hang_seconds:g} seconds.")
+
+    def finish(self) -> None:
+        """Close, once the process has had time to end by itself."""
+        with self, suppress(subprocess.TimeoutExpired):
+            process.send(self._calls, None)
+            self._child.wait(CONFIG.exit_seconds)
+
+    def _kill(self) -> None:
+        self._child.kill()
+        self._child.wait()
+        with suppress(OSError):
+            self._calls.close()
+
+    def _crash_report(self) -> str:
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - CONFIG.last_output_bytes))
+        last_output = self._log.read().decode(errors="replace").strip()
+        return f"Its process ended with status {self._child.returncode}. {last_output}".strip()
 
 
-def _watch(
-    process: subprocess.Popen[bytes], pulse: Path, hang_seconds: float, carry_on: Callable[[float], bool]
-) -> str | None:
-    """Wait for the process to end by itself, or say why it must be stopped."""
-    share, last_beat = 0.0, pulse.stat().st_mtime_ns
-    hung_at = time.monotonic() + hang_seconds + _START_SECONDS
-    while True:
-        try:
-            process.wait(_LOOK_SECONDS)
-            return None
-        except subprocess.TimeoutExpired:
-            pass
-        if (beat := pulse.stat().st_mtime_ns) != last_beat:
-            last_beat, hung_at = beat, time.monotonic() + hang_seconds
-            share = float(pulse.read_text() or share)
-        if time.monotonic() > hung_at:
-            return f"It hung: no new frame came for {hang_seconds:g} seconds."
-        if not carry_on(share):
-            return "It was stopped."
+_idle: list[_Process] = []
+
+
+def supervise(call: bytes, limits: Limits, on_poll: Callable[[float], object] = lambda share: None) -> bytes:
+    """The pickled result of a pickled function of a ``Progress``, or else a JobError.
+
+    ``on_poll`` is told the share done several times a second, and stops the job by raising.
+    """
+    try:
+        child = _Process() if limits.own_process else _idle.pop()
+    except IndexError:
+        child = _Process()
+    try:
+        result = child.call(call, limits.hang_seconds, on_poll)
+    except BaseException:
+        child.close()
+        raise
+    if limits.own_process:
+        child.finish()
+    else:
+        _idle.append(child)
+    return result
+
+
+def close_idle() -> None:
+    while _idle:
+        _idle.pop().finish()

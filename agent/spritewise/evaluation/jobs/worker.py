@@ -1,59 +1,40 @@
-"""Plays one job, in a process of its own: ``python -m spritewise.evaluation.jobs.worker FOLDER``.
+"""Plays one game of an evaluation, inside the job's process."""
 
-There, a crash or a hang costs nothing else, memory goes back to the system, and no thread of Dask's
-takes the interpreter from a timed move.
-"""
-
-import json
 import os
-import shutil
 import sys
-import threading
+import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from spritewise.engines.base import Game
 from spritewise.engines.catalog import find_game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.files.action_log import write_action_log
+from spritewise.episodes.loading.agents import JAVA_PREFIX
 from spritewise.episodes.pictures.film import thumbnail
 from spritewise.episodes.seeds import derive_seed
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError
-from spritewise.evaluation.jobs.job import AGENT_FOLDER, GAME_FOLDER
+from spritewise.evaluation.config import CONFIG
+from spritewise.evaluation.fingerprints import fingerprints, listing
+from spritewise.evaluation.jobs.job import AGENT_FOLDER, GAME_FOLDER, Finished, Job
+from spritewise.evaluation.jobs.process import Progress
 from spritewise.evaluation.results import paths
 from spritewise.evaluation.settings import Settings
 from spritewise.frames import Outcome
 from spritewise.frames.storage import write_whole
 
-JOB, PULSE, RESULTS, RECORDS, REASON = "job.json", "pulse", "results", "records.json", "reason"
-"""What the process and its supervisor leave for each other in the job's folder."""
-
-_TRAINING_WEIGHT = 3
-"""For the estimate of time left: training takes about as long as this many test episodes."""
-
-
-class _Pulse:
-    """Shows the supervisor that the job is alive, and what share of it is done."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._due = 0.0
-
-    def beat(self, share: float) -> None:
-        if time.monotonic() >= self._due:
-            self._path.write_text(f"{share:.4f}")
-            self._due = time.monotonic() + 0.25
-
 
 class _Player:
     """Takes a session through the protocol, writing its files under ``results``."""
 
-    def __init__(self, session: Session, settings: Settings, results: Path, pulse: _Pulse) -> None:
-        self._session, self._settings, self._results, self._pulse = session, settings, results, pulse
+    def __init__(self, session: Session, settings: Settings, results: Path, report: Progress) -> None:
+        self._session, self._settings, self._results, self._report = session, settings, results, report
         self._tests = settings.plan.tests(session.game, settings.seed)
-        self._weight = _TRAINING_WEIGHT if session.learns and settings.plan.training.frames != 0 else 0
+        self._weight = CONFIG.training_weight if session.learns and settings.plan.training.frames != 0 else 0
         self._best: Episode | None = None
         self.records: list[dict[str, Any]] = []
 
@@ -75,21 +56,21 @@ class _Player:
     def _train(self) -> None:
         training, started, frames = self._settings.plan.training, time.monotonic(), 0
 
-        def beat(_: object) -> None:
+        def count(_: object) -> None:
             nonlocal frames
             frames += 1
             spent = (time.monotonic() - started) / training.seconds if training.seconds else 0
-            self._beat(self._weight * min(1, frames / training.frames if training.frames else spent))
+            self._advance(self._weight * min(1, frames / training.frames if training.frames else spent))
 
         def keep(episode: Episode) -> None:
             self._keep(episode, "train")
             if len(episode.frames) == 1:
-                beat(None)
+                count(None)
 
-        self._session.train(training, on_episode=keep, on_frame=beat)
+        self._session.train(training, on_episode=keep, on_frame=count)
 
     def _test(self, level: int, seed: int, done: int) -> None:
-        episode = self._session.play(level, seed=seed, on_frame=lambda _: self._beat(self._weight + done))
+        episode = self._session.play(level, seed=seed, on_frame=lambda _: self._advance(self._weight + done))
         record = self._keep(episode, "test")
         engine = self._session.engine
         if episode.won and self._settings.confirm_wins and isinstance(engine, GvgaiEngine):
@@ -106,30 +87,58 @@ class _Player:
         self.records.append(episode.record() | {"phase": phase, "episode": number, "actions": log})
         return self.records[-1]
 
-    def _beat(self, done: float) -> None:
-        self._pulse.beat(done / (self._weight + len(self._tests)))
+    def _advance(self, done: float) -> None:
+        self._report(done / (self._weight + len(self._tests)))
 
 
-def play_job(folder: Path) -> None:
-    """Play the job unpacked in ``folder``, and leave its records and files there."""
-    job = json.loads((folder / JOB).read_bytes())
-    settings = Settings(**job["settings"])
-    pulse = _Pulse(folder / PULSE)
+def play_job(job: Job, report: Progress) -> Finished:
+    """Unpack ``job`` and play it. It changes this process's import path and environment."""
+    if not job.settings.agent.startswith(JAVA_PREFIX):
+        # Java's optimising compiler would spend seconds of another job's core on each game, and a job is
+        # too short to earn them back. A Java controller keeps it, since its search depends on it.
+        os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+    folder = Path(tempfile.mkdtemp())
+    for name, content in job.files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    try:
+        return _play(job, folder, report)
+    except SpritewiseError as error:
+        raise SpritewiseError(str(error).replace(f"{folder / GAME_FOLDER}{os.sep}", "")) from error
+
+
+def _play(job: Job, folder: Path, report: Progress) -> Finished:
+    game, results = find_game(folder / GAME_FOLDER / f"{job.game}.txt"), folder / "results"
+    settings = replace(
+        job.settings,
+        agent=_importable(job.settings.agent, folder / AGENT_FOLDER),
+        sources=job.settings.sources and str(folder / job.settings.sources),
+        classpath=[str(folder / entry) for entry in job.settings.classpath],
+    )
+    _check_unchanged(job, settings, game)
     with Session(
-        find_game(folder / GAME_FOLDER / f"{job['game']}.txt"),
-        _importable(settings.agent, folder / AGENT_FOLDER),
+        game,
+        settings.agent,
         engine=settings.engine,
-        seed=derive_seed(settings.seed, job["game"].lower()),
+        seed=derive_seed(settings.seed, job.game.lower()),
         move_ms=settings.move_ms,
         move_steps=settings.move_steps,
-        sources=settings.sources and folder / settings.sources,
+        sources=settings.sources,
         exclude_sources=settings.exclude_sources,
-        classpath=[folder / entry for entry in settings.classpath],
+        classpath=settings.classpath,
     ) as session:
-        session.agent_name = settings.agent
-        player = _Player(session, settings, folder / RESULTS, pulse)
+        session.agent_name = job.settings.agent
+        player = _Player(session, settings, results, report)
         player.run()
-    (folder / RECORDS).write_text(json.dumps(player.records))
+    files = {p.relative_to(results).as_posix(): p.read_bytes() for p in results.rglob("*") if p.is_file()}
+    return Finished(job.game, player.records, files)
+
+
+def _check_unchanged(job: Job, settings: Settings, game: Game) -> None:
+    """A file may have been edited since the command began, and another machine may have other code."""
+    here = fingerprints(settings.identity([game]))
+    if other := [name for name in here if here[name] != job.fingerprints.get(name, here[name])]:
+        raise SpritewiseError(f"Its worker does not have what the run began with: {listing(other)}.")
 
 
 def _importable(agent: str, sent: Path) -> str:
@@ -139,26 +148,3 @@ def _importable(agent: str, sent: Path) -> str:
     sys.path.insert(0, str(sent))
     module, _, class_name = agent.rpartition(":")
     return f"{Path(module).stem}:{class_name}" if module.endswith(".py") else agent
-
-
-def _exit_with_supervisor(folder: Path) -> None:
-    """Standard input ends when the supervisor dies, however it dies. The JVM then follows this process."""
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
-
-
-def main(folder: Path) -> None:
-    threading.Thread(target=_exit_with_supervisor, args=(folder,), daemon=True).start()
-    try:
-        play_job(folder)
-    except SpritewiseError as error:
-        if os.environ.get("SPRITEWISE_TRACEBACK"):
-            raise
-        (folder / REASON).write_text(str(error).replace(f"{folder / GAME_FOLDER}{os.sep}", ""), "utf-8")
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -8,20 +8,20 @@ from typing import Any
 import jinja2
 
 from spritewise.episodes.pace import MOVE_MS
+from spritewise.evaluation.config import CONFIG
 from spritewise.evaluation.report import charts, tables
 from spritewise.evaluation.results import paths
 from spritewise.evaluation.results.reader import Run
-from spritewise.evaluation.results.statistics import RESAMPLES
-from spritewise.evaluation.settings import content_of
-from spritewise.frames.storage import write_whole
-
-_REPLAYS = 6
+from spritewise.frames.storage import read_whole, write_whole
 
 
-def write_report(runs: Sequence[Run], path: Path) -> None:
-    """Write a page about one run, or several side by side. It loads nothing from anywhere."""
+def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> None:
+    """Write a page about one run, or several side by side. It loads nothing from anywhere.
+
+    With ``totals_only`` it has no row, chart or replay of a single game.
+    """
     labels = tables.labels(runs)
-    games = list(dict.fromkeys(game for run in runs for game in run.games))
+    games = [] if totals_only else list(dict.fromkeys(game for run in runs for game in run.games))
     summaries = [tables.game_summaries(run) for run in runs]
     limits = sorted({MOVE_MS, *(run.settings["move_ms"] for run in runs)})
     colours = {label: charts.colour(index) for index, label in enumerate(labels)}
@@ -43,7 +43,8 @@ def write_report(runs: Sequence[Run], path: Path) -> None:
         colours=colours,
         headers=tables.HEADERS,
         key=tables.KEY,
-        resamples=RESAMPLES,
+        warnings=tables.warnings(runs),
+        resamples=CONFIG.resamples,
         overall=[(label, group, s.games, tables.cells(s)) for label, group, _, s in tables.comparison(runs)],
         by_game=[
             (game, label, tables.cells(summary[game]))
@@ -55,7 +56,8 @@ def write_report(runs: Sequence[Run], path: Path) -> None:
         replays=[
             replay
             for label, run in zip(labels, runs, strict=True)
-            for replay in _replays(label, run, max(1, _REPLAYS // len(runs)))
+            for replay in _replays(label, run, max(1, CONFIG.replays // len(runs)))
+            if not totals_only
         ],
     )
     write_whole(path, page.encode(errors="replace"))
@@ -71,5 +73,5 @@ def _replays(label: str, run: Run, most: int) -> list[dict[str, Any]]:
     games = [game for game in run.games if game in files]
     games.sort(key=lambda game: not any(episode["won"] for episode in run.episodes_of(game, "test")))
     return [
-        {"game": g, "label": label, "source": _data_uri("gif", content_of(files[g]))} for g in games[:most]
+        {"game": g, "label": label, "source": _data_uri("gif", read_whole(files[g]))} for g in games[:most]
     ]

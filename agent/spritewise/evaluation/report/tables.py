@@ -1,11 +1,14 @@
 """A run's results as rows of text, for the terminal and the report alike."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
 from spritewise.episodes.loading.agents import ORACLE
+from spritewise.evaluation.fingerprints import listing
 from spritewise.evaluation.results.reader import Run
 from spritewise.evaluation.results.statistics import Estimate, Summary, summarise
-from spritewise.evaluation.suites import FIRST_TEN, TEST, TUNING
+from spritewise.evaluation.suites import ALL, BLIND, FIRST_TEN, OPEN, TEST, TUNING
 
 
 def percent(share: float | None) -> str:
@@ -22,7 +25,14 @@ KEY = (
     "Changed, All: objects whose next frame was predicted with every target right, among those that changed "
     'and among all. Static: what "nothing changes" scores on all objects.'
 )
-_GROUPS = {"first ten": FIRST_TEN, "tuning half": TUNING, "test half": TEST}
+_GROUPS = {
+    "first ten": FIRST_TEN,
+    "tuning half": TUNING,
+    "test half": TEST,
+    "games of 2015": ALL,
+    "open games": OPEN,
+    "blind games": BLIND,
+}
 
 
 def game_summaries(run: Run) -> dict[str, Summary]:
@@ -60,9 +70,25 @@ def labels(runs: Sequence[Run]) -> list[str]:
     agents = [run.settings["agent"] for run in runs]
     names = ["oracle (true rules)" if agent == ORACLE else agent for agent in agents]
     return [
-        name if names.count(name) == 1 else f"{name}, {run.folder}"
+        (name if names.count(name) == 1 else f"{name}, {run.folder}") + (" (mixed)" if run.changes else "")
         for name, run in zip(names, runs, strict=True)
     ]
+
+
+def warnings(runs: Sequence[Run]) -> list[str]:
+    """A sentence for each time that a run was resumed with other code or files."""
+    return [
+        f"{run.folder} mixes results. After {listing(change['after'])}, it went on with changes to "
+        f"{listing(change['what'])}."
+        for run in runs
+        for change in run.changes
+    ]
+
+
+def summary_record(run: Run, group: str, summary: Summary) -> dict[str, Any]:
+    """One row of totals, for JSON."""
+    about = {"run": str(run.folder), "agent": run.settings["agent"], "group": group}
+    return about | asdict(summary) | {"changes": run.changes}
 
 
 def comparison(runs: Sequence[Run]) -> list[tuple[str, str, Run, Summary]]:

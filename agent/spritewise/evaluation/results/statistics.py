@@ -1,16 +1,16 @@
 """Test results with bootstrap intervals."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from spritewise.evaluation.results.reader import Record, Run
+from spritewise.evaluation.config import CONFIG
+from spritewise.evaluation.results.reader import Run
+from spritewise.evaluation.results.records import Record
 
-RESAMPLES = 2000
-SEED = 0
 _Z = 1.96
+"""The normal quantile of a 95% interval."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Estimate:
     high: float
 
 
-def estimate(groups: Sequence[Sequence[float]], seed: int = SEED) -> Estimate:
+def estimate(groups: Sequence[Sequence[float]], seed: int = 0) -> Estimate:
     """The mean of the groups' means, with a percentile bootstrap that resamples within each group.
 
     Each group is one game's episodes, so the interval is about these games, not about games in general.
@@ -31,7 +31,7 @@ def estimate(groups: Sequence[Sequence[float]], seed: int = SEED) -> Estimate:
     random = np.random.default_rng(seed)
     # Sorted, so that the order in which jobs ended cannot change an interval.
     ordered = sorted(sorted(map(float, group)) for group in groups)
-    means = [random.choice(group, (RESAMPLES, max(1, len(group) - 1))).mean(axis=1) for group in ordered]
+    means = [random.choice(g, (CONFIG.resamples, max(1, len(g) - 1))).mean(axis=1) for g in ordered]
     low, high = np.percentile(np.mean(means, axis=0), [2.5, 97.5])
     mean = float(np.mean([np.mean(group) for group in ordered]))
     return Estimate(mean, min(float(low), mean), max(float(high), mean))
@@ -70,9 +70,6 @@ class Summary:
     p99_ms: float
     """The highest of the episodes' 99th percentiles."""
     max_ms: float
-
-    def record(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def summarise(run: Run, games: Sequence[str]) -> Summary:

@@ -14,21 +14,22 @@ import locket
 from spritewise.episodes.episode import RECORD_VERSION
 from spritewise.episodes.files.destinations import prepare_folder
 from spritewise.errors import SpritewiseError
+from spritewise.evaluation.fingerprints import FINGERPRINT_KEYS, changes, listing
 from spritewise.evaluation.jobs.job import Failed, Finished
 from spritewise.evaluation.results import paths
-from spritewise.evaluation.results.reader import KIND, VERSION, Record, read_run
-from spritewise.evaluation.settings import content_of
+from spritewise.evaluation.results.reader import KIND, VERSION, Run, read_run
+from spritewise.evaluation.results.records import Change, Record
 from spritewise.frames.storage import write_document, write_whole
 
 _OUTPUTS = (paths.EPISODES, paths.FAILURES, paths.REPORT, paths.ACTIONS, paths.MODELS, paths.REPLAYS)
 
 
-class Ledger:
-    """Get one from ``open_ledger``."""
+class Writer:
+    """Get one from ``open_writer``."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        run = read_run(folder)
+    def __init__(self, run: Run) -> None:
+        self._folder = run.folder
+        self._episodes = _lines(run.episodes)
         self.done = set(run.games)
         self._failures = {failure["game"]: failure for failure in run.failures}
 
@@ -57,15 +58,17 @@ class Ledger:
                 log.unlink()  # Left by an attempt that was killed before its lines were written.
         for path, content in result.files.items():
             write_whole(self._folder / path, content)
-        episodes = self._folder / paths.EPISODES
-        earlier = content_of(episodes).rstrip() if episodes.exists() else b""
-        write_whole(episodes, (earlier + b"\n" if earlier else b"") + _lines(result.records))
+        self._episodes += _lines(result.records)
+        write_whole(self._folder / paths.EPISODES, self._episodes)
         self.done.add(result.game)
 
 
 @contextmanager
-def open_ledger(folder: Path, identity: Record) -> Iterator[Ledger]:
-    """Start or resume a run. Other settings, other people's files and a second writer are refused."""
+def open_writer(folder: Path, identity: Record, allow_changes: bool = False) -> Iterator[Writer]:
+    """Start or resume a run. Other settings, other people's files and a second writer are refused.
+
+    So are changed code and files once there are results, unless ``allow_changes``, which marks the run.
+    """
     prepare_folder(folder)
     if not (folder / paths.SETTINGS).exists():
         for name in _OUTPUTS:
@@ -81,32 +84,42 @@ def open_ledger(folder: Path, identity: Record) -> Iterator[Ledger]:
     try:
         if not (folder / paths.SETTINGS).exists():
             write_document(folder / paths.SETTINGS, KIND, VERSION, {"settings": identity})
-        _check_same(read_run(folder).settings, identity, folder)
+        run = read_run(folder)
+        _check_options(run, identity)
+        _record_changes(run, identity, allow_changes)
         for place in (".", paths.ACTIONS, paths.MODELS, paths.REPLAYS):
             for partial in (folder / place).glob(".*.partial"):
                 partial.unlink()
-        yield Ledger(folder)
+        yield Writer(run)
     finally:
         lock.release()
 
 
-def _check_same(stored: Record, asked: Record, folder: Path) -> None:
+def _check_options(run: Run, asked: Record) -> None:
+    stored: Record = run.settings
     differences = [
-        _difference(key, stored.get(key), asked[key]) for key in asked if stored.get(key) != asked[key]
+        f"--{key.replace('_', '-')} was {stored.get(key)}, not {asked[key]}"
+        for key in asked
+        if key not in FINGERPRINT_KEYS and stored.get(key) != asked[key]
     ]
+    if names := sorted(stored["games"].keys() ^ asked["games"].keys()):
+        differences.append(f"the games differ ({listing(names)})")
     if differences:
         raise SpritewiseError(
-            f"{folder} holds a run with other settings: {'; '.join(differences)}. Choose another --out."
+            f"{run.folder} holds a run with other settings: {'; '.join(differences)}. Choose another --out."
         )
 
 
-def _difference(key: str, stored: object, asked: object) -> str:
-    if isinstance(stored, dict) and isinstance(asked, dict):
-        names = sorted(name for name in stored | asked if stored.get(name) != asked.get(name))
-        return f"the games differ ({', '.join(names[:5])}{', ...' if len(names) > 5 else ''})"
-    if key in ("sources", "classpath"):
-        return f"the files of its {key} differ"
-    return f"--{key.replace('_', '-')} was {stored}, not {asked}"
+def _record_changes(run: Run, identity: Record, allowed: bool) -> None:
+    if not (what := changes(run.settings, identity)):
+        return
+    if run.games and not allowed:
+        raise SpritewiseError(
+            f"{run.folder} holds results from before a change to {listing(what)}. Choose another --out, "
+            "or give --allow-changes to go on and have the results marked as mixed."
+        )
+    history = [*run.changes, Change(after=run.games, what=what)] if run.games else []
+    write_document(run.folder / paths.SETTINGS, KIND, VERSION, {"settings": identity, "changes": history})
 
 
 def _lines(records: Iterable[Record]) -> bytes:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from spritewise.engines.base import Engine
 from spritewise.episodes.seeds import derive_seed
 from spritewise.errors import SpritewiseError
-from spritewise.experiments.workers import run_jobs
+from spritewise.evaluation.jobs.engine_jobs import run_on_engines
 from spritewise.frames.storage import read_document, write_document, write_whole
 
 VERSION = 1
@@ -99,9 +99,9 @@ class Study:
     def pending(self) -> list[str]:
         return [key for key in self._jobs if not self._path(key).exists()]
 
-    def run(self, workers: int) -> Iterator[str]:
+    def run(self, workers: int | None) -> Iterator[str]:
         """Do the pending jobs, yielding each one's key once it is stored."""
-        for key, rows in run_jobs(
+        for key, rows in run_on_engines(
             {key: self._jobs[key] for key in self.pending}, self._setup.engine, workers
         ):
             write_document(self._path(key), "study-job", VERSION, {"rows": rows})
