@@ -45,7 +45,7 @@ def test_an_installed_agent_is_its_own_package(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("file", "named"),
     [
-        ("gvgai.jar", "the framework's jar"),
+        ("gvgai.jar", "the 2015 framework's jar"),
         ("classes/my/Agent.class", "the Java classes"),
         ("sources/a.json", "the source models"),
         ("corridor.txt", "the game corridor"),
@@ -55,7 +55,7 @@ def test_an_installed_agent_is_its_own_package(tmp_path, monkeypatch):
 )
 def test_a_changed_file_is_named(tmp_path, monkeypatch, file, named):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(fingerprints, "framework_classpath", lambda *_: [Path("gvgai.jar")])
+    monkeypatch.setattr(fingerprints, "checked_framework", lambda *_: [Path("gvgai.jar")])
     monkeypatch.setattr(fingerprints, "_PACKAGE", tmp_path / "package")
     write(tmp_path, dict.fromkeys(["gvgai.jar", "classes/my/Agent.class", "sources/a.json"], ""))
     games = [find_game(write_corridor(tmp_path))]
@@ -71,3 +71,10 @@ def test_another_version_is_named(monkeypatch):
     monkeypatch.setattr(fingerprints, "version", lambda _: "9.0")
     [change] = changes(before, Settings("random", "builtin").identity([]))
     assert change == f"Spritewise's version (from {before['code']['version']} to 9.0)"
+
+
+def test_another_edition_is_named():
+    before, now = (
+        Settings("random", "builtin").identity([find_game("vault", year)]) for year in (2015, 2021)
+    )
+    assert changes(before, now) == ["the edition that plays vault"]

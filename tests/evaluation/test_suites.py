@@ -1,4 +1,5 @@
 from spritewise.cli.options import source_names
+from spritewise.engines.gvgai.pins import published
 from spritewise.episodes.loading.sources import TWINS, find_sources, with_twins
 from spritewise.evaluation.suites import select_games, suites
 from spritewise.frames import Edition
@@ -27,3 +28,11 @@ def test_twins_are_stock_games_and_a_suite_of_new_games_excludes_its_twins():
     every, fair = (find_sources("transfer", None, exclude=source_names(words)) for words in ([], ["new"]))
     barred = {"labyrinth", "pacman", "racebet2", "realsokoban", "sokoban"}
     assert {path.stem for path in {*every} - {*fair}} == barred & {path.stem for path in every} != set()
+
+
+def test_the_suites_of_2021_name_the_games_that_setup_installs():
+    assert {*suites(Edition.Y2021)["all"], *suites()["physics"]} == set(published(Edition.Y2021).games)
+
+
+def test_games_are_chosen_under_the_edition():
+    assert {game.framework for game in select_games("own,vault", Edition.Y2021)} == {Edition.Y2021}

@@ -75,6 +75,7 @@ def _check(games: Sequence[Game], settings: Settings, local: bool) -> None:
     if not in_java:
         agent_class(settings.agent)
     if local and settings.engine == GVGAI:
-        with GvgaiEngine(classpath=settings.classpath) as engine:
+        with GvgaiEngine(classpath=settings.classpath, framework=games[0].framework) as engine:
             if in_java:
-                engine.start_controller(own_games()[0], 0, 0, settings.agent.removeprefix(JAVA_PREFIX))
+                game = own_games(games[0].framework)[0]
+                engine.start_controller(game, 0, 0, settings.agent.removeprefix(JAVA_PREFIX))

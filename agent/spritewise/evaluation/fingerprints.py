@@ -5,14 +5,15 @@ import hashlib
 import importlib.util
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import spritewise
-from spritewise.engines.gvgai.locations import framework_classpath
+from spritewise.engines.base import Game
+from spritewise.engines.gvgai.build import checked_framework
 from spritewise.episodes.loading.agents import BUILT_IN, JAVA_PREFIX, agent_class
 from spritewise.episodes.loading.engines import GVGAI
 from spritewise.evaluation.config import CONFIG
@@ -38,13 +39,15 @@ def class_files(*entries: Path) -> list[Path]:
     return [f for entry in entries for f in (sorted(entry.rglob("*.class")) if entry.is_dir() else [entry])]
 
 
-def code_fingerprint(agent: str, engine: str) -> dict[str, Any]:
-    """The code that would play here and now."""
+def code_fingerprint(agent: str, engine: str, games: Sequence[Game]) -> dict[str, Any]:
+    """The code that would play ``games`` here and now."""
     own = [*sorted(_PACKAGE.rglob("*.py")), *sorted(shipped_path("java-bridge").rglob("*.java"))]
+    jars = sorted({game.framework for game in games}) if engine == GVGAI else []
     return {
         "version": version("spritewise"),
         "spritewise": digest(own),
-        "framework": digest(class_files(*framework_classpath())) if engine == GVGAI else None,
+        "framework": {str(year): digest(class_files(*checked_framework(year))) for year in jars},
+        "editions": {game.name: str(game.framework) for game in games},
         "agent": {name: digest([path]) for name, path in agent_files(agent).items()},
     }
 
@@ -55,7 +58,9 @@ def fingerprints(identity: Mapping[str, Any]) -> dict[str, str | None]:
     found |= {f"the game {name}": checksum for name, checksum in identity["games"].items()}
     if code := identity.get("code"):
         found |= {f"the agent's file {name}": checksum for name, checksum in code["agent"].items()}
-        found |= {"Spritewise's code": code["spritewise"], "the framework's jar": code["framework"]}
+        found |= {f"the {year} framework's jar": checksum for year, checksum in code["framework"].items()}
+        found |= {f"the edition that plays {name}": year for name, year in code["editions"].items()}
+        found["Spritewise's code"] = code["spritewise"]
     return found
 
 

@@ -56,5 +56,5 @@ class Settings:
             "exclude_sources": sorted({name.lower() for name in self.exclude_sources}),
             "classpath": digest(class_files(*self.classpath_entries())),
             "games": {game.name: digest([game.path, *game.levels.values()]) for game in games},
-            "code": code_fingerprint(self.agent, self.engine),
+            "code": code_fingerprint(self.agent, self.engine, games),
         }

@@ -3,7 +3,7 @@
 import os
 
 from spritewise.engines.base import Game
-from spritewise.engines.catalog import find_game, own_games
+from spritewise.engines.catalog import chosen_edition, find_game, own_games
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Edition
 
@@ -86,14 +86,16 @@ def suites(edition: Edition | None = None) -> dict[str, tuple[str, ...]]:
 def select_games(text: str, edition: Edition | None = None) -> list[Game]:
     """The games of a comma-separated list of names, paths, suites and ``own``, in order, each once.
 
-    Two different files with one name are refused, since results are kept by name.
+    Two different files with one name are refused, since results are kept by name. With no
+    ``edition``, it is that of ``GVGAI_JAR``, or else each game's own.
     """
+    edition = chosen_edition(edition)
     one_file = os.path.isfile(text)  # noqa: PTH113 (Path.is_file raises on a long list)
     words = [text] if one_file else [word.strip() for word in text.split(",")]
     chosen: dict[str, Game] = {}
     for word in filter(None, words):
         names = suites(edition).get(word.lower(), (word,))
-        for game in own_games() if word.lower() == OWN else map(find_game, names):
+        for game in own_games(edition) if word.lower() == OWN else (find_game(n, edition) for n in names):
             earlier = chosen.setdefault(game.name.lower(), game)
             if not earlier.path.samefile(game.path):
                 raise SpritewiseError(

@@ -88,6 +88,12 @@ def test_a_worker_with_other_code_plays_nothing(game):
         play(replace(job, fingerprints=job.fingerprints | {"Spritewise's code": "other"}))
 
 
+def test_a_job_is_played_under_its_games_edition(game):
+    job = packed(find_game(game.path, 2021), Settings("random", **QUICK))
+    assert (job.framework, job.fingerprints["the edition that plays corridor"]) == (2021, "2021")
+    assert len(play(job).records) == 2
+
+
 def test_a_hung_job_is_killed(game, tmp_path, monkeypatch):
     monkeypatch.setenv("FAULT", "hang")
     monkeypatch.setenv("FAULT_LOG", str(tmp_path / "faults"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from spritewise.engines.base import Game
 from spritewise.evaluation.fingerprints import agent_files, class_files, is_installed
 from spritewise.evaluation.settings import Settings
+from spritewise.frames import Edition
 from spritewise.frames.storage import read_whole
 
 GAME_FOLDER, AGENT_FOLDER = "game", "agent"
@@ -15,6 +16,7 @@ GAME_FOLDER, AGENT_FOLDER = "game", "agent"
 @dataclass(frozen=True)
 class Job:
     game: str
+    framework: Edition
     settings: Settings
     """Its paths are absolute, or else relative to the folder that ``files`` are unpacked in."""
     files: Mapping[str, bytes]
@@ -62,7 +64,9 @@ def make_jobs(
     else:
         folder = settings.sources and str(Path(settings.sources).absolute())
         settings = replace(settings, classpath=list(map(str, entries)), sources=folder)
-    return [Job(game.name, settings, shared | _game_files(game), fingerprints) for game in games]
+    return [
+        Job(game.name, game.framework, settings, shared | _game_files(game), fingerprints) for game in games
+    ]
 
 
 def _game_files(game: Game) -> dict[str, bytes]:

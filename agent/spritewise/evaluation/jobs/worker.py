@@ -108,7 +108,7 @@ def play_job(job: Job, report: Progress) -> Finished:
 
 
 def _play(job: Job, folder: Path, report: Progress) -> Finished:
-    game, results = find_game(folder / GAME_FOLDER / f"{job.game}.txt"), folder / "results"
+    game, results = find_game(folder / GAME_FOLDER / f"{job.game}.txt", job.framework), folder / "results"
     settings = replace(
         job.settings,
         agent=_importable(job.settings.agent, folder / AGENT_FOLDER),

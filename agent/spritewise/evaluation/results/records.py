@@ -49,6 +49,7 @@ class EpisodeRecord(TypedDict):
 
 
 class FailureRecord(TypedDict):
+    version: int
     game: str
     reason: str
 
@@ -58,7 +59,8 @@ class Code(TypedDict):
 
     version: str
     spritewise: str
-    framework: str | None
+    framework: dict[str, str]
+    editions: dict[str, str]
     agent: dict[str, str]
 
 
