@@ -1,10 +1,10 @@
-# Spritewise, a JDK and the GVG-AI 2015 framework as published. See docs/docker.md.
+# Spritewise, a JDK and both editions of the GVG-AI framework as published. See docs/docker.md.
 
 # Any Debian 12 or later will do.
 ARG BASE=docker.io/library/debian:bookworm-slim
 
 # No jar here, so that `spritewise setup` downloads. To build without GitHub, replace it with a folder that
-# holds gvgai.jar, games/ and, if you like, sprites/:  --build-context framework=DIR
+# holds gvgai.jar, games/ and sprites/, or such a folder for each edition:  --build-context framework=DIR
 FROM scratch AS framework
 COPY LICENSE /
 
@@ -34,8 +34,10 @@ WORKDIR /work
 COPY --from=framework --chown=spritewise / /framework/
 # `setup` compiles our bridge, and a short game fills numba's cache. numba only reads a cache that it
 # could also write, so the cache is opened to whichever user the container runs as.
-RUN if [ -e /framework/gvgai.jar ]; then spritewise setup --jar /framework/gvgai.jar --games /framework/games; \
-    else spritewise setup; fi \
+RUN set -- && for copy in /framework /framework/gvgai-*; do \
+        if [ -e "$copy/gvgai.jar" ]; then set -- "$@" --jar "$copy/gvgai.jar" --games "$copy/games"; fi; \
+    done \
+    && spritewise setup "$@" \
     && spritewise play --engine builtin --move-steps 100 \
     && chmod -R a+rwX /var/cache/spritewise
 

@@ -47,6 +47,10 @@ def test_the_image_plays_the_real_framework_offline_and_not_as_root(engine):
     assert (json.loads(record)["engine"], json.loads(record)["finished"]) == ("gvgai", True)
 
 
+def test_the_image_holds_the_2021_edition(engine):
+    assert json.loads(run(engine, "spritewise doctor --framework 2021 --json")[-1])["check"] == "bridge"
+
+
 def test_nothing_is_left_to_compile_for_any_user(engine):
     play = "spritewise play --engine builtin --move-steps 50 >&2; spritewise play zelda --agent random >&2"
     new = r"find /var/cache/spritewise /tmp -newer /tmp/start \( -name '*.nbc' -o -name '*.class' \)"

@@ -44,6 +44,7 @@ class AlwaysLate(BuiltinEngine):
 def test_the_record_gives_the_result_as_the_framework_prints_it(play):
     record = play(Right()).record()
     assert record.pop("move_ms").keys() == {"p50", "p99", "max"}
+    assert record.pop("framework") == 2015
     assert record == {
         **{"version": 1, "game": "corridor", "level": 1, "seed": 9, "engine": "builtin", "agent": "Right"},
         **{"won": True, "finished": True, "score": 5.0, "ticks": 3, "moves": 4, "late_moves": 0},

@@ -95,7 +95,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         if self.render_mode is None or self.frame is None:
             return None
         picture = Image.new("RGB", self._picture_size, BACKGROUND)
-        picture.paste(self._painter.draw(self.frame))
+        picture.paste(self._painter.draw(self.frame, self._level))
         return np.array(picture)
 
     def close(self) -> None:

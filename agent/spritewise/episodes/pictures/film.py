@@ -13,7 +13,7 @@ from spritewise.episodes.pictures.painter import BACKGROUND, Painter
 from spritewise.frames import Frame
 
 _BAR = 30
-_NARROWEST = 340
+_NARROWEST, _HEALTH_WIDTH = 340, 90
 _TEXT, _DIM = (232, 235, 242), (150, 158, 178)
 _VERDICT_COLOURS = {"won": (110, 220, 140), "lost": (245, 120, 115), "stopped": _DIM}
 _PALETTE_SAMPLES = 8
@@ -22,6 +22,7 @@ _PALETTE_SAMPLES = 8
 @dataclass(frozen=True)
 class _Shot:
     frame: Frame
+    level: int
     title: str
     verdict: str | None
     milliseconds: int
@@ -43,26 +44,27 @@ def _shots(episode: Episode, activity: str, most: int, milliseconds: int, pause:
     count = len(episode.frames)
     title = f"{activity}: level {episode.level}"
     for index in np.linspace(0, count - 1, min(count, most)).round().astype(int)[:-1]:
-        yield _Shot(episode.frames[index], title, None, milliseconds)
-    yield _Shot(episode.frames[-1], title, episode.verdict, pause)
+        yield _Shot(episode.frames[index], episode.level, title, None, milliseconds)
+    yield _Shot(episode.frames[-1], episode.level, title, episode.verdict, pause)
 
 
 def _encode(painter: Painter, shots: Sequence[_Shot]) -> bytes:
     widths, heights = zip(*(painter.size(shot.frame) for shot in shots), strict=True)
-    size = max(*widths, _NARROWEST), max(heights) + _BAR
+    has_health = any(shot.frame.max_health for shot in shots)
+    size = max(*widths, _NARROWEST + has_health * _HEALTH_WIDTH), max(heights) + _BAR
     font = ImageFont.load_default(14)
 
     def draw(shot: _Shot) -> Image.Image:
-        canvas, board = Image.new("RGB", size, BACKGROUND), painter.draw(shot.frame)
+        canvas, board = Image.new("RGB", size, BACKGROUND), painter.draw(shot.frame, shot.level)
         canvas.paste(board, ((size[0] - board.width) // 2, (size[1] + _BAR - board.height) // 2))
         pen, middle = ImageDraw.Draw(canvas), _BAR // 2
         pen.text((8, middle), shot.title, _TEXT, font, "lm")
         if shot.verdict:
             after = 18 + pen.textlength(shot.title, font)
             pen.text((after, middle), shot.verdict.upper(), _VERDICT_COLOURS[shot.verdict], font, "lm")
-        pen.text(
-            (size[0] - 8, middle), f"score {shot.frame.score:g}   tick {shot.frame.tick}", _DIM, font, "rm"
-        )
+        health = f"health {shot.frame.health}   " * has_health
+        figures = f"{health}score {shot.frame.score:g}   tick {shot.frame.tick}"
+        pen.text((size[0] - 8, middle), figures, _DIM, font, "rm")
         return canvas
 
     # With one palette throughout, nothing flickers, and only what changed is stored.

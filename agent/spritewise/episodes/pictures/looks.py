@@ -1,8 +1,10 @@
 """Decides how each class of a game looks."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -11,10 +13,8 @@ from spritewise.engines.base import Game
 from spritewise.engines.catalog import own_games
 from spritewise.engines.gvgai.locations import sprites_folder
 from spritewise.episodes.pictures.glyphs import Colour, draw_glyph
-from spritewise.errors import SpritewiseError
+from spritewise.episodes.pictures.styles import Style, Styles
 from spritewise.frames import Category
-from spritewise.rules.model import SpriteClass
-from spritewise.rules.vgdl import class_names, read_rules
 
 _COLOURS: Mapping[str, Colour] = {
     "RED": (239, 83, 80),
@@ -38,7 +38,7 @@ _COLOURS: Mapping[str, Colour] = {
     "LIGHTYELLOW": (254, 243, 170),
 }
 _STOCK_BACKDROP = (94, 129, 162)
-"""Most of the framework's images are painted on this colour, which would hide whatever lies under them."""
+"""Most of the 2015 images are painted on this colour, which would hide whatever lies under them."""
 _SPARE_COLOURS = ("ORANGE", "PINK", "LIGHTGREEN", "LIGHTBLUE", "YELLOW", "RED", "BROWN", "BLUE")
 
 _BY_WORD = (
@@ -80,6 +80,12 @@ _BY_CATEGORY = {
 }
 
 
+class Pose(NamedTuple):
+    direction: str = "RIGHT"
+    image: int = 0
+    """Which of its numbered images a class shows: a tile, or a step of an animation, which loops."""
+
+
 class Looks:
     """The framework's own image for a stock game where it is installed, and otherwise a glyph.
 
@@ -87,25 +93,45 @@ class Looks:
     """
 
     def __init__(self, game: Game) -> None:
-        try:
-            self._classes = dict(enumerate(read_rules(game.path).classes))
-        except SpritewiseError:  # The framework plays constructs that Rules cannot hold.
-            self._classes = {number: SpriteClass(name) for number, name in class_names(game.path).items()}
-        is_own = any(own.name == game.name for own in own_games())
-        self._images = (
-            {} if is_own else {path.stem: path for path in sprites_folder(game.framework).glob("*.png")}
-        )
+        self.styles = Styles(game)
+        is_own = any(own.name == game.name for own in own_games(game.framework))
+        folder = sprites_folder(game.framework)
+        paths = () if is_own else (*folder.glob("*.png"), *folder.glob("*/*.png"))
+        # Many stock games name an image in the wrong case, which their authors' file systems forgave.
+        self._images = {path.relative_to(folder).with_suffix("").as_posix().lower(): path for path in paths}
+        self.has_images = bool(self._images)
+        self._series: dict[tuple[int, str], list[Path]] = {}
+        self._pictures: dict[tuple[int, int, int, Path | None], Image.Image] = {}
 
-    def picture(self, number: int, category: int, size: int) -> Image.Image | None:
-        """The class's transparent square of ``size`` pixels, or None if the game makes it invisible."""
-        sprite = self._classes.get(number, SpriteClass(""))
-        if sprite.invisible:
+    def picture(self, number: int, category: int, cell: int, pose: Pose) -> Image.Image | None:
+        """The class's transparent image for cells of ``cell`` pixels, or None if it is invisible."""
+        style = self.styles[number]
+        if style.invisible:
             return None
-        image_name = (sprite.img or sprite.name * (sprite.name in ("wall", "avatar"))).removesuffix(".png")
-        stock = _open(self._images.get(image_name))
-        if stock is None:
-            return draw_glyph(*_glyph(sprite, number, Category(category)), size)
-        return stock.resize((size, size), Image.Resampling.LANCZOS)
+        if (number, pose.direction) not in self._series:
+            self._series[number, pose.direction] = self._find(style, pose.direction)
+        series = self._series[number, pose.direction]
+        path = series[pose.image % len(series)] if series else None
+        key = number, category, cell, path
+        if key not in self._pictures:
+            # A glyph has a margin of its own, so only an image shrinks.
+            stock = _open(path)
+            width, height = (max(1, round(cell * s * (style.shrink if stock else 1))) for s in style.stretch)
+            image = stock or draw_glyph(*_glyph(style, number, Category(category)), cell)
+            self._pictures[key] = image.resize((width, height), Image.Resampling.LANCZOS)
+        return self._pictures[key]
+
+    def _find(self, style: Style, direction: str) -> list[Path]:
+        """The files NAME_0, NAME_1 and so on, or NAME alone. NAME may end in the direction."""
+        base = style.img or style.name * (style.name in ("wall", "avatar"))
+        for name in (f"{base}_{direction}".lower(), base.lower()):
+            numbered = (f"{name}_{index}" for index in itertools.count())
+            series = [*itertools.takewhile(self._images.__contains__, numbered)]
+            if name in self._images and not (series and (style.autotiling or style.frame_ticks)):
+                series = [name]
+            if series:
+                return [self._images[each] for each in series]
+        return []
 
 
 def _open(path: Path | None) -> Image.Image | None:
@@ -120,9 +146,9 @@ def _open(path: Path | None) -> Image.Image | None:
     return Image.fromarray(pixels)
 
 
-def _glyph(sprite: SpriteClass, number: int, category: Category) -> tuple[str, Colour]:
+def _glyph(style: Style, number: int, category: Category) -> tuple[str, Colour]:
     # An avatar's class is often named for what it carries, as in "withkey".
-    names = (sprite.img or "", "avatar" if category is Category.AVATAR else sprite.name)
+    names = (style.img, "avatar" if category is Category.AVATAR else style.name)
     matches = (entry[:2] for name in names for entry in _BY_WORD if re.search(entry[2], name, re.IGNORECASE))
     glyph, usual = next(matches, (_BY_CATEGORY[category], _SPARE_COLOURS[number % len(_SPARE_COLOURS)]))
-    return glyph, _COLOURS.get((sprite.color or "").upper(), _COLOURS[usual])
+    return glyph, _COLOURS.get(style.colour, _COLOURS[usual])
