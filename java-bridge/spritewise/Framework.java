@@ -1,5 +1,11 @@
 package spritewise;
 
+import static spritewise.Reflection.call;
+import static spritewise.Reflection.find;
+import static spritewise.Reflection.method;
+import static spritewise.Reflection.read;
+import static spritewise.Reflection.write;
+
 import core.competition.CompetitionParameters;
 import core.game.Game;
 import core.game.StateObservation;
@@ -8,8 +14,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import ontology.Types;
 import ontology.avatar.MovingAvatar;
 import tools.ElapsedCpuTimer;
@@ -31,9 +34,6 @@ import tools.Vector2d;
 final class Framework {
     static final boolean MODERN = find("core.vgdl.VGDLParser") != null;
     private static final String VGDL = MODERN ? "core.vgdl." : "core.";
-    /** Looking a member up costs more than the rest of a small frame. */
-    private static final Map<String, Method> METHODS = new ConcurrentHashMap<>();
-    private static final Map<String, Field> FIELDS = new ConcurrentHashMap<>();
 
     private Framework() {
     }
@@ -214,75 +214,11 @@ final class Framework {
             (Integer) call(state, "getAvatarMaxHealthPoints"), (Integer) call(state, "getAvatarLimitHealthPoints")};
     }
 
-    /** Reads a public field of a sprite, whose base class is in another package in 2021. */
-    static Object read(Object sprite, String name) {
-        try {
-            if (!FIELDS.containsKey(name)) {
-                FIELDS.put(name, MovingAvatar.class.getField(name));
-            }
-            return FIELDS.get(name).get(sprite);
-        } catch (ReflectiveOperationException unknown) {
-            throw new IllegalStateException(unknown);
-        }
-    }
-
-    /** Sets a field, or a static one if the target is a class. */
-    static void write(Object target, String name, Object value) {
-        try {
-            Field field = typeOf(target).getDeclaredField(name);
-            field.setAccessible(true);
-            field.set(target, value);
-        } catch (ReflectiveOperationException unknown) {
-            throw new IllegalStateException(unknown);
-        }
-    }
-
-    /** Calls a public method, or a static one if the target is a class. What it throws passes through. */
-    static Object call(Object target, String name, Object... arguments) {
-        Class<?> type = typeOf(target);
-        Method method = METHODS.computeIfAbsent(type.getName() + "." + name + arguments.length,
-                key -> method(type, name, arguments.length));
-        if (method == null) {
-            throw new IllegalStateException("this version of GVG-AI has no " + type.getName() + "." + name);
-        }
-        try {
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException thrown) {
-            if (thrown.getCause() instanceof RuntimeException) {
-                throw (RuntimeException) thrown.getCause();
-            }
-            throw new IllegalStateException(thrown.getCause());
-        } catch (IllegalAccessException hidden) {
-            throw new IllegalStateException(hidden);
-        }
-    }
-
-    private static Class<?> typeOf(Object target) {
-        return target instanceof Class ? (Class<?>) target : target.getClass();
-    }
-
-    private static Method method(Class<?> type, String name, int arguments) {
-        for (Method method : type.getMethods()) {
-            if (method.getName().equals(name) && method.getParameterCount() == arguments) {
-                return method;
-            }
-        }
-        return null;
-    }
-
     private static Object factory() {
         return call(find(VGDL + "VGDLFactory"), "GetInstance");
     }
 
     private static Object registry() {
         return call(find(VGDL + "VGDLRegistry"), "GetInstance");
-    }
-
-    static Class<?> find(String name) {
-        try {
-            return Class.forName(name);
-        } catch (ClassNotFoundException absent) {
-            return null;
-        }
     }
 }

@@ -11,7 +11,7 @@ import java.util.Set;
  */
 final class MessageLog {
     private static final Object LOG =
-            Framework.MODERN ? Framework.call(Framework.find("core.logging.Logger"), "getInstance") : null;
+            Framework.MODERN ? Reflection.call(Reflection.find("core.logging.Logger"), "getInstance") : null;
 
     private MessageLog() {
     }
@@ -20,10 +20,10 @@ final class MessageLog {
     static Set<String> take() {
         Set<String> messages = new LinkedHashSet<>();
         if (LOG != null) {
-            for (Object message : (List<?>) Framework.call(LOG, "getMessages")) {
-                messages.add((String) Framework.call(message, "getContent"));
+            for (Object message : (List<?>) Reflection.call(LOG, "getMessages")) {
+                messages.add((String) Reflection.call(message, "getContent"));
             }
-            Framework.call(LOG, "flushMessages");
+            Reflection.call(LOG, "flushMessages");
         }
         return messages;
     }
@@ -45,7 +45,7 @@ final class MessageLog {
     /** While muted, what happens in copies of the state cannot end the real game. */
     static void mute(boolean muted) {
         if (LOG != null) {
-            Framework.write(LOG, "active", !muted);
+            Reflection.write(LOG, "active", !muted);
         }
     }
 }

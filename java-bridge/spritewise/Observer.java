@@ -69,7 +69,7 @@ final class Observer {
             if (avatar != null) {
                 avatarId = avatar.spriteID;
                 heading = Framework.heading(avatar);
-                speed = (Double) Framework.read(avatar, "speed");
+                speed = (Double) Reflection.read(avatar, "speed");
                 addAvatar(frame, state, avatar.getType(), avatar.getPosition());
             }
         } else if (Framework.mayHaveAvatar(state)) {

@@ -1,6 +1,6 @@
 package spritewise;
 
-import static spritewise.Framework.read;
+import static spritewise.Reflection.read;
 
 import core.game.Event;
 import core.game.Game;
@@ -37,7 +37,7 @@ final class Probe {
             while (members != null && members.hasNext()) {
                 Object sprite = members.next();
                 if (Framework.MODERN && (Boolean.parseBoolean((String) read(sprite, "hidden"))
-                        || (Boolean) Framework.call(sprite, "is_disabled"))) {
+                        || (Boolean) Reflection.call(sprite, "is_disabled"))) {
                     continue;
                 }
                 int category = 0;
