@@ -52,3 +52,18 @@ def test_what_was_not_tried_is_listed():
     text = told(learned([episode(rules, BOARD, "llu")]), rules)
     assert "No way to win has been found yet." in text
     assert "What happens when the player meets berry." in text
+
+
+def test_a_timeout_at_an_odd_tick_is_learned_once_it_recurs():
+    rules = game(SPRITES, EAT, ["Timeout limit=25 win=True"])
+    play = episode(rules, BOARD, "." * 30)
+    assert "at tick" not in told(learned([play]), rules)
+    assert "won at tick 25 (seen 2 times)" in told(learned([play] * 2), rules)
+
+
+def test_a_loss_comes_before_a_win_that_held_at_it_too():
+    endings = ["SpriteCounter stype=berry win=False", "SpriteCounter stype=apple win=True"]
+    rules = game(SPRITES, EAT, endings, {"x": "apple berry"})
+    boards = ["wwwww wbAaw wwwww", "wwww wAxw wwww", "wwwww waAbw wwwww"]
+    text = told(learned(episode(rules, board, "r") for board in boards), rules)
+    assert text.index("lost when no berry") < text.index("won when no apple")

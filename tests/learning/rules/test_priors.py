@@ -105,3 +105,11 @@ def test_a_wrong_assumption_does_not_hide_the_rule_that_should_replace_it():
     chase = episode(rules, "wwwwwwww wA.m...w wwwwwwww", "r" * 9, seed=1)
     learner = learned([chase], RuleLearner(Priors([usual] * 5)))
     assert "When monster meets the player, it becomes bone" in told(learner, rules)
+
+
+def test_evidence_displaces_a_random_bounce_however_many_games_had_it():
+    sprites = ["ball > Missile orientation=RIGHT speed=0.5", "avatar > MovingAvatar"]
+    rules = game(sprites, ["ball wall > reverseDirection", "ball wall > stepBack"])
+    priors = Priors([lesson([["missile", "wall", ["flipDirection", "stepBack"]]])] * 200)
+    learner = learned([episode(rules, "wwwww wA..w wb..w wwwww", "." * 60)], RuleLearner(priors))
+    assert "When ball meets wall, it turns back" in told(learner, rules)

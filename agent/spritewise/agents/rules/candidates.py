@@ -14,6 +14,7 @@ from spritewise.learning.rules.endings import members
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
 from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.roles import FIRED
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
 
 _MARKER = "marker"
@@ -39,8 +40,8 @@ class Candidates:
         self._frame = frame
         self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
         present = map(label, classes_in(frame.sprites))
-        self._things = [name for name in present if self._roles[name] not in ("player", "shot", "blade")]
-        self._shots = [name for name, role in self._roles.items() if role in ("shot", "blade")]
+        self._things = [name for name in present if self._roles[name] not in ("player", *FIRED)]
+        self._shots = [name for name, role in self._roles.items() if role in FIRED]
         assumed = learner.assumed
         self._known = [
             contact for contact in rules.contacts if (contact.first, contact.second) not in assumed
@@ -245,9 +246,7 @@ class Candidates:
             return []
         classes, roles = self.rules.classes, self._roles
         passing = {sprite.stype for sprite in classes if sprite.prob and roles[sprite.name] == "bomber"}
-        seen = [
-            name for name in roles if name[1:].isdigit() and roles[name] not in ("player", "shot", "blade")
-        ]
+        seen = [name for name in roles if name[1:].isdigit() and roles[name] not in ("player", *FIRED)]
         removable = [name for name in seen if self._removes(name, self._known) and name not in passing]
         groups: dict[tuple[str, ...], float] = {}
         for name in removable:

@@ -11,7 +11,7 @@ class LearnerConfig(NamedTuple):
     # Work within a move. A comparison is of one sprite with another, in numpy or compiled code.
     most_movers: int = 200  # Tallies compare movers in pairs, and a sample of each class tells as much.
     meeting_comparisons: int = 200_000  # For new overlaps: about a millisecond.
-    birth_comparisons: int = 30_000  # For births studied one by one, each of which takes several passes.
+    birth_comparisons: int = 10_000  # For births studied one by one, each of which takes several passes.
     aim_comparisons: int = 30_000  # The same for the steps whose aim is studied.
     fewest_compared: int = 2  # Sprites of each of those three sorts, however crowded the frame.
     most_aims: int = 12  # In one tick: each is held against every possible target.

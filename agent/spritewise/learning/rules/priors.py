@@ -7,11 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import Clause
-from spritewise.learning.rules.roles import role_of
+from spritewise.learning.rules.roles import FIRED, role_of
 from spritewise.rules.model import Behaviour, Effect
 
 _E = Effect
@@ -23,6 +25,17 @@ Subject = tuple[str, ...]
 
 def effects_of(each: Clause) -> Effects:
     return tuple(dict.fromkeys(contact.effect for contact in each.contacts))
+
+
+class Lessons(msgspec.Struct, rename=lambda name: name.replace("_", " ")):
+    """What one game tells others, by part. It is all that a source model stores."""
+
+    contacts: list[tuple[str, str, Effects]]
+    steering: list[str]
+    """For each creature, its origin and its behaviour."""
+    won_by_removing: list[str]
+    roles: list[str] = []
+    won_by_lasting: bool = False
 
 
 class _Poll:
@@ -70,14 +83,14 @@ class Priors:
     def __init__(self, lessons: Iterable[Mapping[str, Any]] = ()) -> None:
         self._contacts, self._wins, self._lasts = _Poll(), _Poll(), _Poll()
         self._steering = _Poll()
-        for lesson in lessons:
-            self._contacts.count([((a, b), tuple(map(Effect, does))) for a, b, does in lesson["contacts"]])
-            steering = (each.rpartition(" ") for each in lesson["steering"])
+        for lesson in msgspec.convert(list(lessons), list[Lessons]):
+            self._contacts.count([((a, b), does) for a, b, does in lesson.contacts])
+            steering = (each.rpartition(" ") for each in lesson.steering)
             self._steering.count([((f"{origin} creature".strip(),), way) for origin, _, way in steering])
-            removed, lasting = lesson["won by removing"], bool(lesson.get("won by lasting"))
+            removed, lasting = lesson.won_by_removing, lesson.won_by_lasting
             if removed or lasting:
-                self._wins.count([((part,), part in removed) for part in lesson["roles"]])
-                self._lasts.count([(_shape(lesson["roles"]), lasting)])
+                self._wins.count([((part,), part in removed) for part in lesson.roles])
+                self._lasts.count([(_shape(lesson.roles), lasting)])
 
     def __deepcopy__(self, _: object) -> "Priors":
         return self
@@ -122,7 +135,7 @@ class Priors:
 
     def dullness(self, mover: str, other: str) -> float:
         """The probability that a contact at most stops the mover, or uses it up if it was fired."""
-        endings = [(), (_E.STEP_BACK,), (_E.UNDO_ALL,), *[(_E.KILL_SPRITE,)] * (mover in ("shot", "blade"))]
+        endings = [(), (_E.STEP_BACK,), (_E.UNDO_ALL,), *[(_E.KILL_SPRITE,)] * (mover in FIRED)]
         return self.chance(other, mover, ()) * sum(self.chance(mover, other, each) for each in endings)
 
 

@@ -12,7 +12,7 @@ from spritewise.learning.rules.contacts.theory import ClassModel, Clause
 from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, label, meetings, number
 from spritewise.learning.rules.priors import effects_of
-from spritewise.learning.rules.roles import origin
+from spritewise.learning.rules.roles import FIRED, origin
 from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
 
 
@@ -254,7 +254,7 @@ class _Sentences:
         shown = {frozenset(each.pair) for each, support in known.support.items() if support}
         things = [name for name, role in known.roles.items() if role not in ("player", "edge")]
         things = [name for name in things if self._tallies.most.total(number(name))]
-        movers = [name for name in things if known.roles[name] in ("shot", "blade", "block")]
+        movers = [name for name in things if known.roles[name] in (*FIRED, "block")]
         for mover in (PLAYER, *movers):
             strangers = [
                 self._words[name]
@@ -262,7 +262,7 @@ class _Sentences:
                 if name != mover
                 and not meetings(self._tallies, mover, name)
                 and frozenset((mover, name)) not in shown
-                if known.roles[name] not in ("shot", "blade")
+                if known.roles[name] not in FIRED
             ]
             if strangers:
                 yield f"What happens when {self._words[mover]} meets {_listed(strangers, 'or')}."
