@@ -14,8 +14,9 @@ from typer.testing import CliRunner
 from spritewise.cli.app import build_app
 from spritewise.episodes.loading.sources import find_sources
 from spritewise.evaluation.results.reader import read_run
+from spritewise.evaluation.results.writer import open_writer
 from tests.episodes.corridor import MODULE, RIGHT, WATCHER, write_corridor, write_tall_corridor
-from tests.evaluation.runs import eventually, is_gone, listening
+from tests.evaluation.runs import eventually, identity, is_gone, listening
 
 QUICK = ("--engine=builtin", "--move-steps=5", "--train-frames=8", "--repeats=1", "--workers=1", "--out=out")
 BOTH = ("--games=corridor.txt,tall.txt", "--agent=picky.py:Picky", *QUICK)
@@ -139,9 +140,16 @@ def test_a_version_1_folder_opens_whole_and_is_not_taken_for_todays_code():
     assert (json.loads(report().stdout)["episodes"], json.loads(report().stdout)["changes"]) == (4, [])
     command = ("--games=hedgemaze,quarry", *QUICK, "--train-frames=150", "--move-steps=300")
     assert "an earlier release began the run" in evaluate(*command).stderr
+    assert "The run is finished" in evaluate(*command, "--allow-changes").stderr
     assert Path("out/run.json").read_bytes() == (RELEASED / "run.json").read_bytes()
-    assert "rules (mixed)" in evaluate(*command, "--allow-changes").stdout
-    assert Path("out/episodes.jsonl").read_text().splitlines() == lines
+
+    first = [line for line in lines if '"game": "hedgemaze"' in line]
+    Path("out/episodes.jsonl").write_text("\n".join(first))
+    assert "--allow-changes goes on" in evaluate(*command).stderr
+    today = read_run(Path("out")).settings | {"code": identity([])["code"]}
+    with open_writer(Path("out"), today, allow_changes=True):
+        run = read_run(Path("out"))
+    assert ([change["after"] for change in run.changes], len(run.episodes)) == ([["hedgemaze"]], len(first))
 
 
 def test_totals_only_names_no_game():

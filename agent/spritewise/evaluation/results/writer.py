@@ -113,10 +113,16 @@ def _check_options(run: Run, asked: Record) -> None:
 def _record_changes(run: Run, identity: Record, allowed: bool) -> None:
     if not (what := changes(run.settings, identity)):
         return
-    if run.games and not allowed:
+    finished = len(run.games) == len(run.settings["games"])
+    if run.games and (finished or not allowed):
+        advice = (
+            "The run is finished, and `spritewise report` shows it"
+            if finished
+            else "--allow-changes goes on, and marks the results as mixed"
+        )
         raise SpritewiseError(
-            f"{run.folder} holds results from before a change to {listing(what)}. Choose another --out, "
-            "or give --allow-changes to go on and have the results marked as mixed."
+            f"{run.folder} holds results from before a change to {listing(what)}. {advice}. "
+            "To start afresh, choose another --out."
         )
     history = [*run.changes, Change(after=run.games, what=what)] if run.games else []
     write_document(run.folder / paths.SETTINGS, KIND, VERSION, {"settings": identity, "changes": history})
