@@ -137,11 +137,8 @@ class RuleLearner(Learner):
 
     def _admit_strangers(self, frame: Frame, sprites: Rows) -> None:
         """A frozen learner has to simulate classes that it has never seen, and then forgets them."""
-        tallies, theory, offered = self._strangers or (
-            self.tallies,
-            self._scheduler.theory,
-            self._scheduler.offered,
-        )
+        known = self.tallies, self._scheduler.theory, self._scheduler.offered
+        tallies, theory, offered = self._strangers or known
         if not set(classes_in(sprites)) <= set(tallies.category.kinds()):
             tallies, offered = tallies.copy(), set(offered)
             infer.tally_classes(tallies, frame, sprites)
@@ -157,10 +154,8 @@ class RuleLearner(Learner):
     def _reconsider(self) -> bool:
         """Refresh the behaviours after a surprise, but less often while that keeps changing nothing."""
         self._in_vain += 1
-        if (
-            self._in_vain % min(1 + self._in_vain // CONFIG.vain_refreshes, CONFIG.longest_refresh_gap)
-            or not self._refresh()
-        ):
+        gap = min(1 + self._in_vain // CONFIG.vain_refreshes, CONFIG.longest_refresh_gap)
+        if self._in_vain % gap or not self._refresh():
             return False
         self._in_vain = 0
         return True
@@ -202,9 +197,8 @@ class RuleLearner(Learner):
 
         Work on frames so crowded that a piece might not fit waits for a larger budget.
         """
-        margin = CONFIG.piece_seconds + CONFIG.piece_seconds_a_sprite * self._scheduler.largest_piece(
-            thorough
-        )
+        sprites = self._scheduler.largest_piece(thorough)
+        margin = CONFIG.piece_seconds + CONFIG.piece_seconds_a_sprite * sprites
         if self.frozen or budget.steps == 0 or budget.seconds_left() < margin:
             return
         if thorough:
@@ -256,16 +250,12 @@ class RuleLearner(Learner):
         return {"lessons": self.explanation().lessons()}
 
     def dump(self) -> dict[str, Any]:
-        scheduler = self._scheduler
-        learned = Learned(
-            self.tallies,
-            self.endings,
-            scheduler.theory,
-            scheduler.offered,
-            [*scheduler.cases.costs],
-            self._levels,
-            self._numbering,
+        theory, offered, cases = (
+            self._scheduler.theory,
+            self._scheduler.offered,
+            [*self._scheduler.cases.costs],
         )
+        learned = Learned(self.tallies, self.endings, theory, offered, cases, self._levels, self._numbering)
         return self.as_source() | dump_learned(learned)
 
     def restore(self, data: Mapping[str, Any]) -> None:

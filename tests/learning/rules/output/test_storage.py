@@ -10,7 +10,8 @@ from spritewise.learning.rules.output.storage import dump_learned, read_learned
 from spritewise.learning.rules.priors import read_priors
 
 STORED = Path(__file__).parent / "stored" / "quarry-0.1.0.json"
-RELEASED = Path(__file__).parents[5] / "shared" / "released" / "v1"
+_PLACES = [folder / "shared/released/v1" for folder in Path(__file__).parents]
+RELEASED = next(filter(Path.is_dir, _PLACES), _PLACES[0])
 
 
 @pytest.mark.parametrize("exclude", [[], ["all"]], ids=["priors", "no priors"])

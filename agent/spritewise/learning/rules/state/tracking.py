@@ -27,8 +27,9 @@ class StateTracker:
     def advance(self, after: Frame) -> Change:
         """Add a frame. ``is_surprised`` and then ``track`` must follow."""
         change = Change(self.history[-1], Transition(self.frame, after))
-        self.frame, self.history = after, (*self.history[1 - CONFIG.longest_history :], change.after)
-        self._replayable = change.is_replayable
+        # The history starts afresh after a tick that cannot be replayed, so that no case reaches back to it.
+        earlier = self.history[1 - CONFIG.longest_history :] if change.is_replayable else ()
+        self.frame, self.history = after, (*earlier, change.after)
         return change
 
     def is_surprised(self, theory: Theory) -> bool:
@@ -36,13 +37,13 @@ class StateTracker:
 
         One with too many births to replay within a move is passed over.
         """
-        if not self._replayable:
+        if len(self.history) < 2:
             return False
         self.replayer.install(theory)
         return self.replayer.errors(self.history[-2:], strict=True) > 0
 
     def track(self) -> None:
-        if self._replayable:
+        if len(self.history) > 1:
             self.replayer.track(*self.history[-2:])
 
     def hidden(self, theory: Theory) -> Rows:
