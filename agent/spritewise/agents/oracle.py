@@ -1,5 +1,7 @@
 """The planner alone, handed the game's true rules. It learns nothing."""
 
+from collections.abc import Mapping
+
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.planning import Planner
@@ -10,10 +12,14 @@ from spritewise.rules.simulator import Tracker, World
 class OracleAgent(Agent):
     """Shows how well an agent could play if it learned the rules perfectly.
 
-    It still sees only Frames, so it tracks hidden values such as facings and cooldowns itself.
+    It is given the levels too, for where their hidden sprites start. Otherwise it sees only Frames, so it
+    tracks hidden values such as facings and cooldowns itself.
     """
 
-    def __init__(self, options: AgentOptions, rules: Rules) -> None:
+    def __init__(
+        self, options: AgentOptions, rules: Rules, levels: Mapping[int, Level] | None = None
+    ) -> None:
+        self._levels = levels or {}
         self._planner = Planner(options.seed)
         self._planner.set_rules(rules)
         self._world = World(rules, options.seed)
@@ -24,7 +30,8 @@ class OracleAgent(Agent):
         self._tracker.follow(Transition(empty, empty))
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
-        self._tracker = Tracker(self._world, frame)
+        level = None if briefing.level is None else self._levels.get(briefing.level)
+        self._tracker = Tracker(self._world, frame, level=level)
         self._planner.reset()
         self._planner.prepare(frame, self._tracker.hidden, budget)
 

@@ -8,6 +8,9 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import read_level, read_rules
+from spritewise.rules.vgdl.source import NotSimulated
+
+_ADVICE = "The real framework may play it: try --engine gvgai."
 
 
 class BuiltinEngine(Engine):
@@ -28,7 +31,10 @@ class BuiltinEngine(Engine):
     def start(self, game: Game, level: int, seed: int, move_ms: float | None = None) -> Frame:
         self._playing = False
         level_path = game.level_path(level)
-        rules = read_rules(game.path)
+        try:
+            rules = read_rules(game.path, game.framework)
+        except NotSimulated as lack:
+            raise NotSimulated(f"{lack}\n{_ADVICE}") from None
         board = read_level(level_path, rules)
         world = self._world = self._world or World(rules)
         world.set_rules(rules)
@@ -51,10 +57,21 @@ class BuiltinEngine(Engine):
             raise SpritewiseError("No episode is under way: start one first.")
         late = taken_ms > self._limit_ms
         frames = [self._tick(self._world, Action.NIL if late else Action(action))]
-        while self._playing and taken_ms > self._limit_ms * (len(frames) + 1):
+        while (
+            self._playing and frames[-1].avatar is not None and taken_ms > self._limit_ms * (len(frames) + 1)
+        ):
+            frames.append(self._tick(self._world, Action.NIL))
+        late_ticks = len(frames) if late else 0
+        while self._playing and frames[-1].avatar is None:
             frames.append(self._tick(self._world, Action.NIL))
         self._shown = time.perf_counter()
-        return Reply(tuple(frames), len(frames) if late else 0, taken_ms)
+        return Reply(tuple(frames), late_ticks, taken_ms)
+
+    def escape(self) -> float:
+        assert self._world is not None
+        self._world.step(Action.NIL)
+        self._playing = False
+        return float(self._world.machine["score"])
 
     def close(self) -> None:
         self._world, self._playing = None, False
@@ -62,10 +79,8 @@ class BuiltinEngine(Engine):
     def _tick(self, world: World, action: Action) -> Frame:
         self._playing = False
         world.step(action)
-        if world.machine["overflowed"]:
-            raise SpritewiseError(
-                "The game has more sprites than the built-in engine can hold. Try --engine gvgai."
-            )
+        if world.unfaithful:
+            raise SpritewiseError(f"The built-in engine cannot go on: the game {world.unfaithful}. {_ADVICE}")
         frame = world.frame()
         self._playing = not frame.over
         return frame

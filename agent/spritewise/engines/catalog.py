@@ -107,11 +107,14 @@ def _under(game: Game, edition: Edition | None) -> Game:
 
 
 def _written_for(path: Path) -> Edition:
-    return (
-        Edition.Y2021
-        if path.resolve().parent == installed(Edition.Y2021, "games").resolve()
-        else Edition.Y2015
-    )
+    from spritewise.rules.vgdl import edition_of
+
+    if path.resolve().parent == installed(Edition.Y2021, "games").resolve():
+        return Edition.Y2021
+    try:
+        return edition_of(path)
+    except SpritewiseError:  # Playing it will say what is wrong, and a list of games must not fail on it.
+        return Edition.Y2015
 
 
 def _game_at(path: Path) -> Game:

@@ -70,7 +70,7 @@ def beside_java(
     engine: GvgaiEngine | None, game: Game, level: int, seconds: float, seed: int
 ) -> dict[str, Any]:
     """One game's row. Without an engine, the Java figures are None."""
-    rules = read_rules(game.path)
+    rules = read_rules(game.path, game.framework)
     ours = steps_per_second(World(rules), read_level(game.level_path(level), rules), seconds, seed)
     java = _warm_java_rate(engine, game, level, seconds, seed) if engine else None
     return {

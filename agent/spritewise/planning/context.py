@@ -12,14 +12,11 @@ from spritewise.planning.budget import Meter
 from spritewise.planning.heuristic.analysis import Analysis
 from spritewise.planning.heuristic.distances import note_resting
 from spritewise.planning.heuristic.estimate import estimate
-from spritewise.planning.heuristic.tables import GUIDE, new_record
+from spritewise.planning.heuristic.tables import GUIDE
 from spritewise.planning.search.futures import play, state_key
 from spritewise.rules.model import Rules
-from spritewise.rules.simulator import World
-from spritewise.rules.simulator.kernel import address_of
-from spritewise.rules.simulator.layout import NONE
-from spritewise.rules.simulator.scenes import Rows
-from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save
+from spritewise.rules.simulator import Hidden, World
+from spritewise.rules.simulator.compiled import LARGEST_SNAPSHOT, NONE, address_of, new_record, restore, save
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class Scene:
     """A frame with its hidden values."""
 
     frame: Frame
-    hidden: Rows
+    hidden: Hidden
 
 
 class Bench:

@@ -8,15 +8,14 @@ from spritewise.planning.search.best_first import Search
 from spritewise.planning.strategies.deterministic import Solver, Status
 from spritewise.planning.strategies.refuge import Refuge
 from spritewise.planning.strategies.stochastic import Pilot
-from spritewise.rules.model import Behaviour, Level, Rules, SpriteClass
-from spritewise.rules.simulator.layout import NONE
-from spritewise.rules.simulator.scenes import Rows
+from spritewise.rules.model import Level, Rules, SpriteClass
+from spritewise.rules.ontology import Avatar, Behaviour
+from spritewise.rules.simulator import Hidden
+from spritewise.rules.simulator.compiled import NONE
 
 __all__ = ["Headway", "Planner", "Status"]
 
-_EMPTY_GAME = Rules(
-    (SpriteClass("wall", Behaviour.IMMOVABLE), SpriteClass("avatar", Behaviour.MOVING_AVATAR))
-)
+_EMPTY_GAME = Rules((SpriteClass("wall", Behaviour.IMMOVABLE), SpriteClass("avatar", Avatar.MOVING)))
 _MOST_DOUBT = 3.0
 _DOUBT_KEPT = 0.9
 
@@ -78,13 +77,13 @@ class Planner:
         """The moves left in the plan that wins; 0 unless the status is FOLLOWING."""
         return len(self._driver.line) if self.status is Status.FOLLOWING else 0
 
-    def prepare(self, frame: Frame, hidden: Rows, budget: Budget) -> None:
+    def prepare(self, frame: Frame, hidden: Hidden, budget: Budget) -> None:
         """Think about a frame without moving, as in the time before an episode's first move."""
         if self._think(Scene(frame, hidden), budget, patient=True):
             self._bench.go_to(Scene(frame, hidden))
             self._expected = frame.tick, self._bench.key()
 
-    def choose(self, frame: Frame, hidden: Rows, budget: Budget) -> Action:
+    def choose(self, frame: Frame, hidden: Hidden, budget: Budget) -> Action:
         """The move to make in a frame whose hidden values are as in ``Tracker.hidden``.
 
         It answers with three tenths of the time to spare, and at once while a plan holds.

@@ -1,84 +1,63 @@
 """The Rules value: what a game's sprites do, what their contacts cause, and how it ends.
 
-Enum values are the VGDL words. Classes refer to each other by name, and a name that no class has
-matches nothing (an undefined resource counts as 0).
+Classes refer to each other by name, and a name that no class has matches nothing (an undefined
+resource counts as 0). The commonest parameters have fields, and the rest are ``options``.
 """
 
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from typing import Any, Self
+
+from spritewise.frames import Edition
+from spritewise.rules.ontology import Avatar, Behaviour, Direction, Effect, Termination
+from spritewise.rules.ontology.editions import CONVENTIONS
+from spritewise.rules.ontology.parameters import Parameter, Value
+from spritewise.rules.ontology.primitives import Condition, Op, Spawner, Step, Traits, Trigger
 
 EDGE = "EOS"
 """Stands for the edge of the screen as the second party of a contact."""
+TIME = "TIME"
+"""Stands there for a timer."""
+
+Options = tuple[tuple[str, Any], ...]
+"""Parameters by their VGDL names, sorted."""
+
+_SPELLINGS = {
+    "score": "scoreChange",
+    "take_orientation": "takeOrientation",
+    "spawn_orientation": "spawnorientation",
+    "min_ammo": "minAmmo",
+    "ammo_cost": "ammoCost",
+    "rotate_in_place": "rotateInPlace",
+}
+_NO_PARAMETERS = {"name", "behaviour", "parent", "first", "second", "effect", "kind", "classes", "options"}
 
 
-class Behaviour(Enum):
-    IMMOVABLE = "Immovable"
-    DOOR = "Door"
-    PASSIVE = "Passive"
-    RESOURCE = "Resource"
-    PORTAL = "Portal"
-    MISSILE = "Missile"
-    RANDOM_MISSILE = "RandomMissile"
-    FLICKER = "Flicker"
-    ORIENTED_FLICKER = "OrientedFlicker"
-    SPREADER = "Spreader"
-    SPAWN_POINT = "SpawnPoint"
-    BOMBER = "Bomber"
-    RANDOM_BOMBER = "RandomBomber"
-    RANDOM_NPC = "RandomNPC"
-    CHASER = "Chaser"
-    FLEEING = "Fleeing"
-    RANDOM_ALT_CHASER = "RandomAltChaser"
-    MOVING_AVATAR = "MovingAvatar"
-    ORIENTED_AVATAR = "OrientedAvatar"
-    SHOOT_AVATAR = "ShootAvatar"
-    FLAK_AVATAR = "FlakAvatar"
-    MISSILE_AVATAR = "MissileAvatar"
-    ONGOING_AVATAR = "OngoingAvatar"
-
-    @property
-    def is_avatar(self) -> bool:
-        return self.value.endswith("Avatar")
+@lru_cache
+def _fields(record: Any) -> dict[str, tuple[str, Any]]:
+    """By the parameters' VGDL names, the fields that hold them, with those fields' defaults."""
+    return {
+        _SPELLINGS.get(each.name, each.name): (each.name, each.default)
+        for each in fields(record)
+        if each.name not in _NO_PARAMETERS
+    }
 
 
-class Effect(Enum):
-    STEP_BACK = "stepBack"
-    KILL_SPRITE = "killSprite"
-    TRANSFORM_TO = "transformTo"
-    CHANGE_RESOURCE = "changeResource"
-    COLLECT_RESOURCE = "collectResource"
-    KILL_IF_HAS_LESS = "killIfHasLess"
-    KILL_IF_HAS_MORE = "killIfHasMore"
-    KILL_IF_OTHER_HAS_MORE = "killIfOtherHasMore"
-    SPAWN_IF_HAS_MORE = "spawnIfHasMore"
-    UNDO_ALL = "undoAll"
-    BOUNCE_FORWARD = "bounceForward"
-    ATTRACT_GAZE = "attractGaze"
-    REVERSE_DIRECTION = "reverseDirection"
-    FLIP_DIRECTION = "flipDirection"
-    WRAP_AROUND = "wrapAround"
-    TURN_AROUND = "turnAround"
-    TELEPORT_TO_EXIT = "teleportToExit"
-    KILL_IF_FROM_ABOVE = "killIfFromAbove"
-    PULL_WITH_IT = "pullWithIt"
-    CLONE_SPRITE = "cloneSprite"
-    TRANSFORM_TO_SINGLETON = "transformToSingleton"
-    WALL_STOP = "wallStop"
+def _filed(record: Any, parameters: Mapping[str, Value]) -> dict[str, Any]:
+    """The arguments that give a kind of record these parameters."""
+    held = _fields(record)
+    options = tuple(sorted((key, value) for key, value in parameters.items() if key not in held))
+    return {"options": options, **{held[key][0]: value for key, value in parameters.items() if key in held}}
 
 
-class Termination(Enum):
-    SPRITE_COUNTER = "SpriteCounter"
-    MULTI_SPRITE_COUNTER = "MultiSpriteCounter"
-    TIMEOUT = "Timeout"
-
-
-class Direction(Enum):
-    """The values are those of the actions that move the same way."""
-
-    UP = 1
-    LEFT = 2
-    DOWN = 3
-    RIGHT = 4
+def _unfiled(record: Any, takes: Mapping[str, Parameter]) -> dict[str, Value]:
+    """The parameters of a record that differ from its word's defaults, or else from its fields'."""
+    return {
+        key: value
+        for key, (name, default) in _fields(record.__class__).items()
+        if (value := getattr(record, name)) not in (None, takes[key].default if key in takes else default)
+    } | dict(record.options)
 
 
 @dataclass(frozen=True)
@@ -86,7 +65,7 @@ class SpriteClass:
     """One class, with everything it inherits written out. None means the behaviour's own default."""
 
     name: str
-    behaviour: Behaviour | None = None
+    behaviour: Behaviour | Avatar | None = None
     """None for a class that only groups others."""
     parent: str | None = None
     speed: float | None = None
@@ -115,11 +94,39 @@ class SpriteClass:
     img: str | None = None
     color: str | None = None
     shrinkfactor: float | None = None
+    options: Options = ()
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        behaviour: Behaviour | Avatar | None,
+        parent: str | None,
+        parameters: Mapping[str, Value],
+    ) -> Self:
+        return cls(name, behaviour, parent, **_filed(cls, parameters))
+
+    def parameters(self) -> dict[str, Value]:
+        """What it sets, by VGDL's names."""
+        return _unfiled(self, {})
+
+    def traits(self, edition: Edition) -> Traits:
+        return _traits(self, edition)
+
+
+@lru_cache(maxsize=4096)
+def _traits(sprite: SpriteClass, edition: Edition) -> Traits:
+    traits = sprite.behaviour.lowered(sprite.parameters(), edition) if sprite.behaviour else Traits()
+    return (
+        traits._replace(brood=(sprite.name,))
+        if traits.spawner is Spawner.SPREAD and not traits.brood
+        else traits
+    )
 
 
 @dataclass(frozen=True)
 class Contact:
-    """What happens to a sprite of ``first`` that overlaps one of ``second``, or leaves the screen."""
+    """What happens to a sprite of ``first`` that meets one of ``second``, the edge or a timer."""
 
     first: str
     second: str
@@ -132,17 +139,72 @@ class Contact:
     limit: int = 0
     prob: float = 1.0
     take_orientation: bool = False
+    options: Options = ()
+
+    @classmethod
+    def of(cls, first: str, second: str, effect: Effect, parameters: Mapping[str, Value]) -> Self:
+        takes = _takes(effect, parameters)
+        defaults = {key: takes[key].default for key in takes.keys() & _fields(cls)}  # type: ignore[arg-type]
+        return cls(first, second, effect, **_filed(cls, {**defaults, **parameters}))  # type: ignore[dict-item]
+
+    def parameters(self) -> dict[str, Value]:
+        """What it sets, by VGDL's names."""
+        return _unfiled(self, _takes(self.effect, dict(self.options)))
+
+    @property
+    def trigger(self) -> Trigger:
+        return {EDGE: Trigger.EDGE, TIME: Trigger.CLOCK}.get(self.second, Trigger.OVERLAP)
+
+    def steps(self, edition: Edition) -> tuple[Step, ...]:
+        """What the rule does when it fires."""
+        return _steps(self, edition)
+
+    def delayed_steps(self, edition: Edition) -> tuple[Step, ...]:
+        """What the timer does that it sets, if it sets one."""
+        later = self.effect.delayed(parameters := self.parameters())
+        return later.steps(parameters, edition, timed=True) if later else ()
+
+
+def _takes(effect: Effect, parameters: Mapping[str, Value]) -> Mapping[str, Parameter]:
+    later = effect.delayed(parameters)
+    return {**later.spec.takes, **effect.spec.takes} if later else effect.spec.takes
+
+
+@lru_cache(maxsize=20_000)
+def _steps(contact: Contact, edition: Edition) -> tuple[Step, ...]:
+    steps = contact.effect.steps(contact.parameters(), edition, contact.trigger is Trigger.CLOCK)
+    if contact.trigger is Trigger.EDGE and not CONVENTIONS[edition].scores_at_edge:
+        return tuple(step for step in steps if step.op is not Op.SCORE)
+    return steps
 
 
 @dataclass(frozen=True)
 class Ending:
-    """Ends the game: on a count of ``classes`` (at most, or for the multi counter exactly, ``limit``),
-    or at tick ``limit``."""
+    """Ends the game on the summed count of ``classes``, or at tick ``limit``."""
 
     kind: Termination
     classes: tuple[str, ...] = ()
     limit: int = 0
     win: bool = False
+    options: Options = ()
+
+    @classmethod
+    def of(cls, kind: Termination, parameters: Mapping[str, Value]) -> Self:
+        counted = [key for key in _counting(kind) if key in parameters]
+        rest = {key: value for key, value in parameters.items() if key not in counted}
+        return cls(kind, tuple(str(parameters[key]) for key in counted), **_filed(cls, rest))
+
+    def parameters(self) -> dict[str, Value]:
+        """What it sets, by VGDL's names, which are too few for a counter of many classes."""
+        counted = zip(_counting(self.kind), self.classes, strict=False)
+        return {**dict(counted), "limit": self.limit, "win": self.win, **dict(self.options)}
+
+    def condition(self, edition: Edition) -> Condition:
+        return self.kind.lowered(self.parameters(), edition)._replace(families=self.classes)
+
+
+def _counting(kind: Termination) -> list[str]:
+    return [key for key, taken in kind.spec.takes.items() if taken.names_classes]
 
 
 @dataclass(frozen=True)
@@ -157,6 +219,12 @@ class Rules:
     """Each level character with the classes it places, the defaults for ``w`` and ``A`` included."""
     block: int | None = None
     """A cell's side in pixels, where the game fixes it."""
+    framework: Edition = Edition.Y2015
+    """The edition whose meaning the words have."""
+    obstacles: tuple[str, ...] = ()
+    """The classes that paths go round, where they stood at the start of the level."""
+    declared: tuple[str, ...] = field(default=(), compare=False)
+    """The classes in their file's order, which shows in the order of play. Unset, it is their numbers'."""
 
     def numbers(self) -> dict[str, int]:
         return {sprite.name: number for number, sprite in enumerate(self.classes)}

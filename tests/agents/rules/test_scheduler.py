@@ -5,7 +5,8 @@ from collections import Counter
 from spritewise.agents.rules.goals import Aim, Goal
 from spritewise.agents.rules.scheduler import GoalScheduler
 from spritewise.planning import Headway, Status
-from spritewise.rules.model import Contact, Effect
+from spritewise.rules.model import Contact
+from spritewise.rules.ontology import Effect
 
 HARD = Contact("player", "c2", Effect.SPAWN_IF_HAS_MORE, stype="marker")
 OPEN = [Goal(Aim.TOUCH, (HARD,)), Goal(Aim.WANDER)]

@@ -11,7 +11,8 @@ from scipy import ndimage
 from spritewise.frames import Action, Budget
 from spritewise.planning import Status
 from spritewise.planning.context import Bench, Scene
-from spritewise.rules.model import Contact, Effect, Ending, Level, Termination
+from spritewise.rules.model import Contact, Ending, Level
+from spritewise.rules.ontology import Effect, Termination
 from spritewise.rules.simulator import World
 from tests.planning.toys import game, play, shared_planner, start
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spritewise.engines.base import Engine, Game
-from spritewise.frames import Action, Frame
+from spritewise.frames import Action, Edition, Frame
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import class_names, parse_level, parse_rules
@@ -31,6 +31,7 @@ class Sketch:
     rules: str = ""
     endings: str = ""
     mapping: str = ""
+    header: str = ""
 
     @property
     def text(self) -> str:
@@ -48,17 +49,18 @@ class Sketch:
         body = (
             f"  {name}\n" + "".join(f"    {line}\n" for line in lines) for name, lines in sections.items()
         )
-        return f"BasicGame square_size={BLOCK}\n" + "".join(body)
+        return f"BasicGame square_size={BLOCK} {self.header}\n" + "".join(body)
 
-    def world(self, board: str, seed: int = 0) -> World:
+    def world(self, board: str, seed: int = 0, framework=None) -> World:
         """A world at the start of a board, whose rows are separated by spaces."""
-        rules = parse_rules(self.text)
+        rules = parse_rules(self.text, framework=framework)
         world = World(rules, seed)
         world.start(parse_level(board.replace(" ", "\n"), rules))
         return world
 
-    def save(self, folder: Path, board: str) -> Game:
-        game = Game("sketch", folder / "sketch.txt", {0: folder / "sketch_lvl0.txt"})
+    def save(self, folder: Path, board: str, framework=None) -> Game:
+        edition = Edition(framework or parse_rules(self.text).framework)
+        game = Game("sketch", folder / "sketch.txt", {0: folder / "sketch_lvl0.txt"}, edition)
         game.path.write_text(self.text)
         game.levels[0].write_text(board.replace(" ", "\n"))
         return game

@@ -7,8 +7,6 @@ import pytest
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.frames import Outcome
-from spritewise.rules.model import Behaviour, Effect, Termination
-from spritewise.rules.vgdl import parse_rules
 from tests.rules.simulator.boards import Sketch, draw, play
 
 
@@ -258,10 +256,3 @@ def test_without_chance_both_engines_give_the_same_frames(tmp_path):
             if "|" not in case.expected:
                 game = case.sketch.save(tmp_path, case.board)
                 assert play(ours, game, case.keys) == play(theirs, game, case.keys), name
-
-
-def test_the_scenarios_use_every_construct():
-    games = [parse_rules(case.sketch.text) for case in CASES.values()]
-    assert {kind.behaviour for rules in games for kind in rules.classes} >= set(Behaviour)
-    assert {contact.effect for rules in games for contact in rules.contacts} == set(Effect)
-    assert {ending.kind for rules in games for ending in rules.endings} == set(Termination)

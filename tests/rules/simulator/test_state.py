@@ -14,10 +14,10 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
 from spritewise.frames.frame import CLASS, X
 from spritewise.rules.model import Level
-from spritewise.rules.simulator import World, layout
+from spritewise.rules.simulator import World
 from spritewise.rules.simulator.snapshots import restore, save, snapshot_size, state_hash
-from spritewise.rules.simulator.stepping import _tick
-from spritewise.rules.vgdl import parse_rules, read_level, read_rules
+from spritewise.rules.simulator.tick import _tick
+from spritewise.rules.vgdl import read_level, read_rules
 from tests.rules.simulator.boards import BLOCK, Sketch
 
 
@@ -93,13 +93,12 @@ def test_new_rules_need_no_compilation():
     assert len(_tick.signatures) == 1
 
 
-def test_a_full_table_refuses_births_and_plays_on():
+def test_births_stop_at_the_frameworks_limit_and_play_goes_on():
     world = Sketch("s > SpawnPoint stype=s; b > Passive", "b avatar > bounceForward").world("A.b. s...")
     for _ in range(20):
         world.step(Action.NIL)
     full, words = world.frame(), snapshot(world)
-    assert len(full.sprites) == layout.MAX_SPRITES and world.machine["overflowed"]
-    assert len(np.unique(full.sprites[:, 0])) == layout.MAX_SPRITES
+    assert len(np.unique(full.sprites[:, 0])) == len(full.sprites) == 10_001 and not world.unfaithful
     world.step(Action.RIGHT)
     world.step(Action.RIGHT)
     assert world.frame().avatar[X] == 2 * BLOCK
@@ -113,12 +112,17 @@ def test_what_the_machine_cannot_hold_is_refused():
         world.start(Level(200, 200, ()))
     with pytest.raises(SpritewiseError, match="class"):
         world.start(Level(1, 1, ((9, 0, 0),)))
-    many = range(layout.MAX_RESOURCES + 1)
+
+
+def test_every_class_can_be_a_resource():
+    many = range(61)
     hoard = Sketch(
-        ";".join(f"r{n} > Resource" for n in many), ";".join(f"r{n} avatar > collectResource" for n in many)
-    )
-    with pytest.raises(SpritewiseError, match="17 resources"):
-        World(parse_rules(hoard.text))
+        ";".join(f"r{n} > Resource" for n in many),
+        ";".join(f"r{n} avatar > collectResource" for n in many),
+        mapping="x > " + " ".join(f"r{n}" for n in many),
+    ).world("Ax")
+    hoard.step(Action.RIGHT)
+    assert hoard.frame().resources == dict.fromkeys(range(2, 63), 1)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -4,16 +4,9 @@ import pytest
 
 from spritewise.engines.catalog import stock_games
 from spritewise.errors import SpritewiseError
-from spritewise.rules.model import (
-    Behaviour,
-    Contact,
-    Direction,
-    Effect,
-    Ending,
-    Level,
-    SpriteClass,
-    Termination,
-)
+from spritewise.frames import Edition
+from spritewise.rules.model import Contact, Ending, Level, SpriteClass
+from spritewise.rules.ontology import Avatar, Behaviour, Direction, Effect, Termination
 from spritewise.rules.vgdl import class_names, parse_level, parse_rules, read_level, read_rules, stock_texts
 
 GAME = """BasicGame
@@ -51,7 +44,7 @@ def test_a_game_is_read_with_its_defaults_and_inheritance():
     rules = parse_rules(GAME)
     assert rules.classes[:2] == (
         SpriteClass("wall", Behaviour.IMMOVABLE),
-        SpriteClass("avatar", Behaviour.MOVING_AVATAR),
+        SpriteClass("avatar", Avatar.MOVING),
     )
     assert rules.classes[4] == SpriteClass(
         "slow", Behaviour.MISSILE, "truck", 0.5, orientation=Direction.LEFT
@@ -82,10 +75,11 @@ def test_a_game_is_read_with_its_defaults_and_inheritance():
     ],
     ids=lambda text: "",
 )
-def test_an_untidy_game_is_the_clean_one_on_both_engines(saved, text):
-    clean = stock_texts(*saved())
-    assert read_rules(saved(text)[0]) == parse_rules(GAME)
-    assert stock_texts(*saved(text)) == clean
+@pytest.mark.parametrize("framework", Edition)
+def test_an_untidy_game_is_the_clean_one_on_both_engines(saved, text, framework):
+    clean = stock_texts(*saved(), framework)
+    assert read_rules(saved(text)[0], framework) == parse_rules(GAME, framework=framework)
+    assert stock_texts(*saved(text), framework) == clean
 
 
 @pytest.mark.parametrize(
@@ -134,7 +128,17 @@ def test_empty_and_short_rows_inside_a_level_count():
         ("stepBack", "changeResource resource=coins", "line 12: no class is named 'coins'"),
         ("scoreChange=2", "scoreChange=0.5", "line 13: scoreChange must be a whole number"),
         ("scoreChange", "scoreChnge", "line 13: unknown parameter 'scoreChnge'. Did you mean"),
-        ("truck EOS", "EOS truck", "line 14: EOS comes second"),
+        ("truck EOS", "EOS TIME", "line 14: a rule names at least one class"),
+        ("wrapAround", "bounceForward", "line 14: bounceForward needs a second sprite"),
+        ("g > goal", "# > wall", "line 9: '#' starts a comment, so it cannot be a level character"),
+        ("stepBack", "stepBak", "line 12: GVG-AI has no effect called 'stepBak'. Did you mean 'stepBack'"),
+        ("> Door", "> PathChaser stype=coin", "line 3: 'goal' finds paths, so say what blocks them"),
+        ("> Door", "> SpawnPoint stype=coin cooldown=0", "line 3: a spawner's cooldown is at least 1"),
+        ("> Door", "> Spreader hidden=True", "line 3: 'goal' makes its own class, which crashes"),
+        ("> Door", "> Portal stype=coin,goal", "line 3: stype of Portal must be one class"),
+        ("truck EOS > wrapAround", "truck TIME > killSprite repeating=True", "line 14: .* needs timer="),
+        ("stepBack", "addTimer ftype=killSprite timer=2", "line 12: a timer has no sprites to act on"),
+        ("stepBack", "transformToAll stype=coin stypeTo=coin", "line 12: the rule makes the class"),
         ("stype=goal", "stype=gold", "line 16: no class is named 'gold'"),
         ("win=True", "win=yes", "line 16: win must be True or False"),
     ],
@@ -149,25 +153,24 @@ def test_a_fault_is_named_with_its_line_on_both_engines(saved, old, new, message
 @pytest.mark.parametrize(
     ("old", "new", "line"),
     [
-        ("Door", "Conveyor", 3),
-        ("> Door", "> Door physicstype=GravityPhysics", 3),
-        ("stepBack", "killBoth", 12),
-        ("SpriteCounter", "SpriteCounterMore", 16),
+        ("Door", "Walker", 3),
+        ("> Door", "> Door physicstype=CONT", 3),
+        ("stepBack", "wallBounce", 12),
     ],
 )
 def test_other_constructs_are_refused_here_and_left_to_a_framework(saved, old, new, line):
     game, level = saved(GAME.replace(old, new))
     word = new.rpartition("=")[2]
-    with pytest.raises(SpritewiseError, match=f"line {line}: the built-in simulator has no .* '{word}'"):
+    with pytest.raises(
+        SpritewiseError, match=f"line {line}: Spritewise's simulator has no continuous physics .'{word}'"
+    ):
         read_rules(game)
     assert word in stock_texts(game, level)[0]
     assert class_names(game)[2] == "goal"
 
 
 def test_what_cannot_matter_still_loads():
-    text = GAME.replace(
-        "    LevelMapping\n", "        belt > Conveyor\n    LevelMapping\n        z > zombie\n"
-    )
+    text = GAME.replace("    LevelMapping\n", "        belt > Walker\n    LevelMapping\n        z > zombie\n")
     rules = parse_rules(text.replace("truck EOS", "boulder wall"))
     assert parse_level(LEVEL, rules) == parse_level(LEVEL, parse_rules(GAME))
     with pytest.raises(SpritewiseError, match="line 2: 'z' places 'zombie'"):
@@ -213,7 +216,7 @@ def test_the_framework_gets_one_byte_a_cell(saved):
         ("ww\nwAg", "line 2: this row has 3 cells"),
         (LEVEL.encode("utf-16"), "line 1: this is not UTF-8"),
         ("A" + "w" * 128, "129 by 1 cells"),
-        ("A" + "s" * 127 + ("\n" + "s" * 128) * 127, "limit of 20,000 sprites"),
+        ("A" + "s" * 127 + ("\n" + "s" * 128) * 127, "the framework's limit of 10,001 sprites"),
         ("A" + "\n" * 300_000, "limit of 256 KiB"),
     ],
     ids=lambda value: "" if len(value) > 40 else None,
@@ -238,6 +241,66 @@ def test_a_faulty_level_is_refused_on_both_engines(saved, level, message):
 def test_a_game_past_a_limit_is_refused(old, new, message):
     with pytest.raises(SpritewiseError, match=f"limit of {message}"):
         parse_rules(GAME.replace(old, new))
+
+
+def test_all_the_faults_of_a_file_come_at_once():
+    text = (
+        GAME.replace("stepBack", "nothing")
+        .replace("killSprite", "changeScore")
+        .replace("win=", "bonus=1 win=")
+    )
+    with pytest.raises(SpritewiseError) as refusal:
+        parse_rules(text.replace("speed=0.5", "speed=fast"))
+    lines = str(refusal.value).splitlines()
+    assert [line.split(":")[0][-7:].strip() for line in lines] == ["line 4", "line 12", "line 13", "line 16"]
+    assert all("py-vgdl" in line for line in lines[1:])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("> Door", "> Door hidden=True"),
+        ("killSprite", "killBoth"),
+        ("truck EOS", "EOS truck"),
+        ("truck EOS", "TIME truck"),
+        ("SpriteCounter", "SpriteCounterMore"),
+        ("BasicGame", "BasicGame obs=wall"),
+    ],
+)
+def test_what_2015_cannot_read_makes_a_2021_game(old, new):
+    assert parse_rules(GAME).framework == 2015 and parse_rules(GAME.replace(old, new)).framework == 2021
+    with pytest.raises(SpritewiseError, match="came with GVG-AI 2021"):
+        parse_rules(GAME.replace(old, new), framework=2015)
+
+
+@pytest.mark.parametrize("framework", [2015, 2021])
+def test_what_only_affects_drawing_is_accepted(framework):
+    text = GAME.replace("Door", "Door autotiling=True frameRate=8 orientedImg=a/b img=x img=y")
+    rules = parse_rules(text.replace("BasicGame", "BasicGame key_handler=Pulse"), framework=framework)
+    assert rules.classes[2].traits(framework) == parse_rules(GAME).classes[2].traits(framework)
+
+
+@pytest.mark.parametrize(
+    "new", ["goal ghost > killSprite", "goal avatar > spawnIfHasMore stype=coin resource=null"]
+)
+def test_an_undefined_name_that_2015_passes_over_is_refused_under_2021(new):
+    text = GAME.replace("goal avatar > killSprite", new)
+    assert len(parse_rules(text).contacts) == 3
+    with pytest.raises(SpritewiseError, match="line 13: no class is named"):
+        parse_rules(text, framework=2021)
+
+
+def test_the_editions_differ_on_whose_behaviour_counts():
+    text = GAME.replace("slow >", "slow > Door")
+    assert parse_rules(text, framework=2015).classes[4].behaviour is Behaviour.DOOR
+    assert parse_rules(text, framework=2021).classes[4].behaviour is Behaviour.MISSILE
+
+
+def test_the_framework_is_not_given_the_parameters_of_other_words(saved):
+    game, _ = stock_texts(
+        *saved(GAME.replace("stepBack", "stepBack limit=2").replace("Door", "Door total=1"))
+    )
+    assert "limit=2" not in game and "total" not in game
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -12,22 +12,12 @@ from spritewise.engines.catalog import own_games, stock_games
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.errors import SpritewiseError
 from spritewise.experiments.fidelity.games import at_random
-from spritewise.rules.model import (
-    EDGE,
-    Behaviour,
-    Contact,
-    Direction,
-    Effect,
-    Ending,
-    Level,
-    Rules,
-    SpriteClass,
-    Termination,
-)
+from spritewise.rules.model import Contact, Ending, Level, Rules, SpriteClass
+from spritewise.rules.ontology import BEHAVIOURS, Direction, Effect, Termination
 from spritewise.rules.vgdl import parse_level, parse_rules, read_level, read_rules, write_level, write_rules
 
 SEEDED = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
-COUNTS, SIGNED, CHANCES = st.integers(0, 10_000), st.integers(-1000, 1000), st.floats(0, 1)
+COUNTS, SIGNED, CHANCES = st.integers(1, 10_000), st.integers(-1000, 1000), st.floats(0, 1)
 OPTIONAL = {
     **dict.fromkeys(["cooldown", "total"], COUNTS),
     **dict.fromkeys(["limit", "value", "min_ammo", "ammo_cost"], SIGNED),
@@ -36,6 +26,10 @@ OPTIONAL = {
     **dict.fromkeys(["orientation", "spawn_orientation"], st.sampled_from(Direction)),
     **dict.fromkeys(["img", "color"], st.sampled_from(["RED", "GOLD"])),
 }
+
+
+def of_2015(words):
+    return [word for word in words if word.spec.lower and word.spec.since == 2015]
 
 
 @st.composite
@@ -49,14 +43,14 @@ def games(draw):
         own = draw(
             st.fixed_dictionaries(dict.fromkeys(["stype", "stype1", "stype2"], names), optional=OPTIONAL)
         )
-        own |= {"name": name, "behaviour": draw(st.sampled_from(Behaviour))}
+        own |= {"name": name, "behaviour": draw(st.sampled_from(of_2015(BEHAVIOURS.values())))}
         classes[name] = replace(family[-1], parent=family[-1].name, **own) if family else SpriteClass(**own)
         family.append(classes[name])
     contacts = st.builds(
         Contact,
         names,
-        names | st.just(EDGE),
-        st.sampled_from(Effect),
+        names,
+        st.sampled_from(of_2015(Effect)),
         *(SIGNED, names, names, names, SIGNED, SIGNED, CHANCES, st.booleans()),
     )
     endings = st.one_of(

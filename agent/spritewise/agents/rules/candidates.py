@@ -15,7 +15,8 @@ from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.roles import FIRED
-from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
+from spritewise.rules.model import EDGE, Contact, Ending, Rules, SpriteClass
+from spritewise.rules.ontology import Behaviour, Effect, Termination
 
 _MARKER = "marker"
 _REMOVALS = (

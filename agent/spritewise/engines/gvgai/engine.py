@@ -12,7 +12,7 @@ import numpy as np
 
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, find_tool
-from spritewise.engines.gvgai.files import Dialect, checked_seed, read_log
+from spritewise.engines.gvgai.files import checked_seed, read_log, texts
 from spritewise.engines.gvgai.jvm import Jvm
 from spritewise.engines.gvgai.link import Link, RefusedError
 from spritewise.engines.gvgai.locations import default_edition, installed, split_classpath, sprites_folder
@@ -170,7 +170,7 @@ class GvgaiEngine(Engine):
         )
         self._edition = edition
         with self._linked() as link:
-            self._dialect = Dialect(**json.loads(link.call("dialect")))
+            self._words = json.loads(link.call("dialect"))["words"]
 
     def _answer(self, action: Action | None) -> Reply:
         if not self._playing:
@@ -198,7 +198,7 @@ class GvgaiEngine(Engine):
         if not self._jvm.running or game.framework is not self._edition:
             self._jvm.close()
             self._launch(game.framework)
-        return self._dialect.texts(game.path, path, as_is)
+        return texts(game, path, self._words, as_is)
 
     @contextmanager
     def _linked(self) -> Iterator[Link]:

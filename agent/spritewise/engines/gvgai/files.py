@@ -1,59 +1,25 @@
 """Prepares a user's files for the framework, which misreads some and names no line when it fails."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from spritewise.engines.base import Game
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action
 from spritewise.frames.storage import read_whole
 from spritewise.rules.vgdl import stock_texts
-from spritewise.rules.vgdl.outline import Outline
-from spritewise.rules.vgdl.source import Source, VgdlError
-from spritewise.rules.vgdl.vocabulary import suggestion
+from spritewise.rules.vgdl.checks import Additions
+from spritewise.rules.vgdl.source import Source
 
 _SEEDS = range(-(2**31), 2**31)
 _MOST_LOG_BYTES = 2**20
 """The longest episode takes 30 kB."""
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """The VGDL of the framework in use, as that framework lists it."""
-
-    modern: bool
-    """Whether it is the 2021 version."""
-    words: Mapping[str, Sequence[str]]
-    """The names under ``behaviour``, ``effect`` and ``termination``."""
-
-    def texts(self, game_path: Path, level_path: Path, as_is: bool = False) -> tuple[str, str]:
-        """The game and the level, to be read by the framework. ``as_is`` removes only a byte-order mark."""
-        game = Source.read(game_path)
-        if not as_is:
-            self._check_words(game)
-        # Our cleaning knows the VGDL of 2015, and the language has grown since.
-        if as_is or self.modern:
-            return game.text, Source.read(level_path).text
-        return stock_texts(game_path, level_path)
-
-    def _check_words(self, game: Source) -> None:
-        try:
-            outline = Outline(game)
-        except VgdlError:
-            if self.modern:
-                return
-            raise
-        # A class that nothing can create may have any behaviour, and one in chipschallenge does.
-        made = [declared for name, declared in outline.classes.items() if name in outline.reachable]
-        uses = [
-            *(("behaviour", declared.word, declared.line) for declared in made),
-            *(("effect", entry.word, entry.line) for entry in outline.script.contacts),
-            *(("termination", entry.word, entry.line) for entry in outline.script.endings),
-        ]
-        for kind, word, line in uses:
-            if word is not None and word not in self.words[kind]:
-                hint = suggestion(word, self.words[kind])
-                raise game.error(line, f"GVG-AI has no {kind} called '{word}'.{hint}")
+def texts(game: Game, level_path: Path, words: Additions, as_is: bool = False) -> tuple[str, str]:
+    """The game and the level, for a framework with these words. ``as_is`` removes only a byte-order mark."""
+    if as_is:
+        return Source.read(game.path).text, Source.read(level_path).text
+    return stock_texts(game.path, level_path, game.framework, words)
 
 
 def checked_seed(seed: int) -> int:

@@ -101,8 +101,13 @@ def make_agent(
     if name == ORACLE:
         if game is None:
             raise SpritewiseError("The oracle needs the game's file, which is not known here.")
-        from spritewise.rules.vgdl import read_rules
+        from spritewise.rules.vgdl import read_level, read_rules
 
-        arguments.append(read_rules(game.path))
+        rules = read_rules(game.path, game.framework)
+        hiding = any(sprite.traits(rules.framework).hidden for sprite in rules.classes)
+        arguments += (
+            rules,
+            {number: read_level(path, rules) for number, path in game.levels.items() if hiding},
+        )
     with Blame(name):
         return make(*arguments)

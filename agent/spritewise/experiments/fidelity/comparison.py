@@ -43,15 +43,15 @@ class Agreement:
         if equal is not None:
             self.mismatches.append(f"{label}, frame {equal}: {_differences(frames[equal], simulated[equal])}")
         if drew:
-            self._follow(world, frames, label)
+            self._follow(world, level, frames, label)
         else:
             self.exact_episodes += 1
             self.frames += len(frames)
             self.equal_frames += len(frames) if equal is None else equal
 
-    def _follow(self, world: World, frames: Sequence[Frame], label: str) -> None:
+    def _follow(self, world: World, level: Level, frames: Sequence[Frame], label: str) -> None:
         self.chance_episodes += 1
-        tracker = Tracker(world, frames[0], PATIENCE)
+        tracker = Tracker(world, frames[0], PATIENCE, level)
         for before, after in pairwise(frames):
             transition = Transition(before, after)
             verdict = tracker.follow(transition)
@@ -101,7 +101,7 @@ def _faults(world: World, before: Frame, verdict: Verdict) -> str:
         "a birth": verdict.missed_births,
         "the lack of a birth": verdict.false_births,
         "the score": not verdict.score_right,
-        "the avatar's facing or resources": not verdict.avatar_right,
+        "the avatar's facing, resources or health": not verdict.avatar_right,
         "the outcome": not verdict.outcome_right,
     }
     return "no draws give " + ", ".join([*faults, *(name for name, wrong in others.items() if wrong)])

@@ -26,7 +26,7 @@ class Plan:
 
 def check_game(engine: GvgaiEngine, game: Game, plan: Plan, advance: Callable[[], None]) -> dict[str, Any]:
     """One row of results. ``advance`` is called after each level."""
-    rules = read_rules(game.path)
+    rules = read_rules(game.path, game.framework)
     world, agreement = World(rules, plan.seed), Agreement()
     rates = Rates(world)
     for number, path in game.levels.items():

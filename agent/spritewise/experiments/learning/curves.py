@@ -55,7 +55,7 @@ def training_logs(run: Run, game: Game, engine: str, frames: int) -> tuple[tuple
 
 def bench_game(setting: Setting, game: Game, engine: Engine) -> dict[str, Any]:
     """One game's record."""
-    rules = read_rules(game.path)
+    rules = read_rules(game.path, game.framework)
     random = Session(game, "random", engine=engine, seed=setting.seed)
     aimless = [random.play(level, max_frames=_MARKED_FRAMES).frames for level in TEST_LEVELS]
     # Only without chance can a win be tried on the export, and so be worth waiting for.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from spritewise.rules.model import Effect
+from spritewise.rules.ontology import Effect
 
 
 class LearnerConfig(NamedTuple):

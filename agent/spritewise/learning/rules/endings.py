@@ -11,9 +11,14 @@ from spritewise.frames.frame import CLASS, LAST_TICK
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.learning.rules.roles import FIRED, role_of
-from spritewise.rules.model import Ending, Termination
+from spritewise.rules.model import Ending
+from spritewise.rules.ontology import Termination
 
-_AT_MOST, _EXACTLY, _TIMEOUT = Termination
+_AT_MOST, _EXACTLY, _TIMEOUT = (
+    Termination.SPRITE_COUNTER,
+    Termination.MULTI_SPRITE_COUNTER,
+    Termination.TIMEOUT,
+)
 
 
 def members(mask: int) -> list[int]:

@@ -22,7 +22,8 @@ from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
 from spritewise.rules.model import Ending, Rules
-from spritewise.rules.simulator.layout import MAX_CELLS, MAX_SPRITES
+from spritewise.rules.simulator import Hidden
+from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_SPRITES
 
 
 class RuleLearner(Learner):
@@ -209,7 +210,7 @@ class RuleLearner(Learner):
             if budget.seconds_left() < margin or (last is not None and replayer.replays >= last):
                 return
 
-    def hidden(self) -> Rows:
+    def hidden(self) -> Hidden:
         """The hidden values of ``frame`` under ``rules``."""
         return self._tracker.hidden(self._theory)
 

@@ -14,7 +14,7 @@ from spritewise.frames.storage import read_document
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import Clause
 from spritewise.learning.rules.roles import FIRED, role_of
-from spritewise.rules.model import Behaviour, Effect
+from spritewise.rules.ontology import Behaviour, Effect
 
 _E = Effect
 _PARAMETER_FREE = {_E.STEP_BACK, _E.KILL_SPRITE, _E.UNDO_ALL, _E.BOUNCE_FORWARD, _E.REVERSE_DIRECTION}

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from spritewise.frames import Category
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
-from spritewise.rules.model import EDGE, Behaviour, SpriteClass
+from spritewise.rules.model import EDGE, SpriteClass
+from spritewise.rules.ontology import Behaviour
 
 FIRED = ("shot", "blade")
 """The roles of what the avatar makes."""
-_PLAIN = {Behaviour.DOOR: "door", Behaviour.RESOURCE: "pickup", Behaviour.PASSIVE: "block"}
+_PLAIN: dict[object, str] = {Behaviour.DOOR: "door", Behaviour.RESOURCE: "pickup", Behaviour.PASSIVE: "block"}
 
 
 def role_of(part: str) -> str:

@@ -1,61 +1,35 @@
 """Reads a machine's rule tables for what blocks, what kills, and which meetings change what."""
 
-from collections import namedtuple
-from collections.abc import Iterator
 from functools import reduce
 from math import lcm
 from operator import or_
-from typing import Any
 
 from spritewise.frames.frame import LAST_TICK
+from spritewise.planning.heuristic.consequences import Consequence, bit, consequences, members
 from spritewise.planning.heuristic.tables import SCORE, Guide
-from spritewise.rules.simulator import layout
-from spritewise.rules.simulator.layout import NONE, STILL, Machine
+from spritewise.rules.ontology.primitives import Drive, How, Op, Test, Trigger, is_block
+from spritewise.rules.simulator.compiled import LOST, NONE, WON, Machine, class_traits
 
-
-def _row_type(name: str, fields: tuple[str, ...] | None) -> Any:
-    return namedtuple(name, fields or ())
-
-
-_Rule = _row_type("_Rule", layout.RULE.names)
-_Traits = _row_type("_Traits", layout.CLASS.names)
-
-_STOPS = (layout.STEP_BACK, layout.WALL_STOP, layout.UNDO_ALL)
-_TRANSFORMS = (layout.TRANSFORM_TO, layout.TRANSFORM_TO_SINGLETON)
-_KILLS_IF = (layout.KILL_IF_HAS_LESS, layout.KILL_IF_HAS_MORE, layout.KILL_IF_OTHER_HAS_MORE)
-_REMOVALS = (layout.KILL_SPRITE, *_KILLS_IF, *_TRANSFORMS)
 _PLENTY = 1 << 30
 _LONGEST_PERIOD = 600
-
-
-def members(mask: int) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
-
-
-def _bit(number: int) -> int:
-    return 0 if number == NONE else 1 << number
-
-
-def _made_by(rule: Any) -> int:
-    return _bit(rule.kind) if rule.effect in (*_TRANSFORMS, layout.SPAWN_IF_HAS_MORE) else 0
 
 
 class Analysis:
     """What the rules mean for a level in which the classes of ``present`` are seen."""
 
     def __init__(self, machine: Machine, present: int) -> None:
-        self._traits = [_Traits(*row) for row in machine["classes"][: machine["n_classes"]].tolist()]
-        self._endings = machine["endings"][: machine["n_endings"]].tolist()
+        self._traits = class_traits(machine)
+        self._endings = machine["endings"][["classes", "test", "limit", "outcome"]][
+            : machine["n_endings"]
+        ].tolist()
         self._caps = machine["resource_cap"].tolist()
-        rules = [_Rule(*row) for row in machine["rules"][: machine["n_rules"]].tolist()]
+        rules = list(consequences(machine))
         self.possible = possible = self._closure(rules, present)
         """The classes that are there or could come to be."""
         self._rules = [
-            rule._replace(first=rule.first & possible, second=rule.second & possible)
+            rule._replace(subject=rule.subject & possible, other=rule.other & possible)
             for rule in rules
-            if rule.first & possible and rule.second & possible
+            if rule.subject & possible and rule.other & possible and rule.trigger == Trigger.OVERLAP
         ]
         self._forms = int(machine["avatar_classes"]) & possible
         self._kinds = [(kind, self._traits[kind]) for kind in members(possible)]
@@ -71,8 +45,8 @@ class Analysis:
         """Whether lasting wins, and something harmful chases the avatar that an obstacle can hold up."""
         self.last_tick = LAST_TICK
         for _, test, limit, outcome in reversed(self._endings):
-            if test == layout.TIMEOUT and limit <= self.last_tick:
-                self.last_tick, self.outlasts = limit, outcome == layout.WON
+            if test == Test.TIMEOUT and limit <= self.last_tick:
+                self.last_tick, self.outlasts = limit, outcome == WON
 
     def write(self, guide: Guide) -> None:
         """Fill the guide's tables."""
@@ -97,7 +71,7 @@ class Analysis:
         guide["faceless"] = sum(
             1 << kind
             for kind, t in self._kinds
-            if t.drive in (layout.WALK, layout.TURN)
+            if t.drive in (Drive.WALK, Drive.TURN)
             and t.child == NONE
             and not t.turns_first
             and self._forms == 1 << kind
@@ -106,37 +80,37 @@ class Analysis:
         self.routable = all(
             not classes & self.possible & ~int(guide["durable"])
             for classes, _, _, outcome in self._endings
-            if outcome == layout.WON
+            if outcome == WON
         )
         forms = [self._traits[form] for form in members(self._forms)]
         self.irreversible = bool(self._pushable) or any(
-            traits.drive == layout.FLY or (traits.ammo != NONE and self._caps[traits.ammo] < 10)
+            traits.drive == Drive.FLY or (traits.ammo != NONE and self._caps[traits.ammo] < 10)
             for traits in forms
         )
-        self.scores = any(rule.score > 0 for rule in self._rules)
+        self.scores = any(rule.scores for rule in self._rules)
         harmful = 0
         for form in members(self._forms):
             harmful |= self._kills[form] | self._hurts[form]
         self.besieged = self.outlasts and any(
-            traits.drive == layout.CHASE and traits.targets & self._forms and self._blocks[kind]
+            traits.drive == Drive.CHASE and traits.targets & self._forms and self._blocks[kind]
             for kind, traits in self._kinds
             if harmful >> kind & 1
         )
         guide["outlasts"] = self.outlasts
         guide["reserves"] = self._reserves
-        cooldowns = (t.cooldown for _, t in self._kinds if t.child != NONE and t.drive < layout.WALK)
+        cooldowns = (t.cooldown for _, t in self._kinds if t.child != NONE and t.drive < Drive.WALK)
         guide["period"] = min(lcm(*cooldowns), _LONGEST_PERIOD)
         guide["survey_keys"] = guide["painted"] = 0
 
-    def _closure(self, rules: list[Any], possible: int) -> int:
+    def _closure(self, rules: list[Consequence], possible: int) -> int:
         before = 0
         while possible != before:
             before = possible
             for kind in members(possible):
-                possible |= _bit(self._traits[kind].child)
+                possible |= self._traits[kind].offspring
             for rule in rules:
-                if rule.first & possible and (rule.second & possible or not rule.second):
-                    possible |= _made_by(rule) | _bit(rule.other_kind)
+                if all(not party or party & possible for party in (rule.subject, rule.other)):
+                    possible |= rule.creates
         return possible
 
     def _read_obstacles(self) -> None:
@@ -144,50 +118,50 @@ class Analysis:
             [0] * len(self._traits) for _ in range(5)
         )
         vital = {
-            rule.resource: rule.limit
+            need.counter: need.high
             for rule in self._rules
-            if rule.effect == layout.KILL_IF_HAS_LESS and rule.first & self._forms
+            if rule.kills and rule.subject & self._forms and (need := rule.own_need) and need.high < _PLENTY
         }
         self._reserves = self._markers = 0
         for rule in self._rules:
-            drains = rule.effect == layout.CHANGE_RESOURCE and rule.value < 0 and rule.resource in vital
+            resource = rule.step.counter
+            drains = rule.change < 0 and resource in vital
             # A stock of two or less only marks a sprite as sheltered for the tick.
-            if drains and rule.resource != NONE and self._caps[rule.resource] - vital[rule.resource] > 2:
-                self._reserves |= 1 << rule.resource
+            if drains and resource != NONE and self._caps[resource] - vital[resource] > 2:
+                self._reserves |= 1 << resource
             elif drains:
-                self._markers |= _bit(rule.resource)
-            for kind in members(rule.first):
-                if rule.effect in _STOPS:
-                    self._blocks[kind] |= rule.second
-                elif rule.effect == layout.KILL_SPRITE:
-                    self._kills[kind] |= rule.second
-                elif rule.effect in _TRANSFORMS:
-                    self._changes[kind] |= rule.second
+                self._markers |= bit(resource)
+            for kind in members(rule.subject if rule.is_local else 0):
+                if is_block(rule.step):
+                    self._blocks[kind] |= rule.other
+                elif rule.kills and not rule.guards:
+                    self._kills[kind] |= rule.other
+                elif rule.step.op == Op.BECOME:
+                    self._changes[kind] |= rule.other
                 elif drains:
-                    self._hurts[kind] |= rule.second
-            if rule.effect in _REMOVALS:
-                for kind in members(rule.second):
-                    self._prey[kind] |= rule.first
+                    self._hurts[kind] |= rule.other
+            for kind in members(rule.other):
+                self._prey[kind] |= rule.removes
 
     def _read_means(self) -> None:
         """Find what the avatar can fire, what it can push, and what moves by itself."""
         self._restless = sum(
-            1 << kind for kind, t in self._kinds if STILL < t.drive < layout.WALK and t.speed
+            1 << kind for kind, t in self._kinds if Drive.STILL < t.drive < Drive.WALK and t.speed
         )
-        self._shots = [_bit(t.child) if self._forms >> kind & 1 else 0 for kind, t in enumerate(self._traits)]
+        self._shots = [t.offspring if self._forms >> kind & 1 else 0 for kind, t in enumerate(self._traits)]
         self._pushable = 0
         self._kicked: dict[int, int] = {}
         for rule in self._rules:
-            if rule.second & self._forms and rule.effect == layout.BOUNCE_FORWARD:
-                self._pushable |= rule.first & ~self._forms
-            elif rule.second & self._forms and rule.effect in _TRANSFORMS and _made_by(rule) & self._restless:
-                flying = self._traits[rule.kind]
-                if flying.drive == layout.STRAIGHT and not flying.facing:
-                    self._kicked[rule.kind] = rule.first & ~self._forms
-                    self._pushable |= rule.first & ~self._forms
+            if rule.other & self._forms and rule.step.op == Op.PUSH:
+                self._pushable |= rule.subject & ~self._forms
+            elif rule.other & self._forms and rule.removes and bit(rule.step.kind) & self._restless:
+                flying = self._traits[rule.step.kind]
+                if flying.drive == Drive.STRAIGHT and not flying.facing:
+                    self._kicked[rule.step.kind] = rule.subject & ~self._forms
+                    self._pushable |= rule.subject & ~self._forms
             for form in members(self._forms):
-                if rule.first & self._shots[form] and rule.second & self._shots[form]:
-                    self._shots[form] |= _made_by(rule)
+                if rule.subject & self._shots[form] and rule.other & self._shots[form]:
+                    self._shots[form] |= rule.creates
         for moving, resting in self._kicked.items():
             for kind in members(resting):
                 self._blocks[kind] |= self._blocks[moving] | self._changes[moving]
@@ -196,13 +170,21 @@ class Analysis:
     def _tolls(self) -> list[tuple[int, ...]]:
         tolls: list[tuple[int, ...]] = []
         for rule in self._rules:
-            forms = rule.first & self._forms
-            if rule.effect == layout.KILL_IF_HAS_LESS and forms:
-                tolls.append((forms, rule.second, rule.resource, rule.limit + 1, _PLENTY, 1))
-            elif rule.effect == layout.KILL_IF_HAS_MORE and forms:
-                tolls.append((forms, rule.second, rule.resource, 0, rule.limit - 1, 1))
-            elif rule.effect == layout.KILL_IF_OTHER_HAS_MORE and rule.second & self._forms:
-                tolls.append((rule.second & self._forms, rule.first, rule.resource, rule.limit, _PLENTY, 0))
+            forms, own, others = rule.subject & self._forms, rule.own_need, rule.other_need
+            if rule.kills and forms and own:
+                safe = (own.high + 1, _PLENTY) if own.high < _PLENTY else (0, own.low - 1)
+                tolls.append((forms, rule.other, own.counter, *safe, 1))
+            elif rule.kills and others and rule.other & self._forms:
+                tolls.append(
+                    (
+                        rule.other & self._forms,
+                        rule.subject,
+                        others.counter,
+                        max(others.low, 0),
+                        min(others.high, _PLENTY),
+                        0,
+                    )
+                )
         return tolls
 
     def _ways(self) -> list[tuple[int, ...]]:
@@ -211,28 +193,28 @@ class Analysis:
         for shots in self._shots:
             hands |= shots
         for rule in self._rules:
-            removes = rule.first & ~self._forms if rule.effect in _REMOVALS else 0
-            gains = SCORE if rule.score > 0 else 0
-            if rule.effect == layout.CHANGE_RESOURCE and rule.value > 0 and rule.first & self._forms:
-                gains |= _bit(rule.resource)
-            elif rule.effect == layout.COLLECT_RESOURCE and rule.second & self._forms:
-                for kind in members(rule.first):
-                    gains |= _bit(self._traits[kind].resource)
-            if not (removes or gains or _made_by(rule)):
+            removes, gains = rule.removes & ~self._forms, SCORE * rule.scores
+            if rule.change > 0 and rule.subject & self._forms:
+                gains |= rule.counters(self._traits)
+            if not (removes or gains or rule.creates):
                 continue
-            holder = {layout.KILL_IF_OTHER_HAS_MORE: rule.second, layout.SPAWN_IF_HAS_MORE: rule.first}
-            resource = rule.resource if holder.get(rule.effect, 0) & self._forms else NONE
-            for actor, target in ((rule.first, rule.second), (rule.second, rule.first)):
+            need = (
+                rule.own_need
+                if rule.subject & self._forms
+                else rule.other_need
+                if rule.other & self._forms
+                else None
+            )
+            resource, amount = (need.counter, need.low) if need and need.low > 0 else (NONE, 0)
+            for actor, target in ((rule.subject, rule.other), (rule.other, rule.subject)):
                 for flying, resting in self._kicked.items():
                     actor |= resting * (actor >> flying & 1)
                 if target & ~self._forms and (actor & hands or not target & hands):
-                    ways[
-                        actor, target & ~self._forms, removes, _made_by(rule), gains, resource, rule.limit
-                    ] = None
+                    ways[actor, target & ~self._forms, removes, rule.creates, gains, resource, amount] = None
         for kind, traits in self._kinds:
-            removes = 1 << kind if traits.total or traits.lifetime != NONE else 0
-            if traits.drive < layout.WALK and (removes or traits.child != NONE):
-                ways[1 << kind, 0, removes, _bit(traits.child), 0, NONE, 0] = None
+            removes = 1 << kind if traits.total or traits.lifespan else 0
+            if traits.drive < Drive.WALK and (removes or traits.child != NONE):
+                ways[1 << kind, 0, removes, traits.offspring, 0, NONE, 0] = None
         return list(ways)
 
     def _write_terrain(self, guide: Guide, tolls: list[tuple[int, ...]]) -> None:
@@ -240,15 +222,15 @@ class Analysis:
         sheltered = shelters = 0
         for _, classes, resource, *_ in tolls:
             tolled |= classes
-            sheltered |= classes & ~self._restless if self._markers & _bit(resource) else 0
+            sheltered |= classes & ~self._restless if self._markers & bit(resource) else 0
         for rule in self._rules:
-            fills = rule.effect == layout.CHANGE_RESOURCE and rule.value > 0 and rule.first & self._forms
-            if sheltered and fills and self._markers & _bit(rule.resource):
-                shelters |= rule.second
-            if rule.effect in _REMOVALS and rule.effect != layout.TRANSFORM_TO_SINGLETON:
-                removable |= rule.first
-            elif rule.effect == layout.TELEPORT_TO_EXIT and rule.first & self._forms:
-                portals |= rule.second
+            fills = rule.change > 0 and rule.subject & self._forms
+            if sheltered and fills and self._markers & rule.counters(self._traits):
+                shelters |= rule.other
+            if not rule.step.how & How.SWAP:
+                removable |= rule.removes
+            if rule.step.op == Op.TELEPORT and rule.subject & self._forms:
+                portals |= rule.other
         for form in members(self._forms):
             crossable |= ~(self._blocks[form] | self._kills[form] | self._changes[form])
         for kind in members(self._forms | self._pushable):
@@ -263,31 +245,31 @@ class Analysis:
         """Find the movers that bring a losing ending nearer, and the makers of what stops them."""
         wards = banes = threats = assets = 0
         for classes, test, limit, outcome in self._endings:
-            if outcome == layout.LOST and test != layout.TIMEOUT and not classes & self._forms:
-                if test == layout.EXACTLY and limit:
+            if outcome == LOST and test != Test.TIMEOUT and not classes & self._forms:
+                if test == Test.EXACTLY and limit:
                     banes |= classes
                 else:
                     wards |= classes
         victims = [0] * len(self._traits)
         for rule in self._rules:
-            pairs = [(rule.first, rule.second), (rule.second, rule.first)] if _made_by(rule) & banes else []
-            if rule.effect in _REMOVALS and rule.first & wards and not _made_by(rule) & wards:
-                pairs.append((rule.second, rule.first & wards))
+            pairs = [(rule.subject, rule.other), (rule.other, rule.subject)] if rule.creates & banes else []
+            if rule.removes & wards and not rule.creates & wards:
+                pairs.append((rule.other, rule.subject & wards))
             for movers, reached in pairs:
                 for kind in members(movers & self._restless & ~wards):
                     if not any(shots >> kind & 1 for shots in self._shots):
                         victims[kind] |= reached
                         threats |= 1 << kind
         for kind, traits in self._kinds:
-            if traits.drive < layout.WALK and traits.child != NONE and self._prey[traits.child] & threats:
+            if traits.drive < Drive.WALK and traits.child != NONE and self._prey[traits.child] & threats:
                 assets |= 1 << kind
         # A stray is a chaser that must go for a win, and goes by reaching what it chases.
         wanted = strays = 0
         for classes, _, _, outcome in self._endings:
-            wanted |= classes * (outcome == layout.WON)
+            wanted |= classes * (outcome == WON)
         for kind in members(wanted & self.possible & ~threats):
             traits = self._traits[kind]
-            if traits.drive == layout.CHASE and traits.targets & self._kills[kind] & ~self._forms:
+            if traits.drive == Drive.CHASE and traits.targets & self._kills[kind] & ~self._forms:
                 strays |= 1 << kind
         guide["strays"] = strays
         guide["victims"][: len(victims)] = victims

@@ -6,23 +6,26 @@ leaves the number of barriers on its path in ``g.barriers``, and the first in ``
 """
 
 from spritewise.planning.heuristic.tables import MAX_SURVEYS, SURVEY_CELLS, Guide
-from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.grid import column_at, row_at
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import DX, DY, MAX_CELLS, NONE, RIGHT, SLIDE, STRAIGHT, UP, Machine
-from spritewise.rules.simulator.sprites import gather, held, is_present
+from spritewise.rules.ontology.primitives import RIGHT, UP, Drive
+from spritewise.rules.simulator.compiled import (
+    DX,
+    DY,
+    MAX_CELLS,
+    NONE,
+    Machine,
+    cell_of,
+    entry,
+    gather,
+    held,
+    is_present,
+    kernel,
+    mix,
+)
 
 BARRIER = 1 << 12
 UNREACHED = 1 << 30
 _DIGGING = 2
 _KICK, _STOPPER = 1, 6
-
-
-@kernel
-def cell_of(m: Machine, i: int) -> int:
-    """The cell that holds a sprite's centre."""
-    s, half = m.sprites[i], m.block >> 1
-    return row_at(m, s.y + half) * m.columns + column_at(m, s.x + half)
 
 
 @kernel
@@ -146,7 +149,7 @@ def _flood(m: Machine, g: Guide, base: int, start: int, shut: int, soft: int, ki
         elif ground & g.portals and not pushed:
             exits = 0
             for portal in range(m.n_classes):
-                exits |= m.classes[portal].targets * ((ground & g.portals) >> portal & 1)
+                exits |= ((ground & g.portals) >> portal & 1) << max(m.classes[portal].exit_kind, 0)
             for i in range(m.used):
                 if exits >> m.sprites[i].kind & 1:
                     tail = _relax(g, base, cell_of(m, i), distance - 1, gate, leads, tail)
@@ -217,8 +220,8 @@ def _aim(m: Machine, g: Guide, j: int, shot: int) -> float:
     """How far the avatar is from the line along which a flying shot would meet sprite ``j``."""
     a, b = m.sprites[m.avatar], m.sprites[j]
     dx, dy = (b.x - a.x) / m.block, (b.y - a.y) / m.block
-    upright = m.classes[a.kind].drive == SLIDE or abs(dy) > abs(dx)
-    if m.classes[b.kind].drive == STRAIGHT:
+    upright = not m.classes[a.kind].actions >> UP & 1 or abs(dy) > abs(dx)
+    if m.classes[b.kind].drive == Drive.STRAIGHT:
         lead = abs(dy if upright else dx) * m.step[b.kind] / (m.classes[b.kind].cooldown * m.step[shot])
         dx, dy = dx + DX[b.facing] * lead, dy + DY[b.facing] * lead
     return abs(dx if upright else dy)

@@ -2,22 +2,24 @@
 
 import numpy as np
 
-from spritewise.planning.heuristic.distances import cell_of, gap, look_around, survey
+from spritewise.planning.heuristic.distances import gap, look_around, survey
 from spritewise.planning.heuristic.subgoals import STAGE, pursue, sprite_at
 from spritewise.planning.heuristic.tables import SCORE, Guide
 from spritewise.planning.strategies.route import route_left
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import (
-    AT_MOST,
+from spritewise.rules.ontology.primitives import Drive, Test
+from spritewise.rules.simulator.compiled import (
     DX,
     DY,
     NONE,
-    STRAIGHT,
-    TIMEOUT,
     WON,
     Machine,
+    cell_of,
+    entry,
+    gather,
+    held,
+    kernel,
+    population,
 )
-from spritewise.rules.simulator.sprites import gather, held, population
 
 UNIT = 8 * STAGE
 """The worth of each sprite that a winning ending counts."""
@@ -31,13 +33,13 @@ def _to_win(m: Machine, g: Guide) -> float:
     best = -1.0
     for e in range(m.n_endings):
         ending = m.endings[e]
-        if ending.outcome != WON or ending.test == TIMEOUT:
+        if ending.outcome != WON or ending.test == Test.TIMEOUT:
             continue
         excess = population(m, ending.classes) - ending.limit
         cost = UNIT * max(abs(excess) - 1, 0)
         if best >= 0 and cost >= best:
             continue
-        grows = excess < 0 and ending.test != AT_MOST
+        grows = excess < 0 and ending.test != Test.AT_MOST
         removes, creates = ending.classes * (not grows), ending.classes * grows
         cost += pursue(m, g, removes, creates, 0, NONE, ending.limit == 0)
         best = cost if best < 0 else min(best, cost)
@@ -49,7 +51,7 @@ def _ticks_to_harm(m: Machine, g: Guide, i: int) -> float:
     """When a threat would reach what it must not. Negative if it is not on its way to one."""
     s = m.sprites[i]
     traits, victims, cells = m.classes[s.kind], g.victims[s.kind], -1.0
-    if traits.drive == STRAIGHT:
+    if traits.drive == Drive.STRAIGHT:
         cell = cell_of(m, i)
         row, column = cell // m.columns, cell % m.columns
         while s.facing and 0 <= row < m.rows and 0 <= column < m.columns:

@@ -6,11 +6,10 @@ errand, squeezed below a STAGE. So the estimate falls with every step along the 
 
 from typing import Any
 
-from spritewise.planning.heuristic.distances import FAR, cell_of, push, walk
+from spritewise.planning.heuristic.distances import FAR, push, walk
 from spritewise.planning.heuristic.tables import MAX_ERRANDS, Guide
-from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import NONE, STRAIGHT, Machine
-from spritewise.rules.simulator.sprites import held, is_present
+from spritewise.rules.ontology.primitives import Drive
+from spritewise.rules.simulator.compiled import NONE, Machine, cell_of, held, is_present, kernel
 
 STAGE = 64.0
 WAITING = 5 * STAGE
@@ -101,7 +100,7 @@ def _distance(m: Machine, g: Guide, way: Any, errand: Any, every: bool) -> float
     elif absent:
         _ask(g, 0, target, 0, cost, NONE)
     elif walks or shoots:
-        flies = not walks and m.classes[traits.child].drive == STRAIGHT and m.step[traits.child] > 0
+        flies = not walks and m.classes[traits.child].drive == Drive.STRAIGHT and m.step[traits.child] > 0
         return walk(m, g, target, errand.focus, traits.child if flies else NONE)
     elif actor & g.present & g.pushable and target:
         return push(m, g, actor & g.pushable, target, errand.focus, every and actor & errand.removes != 0)

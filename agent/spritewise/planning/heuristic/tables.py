@@ -6,12 +6,9 @@ are bit masks. Estimates are in cells of walking.
 
 from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import typeof_impl
 
-from spritewise.rules.simulator.kernel import index_directly
-from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_RULES, MAX_SPRITES
+from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_RULES, MAX_SPRITES, index_directly
 
 Guide = Any
 """A record of dtype GUIDE."""
@@ -111,31 +108,3 @@ GUIDE = np.dtype(
 
 
 index_directly(GUIDE)
-
-
-class _Record(np.ndarray):
-    """A record's bytes, with its fields by name. numba takes these far faster than the record itself."""
-
-    _numba_type_: Any
-    fields: np.void
-
-    def __getitem__(self, field: Any) -> Any:
-        return self.fields[field]
-
-    def __setitem__(self, field: Any, value: Any) -> None:
-        self.fields[field] = value
-
-    def __repr__(self) -> str:
-        return "<record>"
-
-
-typeof_impl.register(_Record)(lambda record, _: record._numba_type_)
-
-
-def new_record(dtype: np.dtype[Any]) -> Any:
-    """An empty record. Its pages take up memory only once they are used."""
-    records = np.zeros(1, dtype)
-    # numba remembers one type for all arrays of a dtype with few dimensions, so this one has many.
-    record = records.view(np.uint8).reshape((1,) * 10 + (-1,)).view(_Record)
-    record.fields, record._numba_type_ = records[0], numba.from_dtype(dtype)
-    return record

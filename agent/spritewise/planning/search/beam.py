@@ -9,16 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.heuristic.distances import cell_of
-from spritewise.planning.heuristic.linking import linked_estimate
 from spritewise.planning.heuristic.tables import Guide
 from spritewise.planning.search.futures import Words, choices, goes_on, has_time, prime
 from spritewise.planning.strategies.safety import peril, promise
-from spritewise.rules.simulator.kernel import entry, index_directly, kernel
-from spritewise.rules.simulator.layout import FIRED, USE, WON, Machine
-from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size
-from spritewise.rules.simulator.sprites import fingerprint
-from spritewise.rules.simulator.stepping import step
+from spritewise.rules.ontology.primitives import USE
+from spritewise.rules.simulator.compiled import (
+    FIRED,
+    LARGEST_SNAPSHOT,
+    WON,
+    Machine,
+    call_at,
+    cell_of,
+    entry,
+    fingerprint,
+    index_directly,
+    kernel,
+    restore,
+    save,
+    snapshot_size,
+    step,
+)
 
 Beam = Any
 """A record of dtype BEAM."""
@@ -86,7 +96,7 @@ def _offer(m: Machine, g: Guide, b: Beam, words: Words, action: int) -> None:
         if i == m.avatar or m.sprites[i].flags & FIRED or g.durable >> m.sprites[i].kind & 1:
             line.key += fingerprint(m, i)
     gain = m.score - b.score
-    line.estimate = linked_estimate(m, g)
+    line.estimate = call_at(g.estimate_code, m, g)
     cost = line.estimate - promise(m, g) - np.sign(gain) * np.log1p(abs(gain))
     line.past = parent.past + (_HASTE * cost + b.caution * peril(m, g)) * _DISCOUNT**b.depth
     line.rank = line.past + cost

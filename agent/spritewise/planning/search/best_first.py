@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from spritewise.planning.context import Bench, Scene
-from spritewise.planning.heuristic.linking import linked_estimate
-from spritewise.planning.heuristic.tables import Guide, new_record
+from spritewise.planning.heuristic.tables import Guide
 from spritewise.planning.search import best_first
 from spritewise.planning.search.futures import Words, choices, goes_on, has_time, prime, state_key
 from spritewise.planning.search.novelty import (
@@ -23,12 +22,24 @@ from spritewise.planning.search.novelty import (
     is_new_state,
     novelty,
 )
-from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.kernel import entry, index_directly, kernel
-from spritewise.rules.simulator.layout import NONE, USE, WON, Machine
-from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size
-from spritewise.rules.simulator.sprites import population
-from spritewise.rules.simulator.stepping import step
+from spritewise.rules.ontology.primitives import USE
+from spritewise.rules.simulator.compiled import (
+    LARGEST_SNAPSHOT,
+    NONE,
+    WON,
+    Machine,
+    call_at,
+    entry,
+    index_directly,
+    kernel,
+    mix,
+    new_record,
+    population,
+    restore,
+    save,
+    snapshot_size,
+    step,
+)
 
 Tree = Any
 """A record of dtype TREE."""
@@ -191,7 +202,7 @@ def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
                 return FOUND
             if not goes_on(m, g) or not is_new_state(memory, _search_key(m, g)):
                 continue
-            child, cost = _add(t, at, action), linked_estimate(m, g)
+            child, cost = _add(t, at, action), call_at(g.estimate_code, m, g)
             g.work += 20
             slides_on |= was_sliding and not action
             sliding = _is_sliding(m, g)

@@ -5,11 +5,18 @@ from numpy.typing import NDArray
 
 from spritewise.planning.heuristic.tables import Guide
 from spritewise.planning.strategies.route import extend_route
-from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import LOST, NONE, PLAYING, USE, Machine
-from spritewise.rules.simulator.snapshots import state_hash
-from spritewise.rules.simulator.stepping import step
+from spritewise.rules.ontology.primitives import USE
+from spritewise.rules.simulator.compiled import (
+    LOST,
+    NONE,
+    PLAYING,
+    Machine,
+    entry,
+    kernel,
+    mix,
+    state_hash,
+    step,
+)
 
 Actions = NDArray[np.int8]
 Words = NDArray[np.int64]

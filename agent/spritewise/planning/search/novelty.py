@@ -4,12 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.heuristic.distances import cell_of
 from spritewise.planning.heuristic.tables import Guide
-from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.kernel import index_directly, kernel
-from spritewise.rules.simulator.layout import FIRED, Machine
-from spritewise.rules.simulator.sprites import held
+from spritewise.rules.simulator.compiled import FIRED, Machine, cell_of, held, index_directly, kernel, mix
 
 Memory = Any
 """A record of dtype MEMORY."""

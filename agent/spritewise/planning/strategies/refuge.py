@@ -7,10 +7,16 @@ from spritewise.frames import Action, Outcome
 from spritewise.planning.context import Bench, Scene
 from spritewise.planning.heuristic.distances import BARRIER, look_around, survey
 from spritewise.planning.heuristic.tables import Guide
-from spritewise.rules.simulator.kernel import entry
-from spritewise.rules.simulator.layout import MAX_CELLS, NONE, Machine
-from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save
-from spritewise.rules.simulator.sprites import held
+from spritewise.rules.simulator.compiled import (
+    LARGEST_SNAPSHOT,
+    MAX_CELLS,
+    NONE,
+    Machine,
+    entry,
+    held,
+    restore,
+    save,
+)
 
 _SHARE = 0.25
 _WAIT = 300  # ticks

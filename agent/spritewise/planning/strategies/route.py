@@ -4,11 +4,9 @@ It says nothing about timing, so it stays good when luck turns out otherwise. Wh
 set, nearness to its end stands in for nearness to a win.
 """
 
-from spritewise.planning.heuristic.distances import BARRIER, FAR, cell_of, survey
+from spritewise.planning.heuristic.distances import BARRIER, FAR, survey
 from spritewise.planning.heuristic.tables import MAX_MARKS, Guide
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import Machine
-from spritewise.rules.simulator.sprites import fingerprint
+from spritewise.rules.simulator.compiled import Machine, cell_of, entry, fingerprint, kernel
 
 _CHANGE = 8
 _DETOUR = 2

@@ -7,10 +7,21 @@ import numpy as np
 from spritewise.planning.heuristic.distances import gap
 from spritewise.planning.heuristic.tables import Guide
 from spritewise.planning.search.futures import Actions, Words, choices, goes_on, has_time, prime
-from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import DX, DY, FIRED, NONE, STRAIGHT, USE, WON, Machine
-from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save
-from spritewise.rules.simulator.stepping import step
+from spritewise.rules.ontology.primitives import USE, Drive
+from spritewise.rules.simulator.compiled import (
+    DX,
+    DY,
+    FIRED,
+    LARGEST_SNAPSHOT,
+    NONE,
+    WON,
+    Machine,
+    entry,
+    kernel,
+    restore,
+    save,
+    step,
+)
 
 Trials = Any
 """A record of dtype TRIALS."""
@@ -40,11 +51,11 @@ def peril(m: Machine, g: Guide) -> float:
     for i in range(m.resting, m.used):
         kind = m.sprites[i].kind
         traits = m.classes[kind]
-        if (g.lethal | hurts) >> kind & 1 and traits.drive > STRAIGHT:
+        if (g.lethal | hurts) >> kind & 1 and traits.drive > Drive.STRAIGHT:
             pace = min(traits.speed, 1.0)
             nearness = max(1.5 + 1.5 * pace - gap(m, m.avatar, i), 0.0)
             total += nearness * nearness * (1.0 if g.lethal >> kind & 1 else 0.25)
-        elif g.lethal >> kind & 1 and traits.drive == STRAIGHT:
+        elif g.lethal >> kind & 1 and traits.drive == Drive.STRAIGHT:
             total += max(2.0 - gap(m, m.avatar, i), 0.0) / 4
         if traits.child != NONE and g.lethal >> traits.child & 1 and traits.prob < 1:
             total += 2 * max(2.0 - gap(m, m.avatar, i), 0.0) ** 2
@@ -64,7 +75,7 @@ def promise(m: Machine, g: Guide) -> float:
                 continue
             dx, dy, traits = DX[shot.facing], DY[shot.facing], m.classes[s.kind]
             ticks = ((s.x - shot.x) * dx + (s.y - shot.y) * dy) / m.step[shot.kind]
-            drift = ticks * m.step[s.kind] / traits.cooldown if traits.drive == STRAIGHT else 0.0
+            drift = ticks * m.step[s.kind] / traits.cooldown if traits.drive == Drive.STRAIGHT else 0.0
             aside = (s.x + DX[s.facing] * drift - shot.x) * dy + (s.y + DY[s.facing] * drift - shot.y) * dx
             if ticks > 0 and abs(aside) < m.block:
                 return _PROMISE

@@ -8,7 +8,6 @@ from spritewise.frames import Outcome
 from spritewise.planning.context import Bench, Scene
 from spritewise.planning.heuristic.estimate import OFF_ROUTE, UNIT, estimate
 from spritewise.planning.heuristic.subgoals import HOPELESS
-from spritewise.planning.heuristic.tables import new_record
 from spritewise.planning.search import beam
 from spritewise.planning.search.beam import BEAM, DIES, MAX_HORIZON, MAX_WIDTH, SWEEPING, WINS
 from spritewise.planning.search.best_first import Search
@@ -16,7 +15,7 @@ from spritewise.planning.strategies import safety
 from spritewise.planning.strategies.lookahead import Scout
 from spritewise.planning.strategies.refuge import Refuge
 from spritewise.planning.strategies.safety import TRIALS, danger_distance, try_futures
-from spritewise.rules.simulator.snapshots import save
+from spritewise.rules.simulator.compiled import new_record, save
 
 _NEAR = 4.0
 """Cells. With danger this near, every move is planned anew and tried in many futures."""

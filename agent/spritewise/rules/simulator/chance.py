@@ -6,18 +6,11 @@ best fits the frame that was really seen next, among those that the rules allow.
 
 import numpy as np
 
-from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import (
-    DOWN,
-    DREW_BIRTH,
-    DREW_DIRECTION,
-    LEFT,
-    NONE,
-    NOWHERE,
-    RIGHT,
-    UP,
-    Machine,
-)
+from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP
+from spritewise.rules.simulator.cells import column_at, row_at
+from spritewise.rules.simulator.kernel import kernel, lowest_bit
+from spritewise.rules.simulator.layout import DREW_BIRTH, DREW_DIRECTION, NONE, Machine
+from spritewise.rules.simulator.state import UNDECIDED
 
 # For each set of facings: how many it has, and the facings themselves at three bits each.
 _SETS = [[facing for facing in (UP, LEFT, DOWN, RIGHT) if bits >> facing & 1] for bits in range(32)]
@@ -73,6 +66,15 @@ def happens(m: Machine, i: int, prob: float) -> bool:
 
 
 @kernel
+def choose(m: Machine, i: int, options: int) -> int:
+    """A number below ``options``, for sprite ``i``."""
+    if options < 2:
+        return 0
+    m.draws += 1
+    return _next_digit(m, i, options) if m.guided else below(m, options)
+
+
+@kernel
 def choose_direction(m: Machine, i: int, allowed: int) -> int:
     """One of the facings whose bits are set in ``allowed``, for sprite ``i``."""
     options, choice = _OPTIONS[allowed], 0
@@ -80,7 +82,12 @@ def choose_direction(m: Machine, i: int, allowed: int) -> int:
         m.draws += 1
         if m.guided:
             hint, sprite = m.hints[i], m.sprites[i]
-            likeliest = heading(hint.x - sprite.x, hint.y - sprite.y) or sprite.facing or UP
+            likeliest = (
+                heading(hint.x - sprite.x, hint.y - sprite.y)
+                or sprite.course % UNDECIDED
+                or sprite.facing
+                or UP
+            )
             choice = (_OPTIONS[allowed & (1 << likeliest) - 1] + _next_digit(m, i, options)) % options
         else:
             choice = below(m, options)
@@ -88,15 +95,27 @@ def choose_direction(m: Machine, i: int, allowed: int) -> int:
 
 
 @kernel
+def nearest_birth(m: Machine, kind: int, x: int, y: int, reach: int) -> int:
+    """The nearest unclaimed birth of ``kind`` in reach, or NONE. With no kind, any that is elsewhere."""
+    best = NONE
+    left, right = column_at(m, x - reach), column_at(m, x + reach)
+    for row in range(row_at(m, y - reach), row_at(m, y + reach) + 1 if m.n_births else 0):
+        for cell in range(row * m.columns + left, row * m.columns + right + 1):
+            b = m.first_birth[cell]
+            while b != NONE:
+                birth = m.births[b]
+                distance = abs(birth.x - x) + abs(birth.y - y)
+                fits = distance > 0 if kind == NONE else birth.kind == kind and not birth.claimed
+                if fits and (distance < reach or (distance == reach and (best == NONE or b < best))):
+                    best, reach = b, distance
+                b = birth.next
+    return best
+
+
+@kernel
 def seen_birth(m: Machine, kind: int, x: int, y: int) -> int:
     """The nearest unclaimed birth that a sprite of ``kind`` made at (x, y) could account for, or NONE."""
-    best, reach = NONE, m.step[kind] * (m.classes[kind].oriented == 0)
-    for b in range(m.n_births):
-        birth = m.births[b]
-        distance = abs(birth.x - x) + abs(birth.y - y)
-        if birth.kind == kind and not birth.claimed and distance <= reach:
-            best, reach = b, distance - 1
-    return best
+    return nearest_birth(m, kind, x, y, m.step[kind] * (m.classes[kind].drifts == 0))
 
 
 @kernel
@@ -111,5 +130,16 @@ def is_born(m: Machine, i: int, kind: int, x: int, y: int, prob: float) -> bool:
         hint.drew |= DREW_BIRTH
         flipped = hint.bits & 1 != 0
         hint.bits >>= 1
-        return (seen_birth(m, kind, x, y) != NONE) != flipped
+        return (kind != NONE and seen_birth(m, kind, x, y) != NONE) != flipped
     return below(m, 1 << 30) < prob * (1 << 30)
+
+
+@kernel
+def seen_class(m: Machine, classes: int, x: int, y: int) -> int:
+    """In a guided step, one of ``classes`` that was seen to be born at (x, y). Otherwise NONE."""
+    while m.guided and classes:
+        kind = lowest_bit(classes)
+        if seen_birth(m, kind, x, y) != NONE:
+            return kind
+        classes &= classes - 1
+    return NONE

@@ -1,30 +1,28 @@
 """Finds which rules fire in a tick, on whom, and in what order."""
 
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-
-from spritewise.rules.simulator.effects import ALTERING, apply
-from spritewise.rules.simulator.grid import overlap, overlapping, place, row_at, wake
+from spritewise.rules.ontology.primitives import Trigger
+from spritewise.rules.simulator.grid import current, overlap, overlapping, place
+from spritewise.rules.simulator.interpreter import run_rule
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import CARRIED, FIRED, KILLED, MAX_EVENTS, NONE, Machine
-from spritewise.rules.simulator.order import SLOT, place_in_class, sort
-from spritewise.rules.simulator.sprites import is_present
+from spritewise.rules.simulator.layout import KILLED, MAX_EVENTS, NONE, Beyond, Machine
+from spritewise.rules.simulator.order import (
+    SLOT,
+    SLOT_BITS,
+    band_at,
+    filed_band,
+    sort,
+    turn_in_family,
+    turn_in_rule,
+)
+from spritewise.rules.simulator.sprites import gather_in_order, is_present
+from spritewise.rules.simulator.state import DEAD, FIRED, MISFILED
+from spritewise.rules.simulator.timers import RULE_BITS, set_timer
 
 
 @kernel
 def _is_outside(m: Machine, i: int) -> bool:
     s = m.sprites[i]
     return s.x < 0 or s.y < 0 or s.x + m.block > m.width or s.y + m.block > m.height
-
-
-@kernel
-def _is_missed(m: Machine, i: int, j: int) -> bool:
-    """The framework files sprites by row, and overlooks a second sprite that hangs in from the row above."""
-    y, other = m.sprites[i].y, m.sprites[j].y
-    row, other_row = row_at(m, y), row_at(m, other)
-    return other_row == row - 1 and y != row * m.block and other != other_row * m.block
 
 
 @kernel
@@ -47,116 +45,133 @@ def _record(m: Machine, i: int, j: int) -> None:
 
 
 @kernel
-def _turn(m: Machine, i: int) -> int:
-    """A sort key for when the framework meets a sprite: by row, by class, and by its place in the class."""
+def _act_on(m: Machine, r: int, i: int, unborn: int) -> None:
+    """Run a pair rule on sprite ``i``, once for each second sprite that it still overlaps.
+
+    2015 looks in two rows only, and there also meets what the rule has moved the sprite onto.
+    """
     s = m.sprites[i]
-    return (row_at(m, s.y) << 39 | s.kind << 33 | place_in_class(m, i)) << 16 | i
+    band, misfiled = band_at(m, s.y), s.flags & MISFILED
+    band -= band * m.block == s.y
+    done, relist, m.partners = -1, True, 0
+    while relist:
+        relist, met, n = False, m.met, overlapping(m, i, m.against)
+        for k in range(n):
+            m.seconds[k] = turn_in_rule(m, m.seconds[k])
+        sort(m.seconds, n)
+        for k in range(n):
+            j, turn = current(m, m.seconds[k] & SLOT), m.seconds[k] >> SLOT_BITS
+            other = m.sprites[j]
+            if turn <= done or other.id >= unborn or not overlap(m, i, j):
+                continue
+            if m.files_by_row and (
+                other.flags & MISFILED != misfiled or not 0 <= filed_band(m, j) - band <= 1
+            ):
+                continue
+            m.parties[0], m.parties[1] = i, j
+            run_rule(m, r)
+            i, done = m.parties[0], turn
+            m.partners += 1
+            if m.recording:
+                _record(m, i, m.parties[1])
+            if m.sprites[i].marks & KILLED:
+                return
+            if m.files_by_row and m.met != met:
+                relist = True
+                break
 
 
 @kernel
-def _put_in_order(m: Machine, slots: NDArray[np.int64], n: int) -> None:
-    for k in range(n):
-        slots[k] = _turn(m, slots[k])
-    sort(slots, n)
-
-
-@kernel
-def _list_firsts(m: Machine, rule: Any) -> int:
-    """List the sprites that a pair rule may act on in ``m.firsts``, and give their number."""
-    n, mutual = 0, rule.first & rule.second != 0
+def _run_pair_rule(m: Machine, r: int) -> None:
+    rule, unborn, n = m.rules[r], m.next_id, 0
+    for k in range(m.n_shields):
+        if m.shields[k] == rule.label:
+            return
+    m.run = m.run + 1 & 0x7FFFFFFF
     for k in range(m.n_involved):
-        s = m.sprites[m.involved[k]]
-        if rule.first >> s.kind & 1 and (mutual or s.touching & rule.second):
-            m.firsts[n] = m.involved[k]
+        i = m.involved[k]
+        s = m.sprites[i]
+        if rule.first >> s.kind & 1 and s.touching & rule.second and (i >= m.resting or is_present(m, i)):
+            m.firsts[n] = turn_in_rule(m, i)
             n += 1
     # Otherwise their order seldom shows but in ids and events, which a search does without.
-    if mutual or m.recording:
-        _put_in_order(m, m.firsts, n)
-    return n
-
-
-@kernel
-def _join_firsts(m: Machine, i: int, done: int, n: int) -> int:
-    """Add a sprite that the rule itself has just caused to be touched, unless its turn has passed."""
-    key, k = _turn(m, i), n
-    if key < m.firsts[done]:
-        return n
-    while m.firsts[k - 1] > key:
-        m.firsts[k] = m.firsts[k - 1]
-        k -= 1
-    m.firsts[k] = key
-    return n + 1
-
-
-@kernel
-def _act_on(m: Machine, rule: Any, i: int, unborn: int) -> None:
-    """Run a rule on sprite ``i``, once for each second sprite that it still overlaps."""
-    seconds = overlapping(m, i, rule.second)
-    if seconds > 1:
-        _put_in_order(m, m.seconds, seconds)
-    for k in range(seconds):
-        j = m.seconds[k] & SLOT
-        if m.sprites[i].flags & KILLED:
-            return
-        if m.sprites[j].id >= unborn or not overlap(m, i, j) or _is_missed(m, i, j):
-            continue
-        if ALTERING >> rule.effect & 1:
-            i = wake(m, i)
-            if i == NONE:
-                return
-        if apply(m, rule, i, j):
-            m.score += rule.score
-        if m.recording:
-            _record(m, i, j)
-
-
-@kernel
-def _run_pair_rule(m: Machine, rule: Any) -> None:
-    unborn, used, listed = m.next_id, m.used, m.n_involved
-    k, n = 0, _list_firsts(m, rule)
+    if rule.first & rule.second or m.recording or m.guided:
+        sort(m.firsts, n)
+    m.acting, m.against, m.n_joined, k = rule.first, rule.second, 0, 0
     while k < n:
-        i = m.firsts[k] & SLOT
-        s = m.sprites[i]
-        if s.touching & rule.second and not s.flags & KILLED and (i >= m.resting or is_present(m, i)):
-            _act_on(m, rule, i, unborn)
-        while rule.first & rule.second and listed < m.n_involved:
-            j = m.involved[listed]
-            listed += 1
-            if j < used and rule.first >> m.sprites[j].kind & 1:
-                n = _join_firsts(m, j, k, n)
+        i = current(m, m.firsts[k] & SLOT)
+        if not m.sprites[i].marks & KILLED:
+            _act_on(m, r, i, unborn)
+        # A sprite that the rule itself has caused to be touched gets its turn, unless that has passed.
+        for joined in range(m.n_joined):
+            turn, at = turn_in_rule(m, m.joined[joined]), n
+            if turn > m.firsts[k] and m.sprites[m.joined[joined]].id < unborn:
+                while m.firsts[at - 1] > turn:
+                    m.firsts[at] = m.firsts[at - 1]
+                    at -= 1
+                m.firsts[at] = turn
+                n += 1
+        m.n_joined = 0
         k += 1
+    m.acting = 0
 
 
 @kernel
-def _run_edge_rules(m: Machine, outside: int) -> None:
-    """``m.firsts`` lists the sprites that are ``outside``. What one rule creates, later ones meet."""
-    for r in range(m.n_edge_rules):
-        used = m.used
-        for k in range(outside):
-            i = m.firsts[k]
-            if m.rules[r].first >> m.sprites[i].kind & 1 and _is_outside(m, i):
-                apply(m, m.rules[r], i, NONE)
-        for i in range(used, m.used):
-            m.firsts[outside] = i
-            outside += 1
+def _run_alone(m: Machine, r: int, i: int) -> None:
+    if i == NONE or not (m.sprites[i].marks & KILLED or m.sprites[i].flags & DEAD):
+        m.parties[0], m.parties[1], m.partners = i, NONE, 0
+        run_rule(m, r)
+
+
+@kernel
+def _run_timers(m: Machine) -> None:
+    while m.n_timers and m.timers[m.n_timers - 1] >> RULE_BITS <= m.tick:
+        m.n_timers -= 1
+        r = m.timers[m.n_timers] & (1 << RULE_BITS) - 1
+        rule = m.rules[r]
+        for k in range(1 if rule.trigger == Trigger.DELAY else gather_in_order(m, rule.first, m.firsts)):
+            _run_alone(m, r, NONE if rule.trigger == Trigger.DELAY else current(m, m.firsts[k] & SLOT))
+        if rule.period:
+            set_timer(m, r, m.tick + rule.period)
+
+
+@kernel
+def _run_edge_rules(m: Machine) -> None:
+    """What one rule creates, later ones meet."""
+    listed, n = m.resting, 0
+    for r in range(m.n_timed_rules, m.n_edge_rules):
+        if listed < m.used:
+            for i in range(listed, m.used):
+                if _is_outside(m, i):
+                    m.firsts[n] = turn_in_family(m, i)
+                    n += 1
+            listed = m.used
+            if m.recording:
+                sort(m.firsts, n)
+        for k in range(n):
+            i = m.firsts[k] & SLOT
+            kind = m.sprites[i].kind
+            if m.rules[r].first >> kind & 1 and _is_outside(m, i):
+                before = m.census[kind]
+                _run_alone(m, r, i)
+                if m.stops_at_faults and m.census[kind] > before:
+                    m.beyond = Beyond.BROKEN
 
 
 @kernel
 def resolve_contacts(m: Machine) -> None:
-    """Run the edge rules and then the pair rules, once each, on where the sprites are by then."""
+    """Run the timed rules, the edge rules and the pair rules, once each, on where the sprites are by then."""
     m.stamp += 1
-    m.n_links = m.n_involved = m.touched = m.touchers = m.n_events = 0
-    outside = 0
+    m.n_links = m.n_involved = m.touched = m.touchers = m.n_events = m.n_shields = 0
+    outside = m.n_timers > 0
     for i in range(m.resting, m.used):
-        m.sprites[i].flags &= ~CARRIED
         place(m, i)
-        if _is_outside(m, i):
-            m.firsts[outside] = i
-            outside += 1
+        outside |= _is_outside(m, i)
+    _run_timers(m)
     if outside:
-        _run_edge_rules(m, outside)
+        _run_edge_rules(m)
     for r in range(m.n_edge_rules, m.n_rules if m.n_involved else 0):
         if m.rules[r].first & m.touched and m.rules[r].second & m.touchers:
-            _run_pair_rule(m, m.rules[r])
+            _run_pair_rule(m, r)
     for k in range(m.n_involved):
         m.sprites[m.involved[k]].touching = 0

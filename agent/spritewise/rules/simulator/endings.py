@@ -1,21 +1,43 @@
 """Decides whether a tick ends the game."""
 
+from typing import Any
+
 from spritewise.frames.frame import LAST_TICK
+from spritewise.rules.ontology.primitives import Test, Verdict
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import AT_MOST, LOST, NONE, PLAYING, TIMEOUT, Machine
-from spritewise.rules.simulator.sprites import population
+from spritewise.rules.simulator.layout import ANY_VARIETY, LOST, NONE, PLAYING, WON, Machine
+from spritewise.rules.simulator.sprites import living, variety
+
+
+@kernel
+def _holds(m: Machine, ending: Any) -> bool:
+    if ending.test == Test.TIMEOUT:
+        return m.tick >= ending.limit
+    count = living(m, ending.classes)
+    if ending.twice:
+        count += living(m, ending.twice) + living(m, ending.thrice)
+    if ending.test == Test.AT_MOST:
+        return count <= ending.limit
+    if ending.test == Test.EXACTLY:
+        return count == ending.limit and (
+            ending.variety == ANY_VARIETY or variety(m, ending.classes) == ending.variety
+        )
+    return count >= ending.limit + (ending.test == Test.MORE_THAN)
 
 
 @kernel
 def judge(m: Machine) -> int:
-    """The outcome after this tick. Losing the avatar is a loss unless an ending says otherwise."""
+    """The outcome after this tick.
+
+    Losing the avatar is a loss unless an ending says otherwise. Where the framework runs on without it,
+    so does a step that is recorded or guided, but not one of a search.
+    """
     for e in range(m.n_endings):
         ending = m.endings[e]
-        if ending.test == TIMEOUT:
-            holds = m.tick >= ending.limit
-        else:
-            count = population(m, ending.classes) + population(m, m.counted_twice[e])
-            holds = count <= ending.limit if ending.test == AT_MOST else count == ending.limit
-        if holds:
-            return ending.outcome
-    return LOST if m.avatar == NONE or m.tick >= LAST_TICK else PLAYING
+        holds = _holds(m, ending)
+        if ending.outcome == Verdict.VETO:
+            m.vetoed = holds
+        elif holds and (ending.test == Test.TIMEOUT or not m.vetoed):
+            return (WON if m.score else LOST) if ending.outcome == Verdict.BY_SCORE else ending.outcome
+    runs_on = m.keeps_dead_avatar and (m.recording or m.guided)
+    return LOST if (m.avatar == NONE and not runs_on) or m.tick >= LAST_TICK else PLAYING

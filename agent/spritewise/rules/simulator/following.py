@@ -4,25 +4,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames.frame import CLASS, ID, X, Y
-from spritewise.rules.simulator.chance import heading
+from spritewise.rules.ontology.primitives import NOWHERE, Drive
+from spritewise.rules.simulator import state
+from spritewise.rules.simulator.cells import cell_at
+from spritewise.rules.simulator.chance import heading, nearest_birth
 from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import (
-    DREW_DIRECTION,
+from spritewise.rules.simulator.layout import DREW_DIRECTION, NONE, Machine
+from spritewise.rules.simulator.scenes import Rows, Values, guess_hidden, is_unseen, read_hidden
+from spritewise.rules.simulator.snapshots import restore, save
+from spritewise.rules.simulator.sprites import is_present
+from spritewise.rules.simulator.state import (
+    COUNT,
+    COURSE,
     FACING,
     FLAGS,
     FRESH,
-    HIDDEN_COLUMNS,
-    NONE,
-    NOWHERE,
-    STRAIGHT,
+    GUESSED,
+    STOCK,
     UNDRAWN,
     WAIT,
-    Machine,
 )
-from spritewise.rules.simulator.scenes import Rows, guess_hidden, read_hidden
-from spritewise.rules.simulator.snapshots import restore, save
-from spritewise.rules.simulator.sprites import is_present
-from spritewise.rules.simulator.stepping import step
+from spritewise.rules.simulator.tick import step
 
 # Columns of the work table, which has a row for each sprite of the larger frame.
 LATER = 0  # for an earlier row: its row in the later frame, or NONE
@@ -35,53 +37,37 @@ _ATTEMPTS = 4
 
 
 @kernel
-def _row_of(rows: Rows, sprite_id: int) -> int:
-    """The first row whose id is not below ``sprite_id``."""
-    low, high = 0, len(rows)
-    while low < high:
-        middle = low + high >> 1
-        if rows[middle, ID] < sprite_id:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@kernel
-def _aim_at_birth(m: Machine, i: int) -> None:
-    """A sprite that is gone most likely went to where something new is, if that is within a cell."""
-    s, reach = m.sprites[i], m.block
-    for b in range(m.n_births):
-        birth = m.births[b]
-        distance = abs(birth.x - s.x) + abs(birth.y - s.y)
-        if 0 < distance <= reach:
-            m.hints[i].x, m.hints[i].y, reach = birth.x, birth.y, distance - 1
-
-
-@kernel
 def _give_hints(m: Machine, before: Rows, after: Rows, work: Rows) -> None:
     later = 0
     for r in range(len(before)):
         while later < len(after) and after[later, ID] < before[r, ID]:
             later += 1
         work[r, LATER] = later if later < len(after) and after[later, ID] == before[r, ID] else NONE
-    first_new = _row_of(after, m.next_id)
+    first_new = later + (len(before) > 0 and work[len(before) - 1, LATER] != NONE)
     m.n_births = len(after) - first_new
     for i in range(m.used):
         s, hint = m.sprites[i], m.hints[i]
-        work[s.row, START] = i
-        later = work[s.row, LATER]
-        hint.x, hint.y = (s.x, s.y) if later == NONE else (after[later, X], after[later, Y])
+        hint.row, hint.owner, hint.from_x, hint.from_y, hint.x, hint.y = s.row, i, s.x, s.y, s.x, s.y
         hint.attempt = hint.flips = hint.drew = 0
-        hint.owner = i
-    for b in range(m.n_births):
+        if s.row < len(before):
+            work[s.row, START], later = i, work[s.row, LATER]
+            if later != NONE:
+                hint.x, hint.y = after[later, X], after[later, Y]
+    for cell in range(m.columns * m.rows if m.n_births else 0):
+        m.first_birth[cell] = NONE
+    for b in range(m.n_births - 1, -1, -1):
         birth, later = m.births[b], first_new + b
         birth.kind, birth.x, birth.y = after[later, CLASS], after[later, X], after[later, Y]
+        cell = cell_at(m, birth.x, birth.y)
+        birth.next, m.first_birth[cell] = m.first_birth[cell], b
         if m.avatar != NONE and m.avatar_classes >> birth.kind & 1:
             m.hints[m.avatar].x, m.hints[m.avatar].y = birth.x, birth.y
     for i in range(m.resting, m.used if m.n_births else 0):
-        if i != m.avatar and work[m.sprites[i].row, LATER] == NONE:
-            _aim_at_birth(m, i)
+        if i != m.avatar and (m.sprites[i].row >= len(before) or work[m.sprites[i].row, LATER] == NONE):
+            # A sprite that is gone most likely went to where something new is, if that is within a cell.
+            b = nearest_birth(m, NONE, m.sprites[i].x, m.sprites[i].y, m.block)
+            if b != NONE:
+                m.hints[i].x, m.hints[i].y = m.births[b].x, m.births[b].y
 
 
 @kernel
@@ -99,29 +85,26 @@ def _locate(m: Machine, before: Rows, work: Rows) -> None:
         i = work[r, START]
         work[r, END] = i if i < m.resting and is_present(m, i) else NONE
     for i in range(m.resting, m.used):
-        r = _row_of(before, m.sprites[i].id)
-        if r < len(before):
-            work[r, END] = i
+        if 0 <= m.sprites[i].row < len(before) and not is_unseen(m, i):
+            work[m.sprites[i].row, END] = i
 
 
 @kernel
-def match_births(m: Machine, unborn: int, after: Rows, work: Rows) -> int:
+def match_births(m: Machine, after: Rows, work: Rows) -> int:
     """Pair simulated births with real ones. Lists the spare simulated ones in ``m.found``."""
     first_new, spare = len(after) - m.n_births, 0
-    for later in range(first_new, len(after)):
-        work[later, SOURCE] = NONE
+    for b in range(m.n_births):
+        work[first_new + b, SOURCE], m.births[b].claimed = NONE, 0
     for i in range(m.resting, m.used):
         s = m.sprites[i]
-        if s.id < unborn:
+        if s.row != NONE or is_unseen(m, i):
             continue
-        for later in range(first_new, len(after)):
-            same = after[later, CLASS] == s.kind and after[later, X] == s.x and after[later, Y] == s.y
-            if same and work[later, SOURCE] == NONE:
-                work[later, SOURCE] = i
-                break
-        else:
+        b = nearest_birth(m, s.kind, s.x, s.y, 0)
+        if b == NONE:
             m.found[spare] = i
             spare += 1
+        else:
+            work[first_new + b, SOURCE], m.births[b].claimed = i, 1
     return spare
 
 
@@ -131,7 +114,7 @@ def try_again(m: Machine, action: int, before: Rows, work: Rows, words: NDArray[
     restore(m, words, 0)
     for i in range(m.used):
         hint = m.hints[i]
-        hint.digits, hint.bits = hint.attempt, hint.flips
+        hint.digits, hint.bits, m.sprites[i].row = hint.attempt, hint.flips, hint.row
     for b in range(m.n_births):
         m.births[b].claimed = 0
     step(m, action)
@@ -142,12 +125,11 @@ def try_again(m: Machine, action: int, before: Rows, work: Rows, words: NDArray[
 def guided_step(
     m: Machine, action: int, before: Rows, after: Rows, work: Rows, words: NDArray[np.int64]
 ) -> int:
-    """Step a machine that has just loaded ``before``, with chance steered towards ``after``.
+    """Step a machine that has just loaded ``before``, then any unseen rows. Chance is steered to ``after``.
 
     Fills ``work``, and gives the number of simulated births that did not really happen; their slots
     are in ``m.found``. ``words`` is room for one snapshot.
     """
-    unborn = m.next_id
     _give_hints(m, before, after, work)
     save(m, words, 0)
     m.guided = 1
@@ -163,30 +145,52 @@ def guided_step(
         if not again:
             break
     m.guided = 0
-    return match_births(m, unborn, after, work)
+    return match_births(m, after, work)
+
+
+@kernel
+def _believe_step(m: Machine, carried: Values, at: int, dx: int, dy: int, wrong: bool) -> None:
+    """What a sprite was seen to do beats the guess at its facing or course."""
+    traits = m.classes[carried[at, state.KIND]]
+    if (dx == 0) == (dy == 0) or abs(dx + dy) > m.block:
+        return
+    carried[at, FLAGS] &= ~GUESSED
+    if wrong and traits.drive == Drive.STRAIGHT:
+        carried[at, FACING], carried[at, WAIT] = heading(dx, dy), 0
+        carried[at, FLAGS] &= ~(FRESH | UNDRAWN)
+    elif wrong and (traits.cons or traits.in_sight):
+        carried[at, COURSE], carried[at, WAIT], carried[at, COUNT] = heading(dx, dy), 0, 0
 
 
 @entry
-def carry_hidden(m: Machine, before: Rows, after: Rows, work: Rows, hidden: Rows, carried: Rows) -> None:
-    """After ``guided_step``, work out the hidden values of ``after``. What was seen beats the rules."""
+def carry_hidden(m: Machine, before: Rows, after: Rows, work: Rows, hidden: Values, carried: Values) -> int:
+    """After ``guided_step``, work out the hidden values of ``after``, and then those of the unseen sprites.
+
+    Gives the number of rows. ``carried`` must have room for ``after`` and ``m.used`` more.
+    """
     for r in range(len(before)):
         later, i = work[r, LATER], work[r, END]
         if later == NONE:
             continue
         if i == NONE:
-            for column in range(HIDDEN_COLUMNS):
+            for column in range(STOCK + m.n_counters):
                 carried[later, column] = hidden[r, column]
         else:
             read_hidden(m, i, carried, later)
-        if m.classes[before[r, CLASS]].drive == STRAIGHT and is_wrong(m, after, work, r):
-            dx, dy = after[later, X] - before[r, X], after[later, Y] - before[r, Y]
-            if 0 < abs(dx) + abs(dy) <= m.block and (dx == 0 or dy == 0):
-                carried[later, FACING], carried[later, WAIT] = heading(dx, dy), 0
-                carried[later, FLAGS] &= ~(FRESH | UNDRAWN)
+        carried[later, state.X], carried[later, state.Y] = after[later, X], after[later, Y]
+        dx, dy = after[later, X] - before[r, X], after[later, Y] - before[r, Y]
+        _believe_step(m, carried, later, dx, dy, is_wrong(m, after, work, r))
     for later in range(len(after) - m.n_births, len(after)):
         if work[later, SOURCE] != NONE:
             read_hidden(m, work[later, SOURCE], carried, later)
+            carried[later, state.ID] = after[later, ID]
         else:
-            guess_hidden(m, after, carried, later)
-            if m.classes[after[later, CLASS]].drive == STRAIGHT and carried[later, FACING] == NOWHERE:
+            guess_hidden(m, after, later, carried, later)
+            if m.classes[after[later, CLASS]].drive == Drive.STRAIGHT and carried[later, FACING] == NOWHERE:
                 carried[later, FLAGS] |= UNDRAWN
+    n = len(after)
+    for i in range(m.used if m.unseen or m.any_dead else 0):
+        if is_unseen(m, i) and (i >= m.resting or is_present(m, i)):
+            read_hidden(m, i, carried, n)
+            n += 1
+    return n

@@ -1,19 +1,10 @@
 """Finds overlaps through a grid of cells, so that a step costs in proportion to what is live."""
 
+from spritewise.rules.simulator.cells import column_at, row_at
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import KILLED, MAX_LINKS, MAX_SPRITES, NONE, Machine
-from spritewise.rules.simulator.sprites import copy_stock, is_present, kill, toggle_resting
-
-
-@kernel
-def column_at(m: Machine, x: int) -> int:
-    """The column of a pixel; the nearest one for a pixel off the screen."""
-    return min(max(x, 0), m.width - 1) * m.per_block >> 40
-
-
-@kernel
-def row_at(m: Machine, y: int) -> int:
-    return min(max(y, 0), m.height - 1) * m.per_block >> 40
+from spritewise.rules.simulator.layout import KILLED, MAX_LINKS, NONE, Beyond, Machine
+from spritewise.rules.simulator.sprites import copy_sprite, discard, is_present, toggle_resting
+from spritewise.rules.simulator.state import MISFILED
 
 
 @kernel
@@ -30,6 +21,11 @@ def _note(m: Machine, i: int, kind: int) -> None:
         if not s.touching:
             m.involved[m.n_involved] = i
             m.n_involved += 1
+        if m.acting >> s.kind & m.against >> kind & 1:
+            m.met += 1
+            if not s.touching & m.against:
+                m.joined[m.n_joined] = i
+                m.n_joined += 1
         s.touching |= 1 << kind
         m.touched |= 1 << s.kind
         m.touchers |= 1 << kind
@@ -56,7 +52,7 @@ def _enter(m: Machine, i: int, cell_number: int, meets: int) -> None:
                 _note(m, j, kind)
             link = m.links[link].next
     if m.n_links == MAX_LINKS:
-        m.overflowed = 1
+        m.beyond = Beyond.CROWDED
         return
     m.links[m.n_links].sprite, m.links[m.n_links].next = i, cell.first_link
     cell.first_link = m.n_links
@@ -84,7 +80,12 @@ def place(m: Machine, i: int) -> None:
 def move_to(m: Machine, i: int, x: int, y: int) -> None:
     """Move a live sprite during the contacts of a tick."""
     s = m.sprites[i]
+    s.flags &= ~MISFILED
     if s.x != x or s.y != y:
+        if s.moved_in != m.run:
+            s.moved_in, s.former = m.run, s.y
+        if not m.classes[s.kind].driven and i != m.avatar:
+            m.beyond = Beyond.UNDRIVEN
         s.x, s.y = x, y
         place(m, i)
 
@@ -103,7 +104,7 @@ def _consider(m: Machine, i: int, j: int, classes: int, n: int) -> int:
 def overlapping(m: Machine, i: int, classes: int) -> int:
     """List the sprites of ``classes`` that overlap sprite ``i`` in ``m.seconds``, and give their number."""
     s = m.sprites[i]
-    m.query += 1
+    m.query = m.query + 1 & 0x7FFFFFFF
     n = 0
     for row in range(row_at(m, s.y), row_at(m, s.y + m.block - 1) + 1):
         for column in range(column_at(m, s.x), column_at(m, s.x + m.block - 1) + 1):
@@ -121,23 +122,27 @@ def overlapping(m: Machine, i: int, classes: int) -> int:
 
 
 @kernel
+def current(m: Machine, i: int) -> int:
+    """The slot of a sprite that was listed earlier in the tick, and may have woken since."""
+    return i if i >= m.resting or is_present(m, i) else m.sprites[i].former
+
+
+@kernel
 def wake(m: Machine, i: int) -> int:
-    """Make a sprite live, so that it may be altered. Gives its slot, or NONE if the table is full."""
+    """Make a sprite live, so that it may be altered. Gives its slot."""
     if i >= m.resting:
         return i
-    if m.used == MAX_SPRITES:
-        m.overflowed = 1
-        return NONE
     j = m.used
     m.used += 1
-    m.sprites[j] = m.sprites[i]
-    m.sprites[j].touching = 0
-    m.sprites[j].flags &= ~KILLED
-    copy_stock(m, i, j)
+    copy_sprite(m, i, j)
+    m.sprites[i].former, m.sprites[j].marks = j, 0
     if m.guided:
         m.hints[j] = m.hints[i]
-    if m.sprites[i].flags & KILLED:
-        kill(m, j)
+    if m.sprites[i].marks & KILLED:
+        discard(m, j)
+    if m.sprites[j].touching:
+        m.involved[m.n_involved] = j
+        m.n_involved += 1
     toggle_resting(m, i)
     m.census[m.sprites[j].kind] += 1
     place(m, j)

@@ -3,7 +3,8 @@
 Left to itself, numba optimises every small function and makes machine code of it, does both again
 in each of its callers, and repeats all that for each width of integer argument. That makes a
 cold start slow. Here a *kernel* is only translated, once, and an *entry* is optimised, once, together
-with the kernels that it uses. This leans on numba's internals, which is why its version is pinned.
+with the kernels that it uses. This is the one module that leans on numba's internals, and the reason
+why its version is pinned.
 """
 
 import functools
@@ -18,9 +19,13 @@ import numpy as np
 from numba.core import codegen, compiler, registry, types
 from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
-from numba.extending import intrinsic, lower_builtin
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic, lower_builtin, typeof_impl
 
 from spritewise.rules.simulator.cache import cache_folder
+
+lowest_bit = trailing_zeros
+"""In compiled code, the number of a mask's lowest set bit."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -74,7 +79,7 @@ def entry(function: _Function) -> _Function:
 
 
 def address_of(function: Any, *examples: object) -> int:
-    """Where an entry that returns nothing lies in this process, compiled for arguments like ``examples``."""
+    """Where an entry lies in this process, compiled for arguments like ``examples``."""
     arguments = tuple(map(numba.typeof, examples))
     function.compile(arguments)
     result = function.overloads[arguments]
@@ -82,16 +87,52 @@ def address_of(function: Any, *examples: object) -> int:
 
 
 @intrinsic
-def call_at(typing: Any, address: Any, machine: Any, number: Any) -> Any:
-    """Call what ``address_of`` found, with a machine and a number. The caller needs no copy of its code."""
-    kinds = (machine, types.int64)
+def call_at(typing: Any, address: Any, first: Any, second: Any) -> Any:
+    """Call an entry of two arguments that gives a float, by its address. Its code is not copied."""
+    kinds = (first, _widened(second))
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        shape = context.call_conv.get_function_type(types.none, kinds)
+        shape = context.call_conv.get_function_type(types.float64, kinds)
         target = builder.inttoptr(arguments[0], shape.as_pointer())
-        return context.call_conv.call_function(builder, target, types.none, kinds, arguments[1:])[1]
+        return context.call_conv.call_function(builder, target, types.float64, kinds, arguments[1:])[1]
 
-    return types.none(types.int64, *kinds), emit
+    return types.float64(types.int64, *kinds), emit
+
+
+class _Record(np.ndarray):
+    """A record's bytes, with its fields by name. Handing numba the record itself costs 40 µs a call."""
+
+    _numba_type_: Any
+    fields: np.void
+
+    def __getitem__(self, field: Any) -> Any:
+        return self.fields[field]
+
+    def __setitem__(self, field: Any, value: Any) -> None:
+        self.fields[field] = value
+
+    def __deepcopy__(self, _: object) -> Any:
+        twin = new_record(self.fields.dtype)
+        np.copyto(twin.view(np.ndarray), self.view(np.ndarray))
+        return twin
+
+    def __repr__(self) -> str:
+        return "<record>"
+
+    __str__ = __repr__
+
+
+typeof_impl.register(_Record)(lambda record, _: record._numba_type_)
+_numba_type = functools.cache(numba.from_dtype)
+
+
+def new_record(dtype: np.dtype[Any]) -> Any:
+    """An empty record, which kernels take as one pointer. Its pages take memory only once used."""
+    records = np.zeros(1, dtype)
+    # numba remembers an array's type by its dtype and dimensions, so take some that no real array has.
+    record = records.view(np.uint8).reshape((1,) * 10 + (-1,)).view(_Record)
+    record.fields, record._numba_type_ = records[0], _numba_type(dtype)
+    return record
 
 
 def index_directly(record: np.dtype[Any]) -> None:
@@ -110,7 +151,7 @@ def index_directly(record: np.dtype[Any]) -> None:
         value = context.cast(builder, values[2], kind, table.dtype)
         context.pack_value(builder, table.dtype, value, element(context, builder, table, index, values))
 
-    for table in {kind for _, kind in numba.from_dtype(record).members if getattr(kind, "ndim", 0) == 1}:
+    for table in {kind for _, kind in _numba_type(record).members if getattr(kind, "ndim", 0) == 1}:
         lower_builtin(operator.getitem, table, types.Integer)(get)
         lower_builtin(operator.setitem, table, types.Integer, types.Any)(put)
 

@@ -2,151 +2,151 @@
 
 Kernels pass it as a single pointer. Sprites that cannot change on their own *rest* in the first
 ``resting`` slots, where a step never visits them and a snapshot spends one bit on each. The others
-are *live*, in the slots from there up to ``used``. An effect that alters a resting sprite wakes it.
+are *live*, in the slots from there up to ``used``. An action that alters a resting sprite wakes it.
 Sets of classes are bit masks. Positions are pixels.
 """
 
-from typing import Any
+from enum import IntEnum, auto
+from typing import Any, NamedTuple, get_origin
 
-import numba
 import numpy as np
-from numba.extending import typeof_impl
 
+from spritewise.rules.ontology.editions import Conventions
+from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP, Op, Traits, Trigger, Who
 from spritewise.rules.simulator.kernel import index_directly
+from spritewise.rules.simulator.state import GAME_FIELDS, SPRITE_FIELDS, STOCK, record_of
 
 Machine = Any
 """A record of dtype MACHINE."""
 
 MAX_CLASSES = 63
-MAX_RESOURCES = 16
-MAX_RULES = 1024
-MAX_ENDINGS = 64
+MAX_RULES = 4096
+MAX_STEPS = 8 * MAX_RULES
+MAX_ENDINGS = 1000
 MAX_CELLS = 16_384
-MAX_SPRITES = 32_768
-MAX_LINKS = 8 * MAX_SPRITES
+MAX_SPRITES = 10_240
+MAX_SLOTS = 2 * MAX_SPRITES
+"""A sprite that wakes leaves its resting slot empty."""
+MAX_LINKS = 16 * MAX_SLOTS
+MAX_TIMERS = 16_384
 MAX_EVENTS = 256
 MAX_FAULTS = 64
+PATH_CELLS = 1 << 22
 
 NONE = -1
-"""No sprite, class or resource."""
+"""No sprite, class or counter."""
 
-# Facings equal the actions that move the same way.
-NOWHERE, UP, LEFT, DOWN, RIGHT, USE = range(6)
-ANY_DIRECTION = 0b11110
 DX = np.array([0, 0, -1, 0, 1, 0])
 DY = np.array([0, -1, 0, 1, 0, 0])
 OPPOSITE = np.array([NOWHERE, DOWN, RIGHT, UP, LEFT])
 
 PLAYING, LOST, WON = -1, 0, 1
 
-# What moves a class. From WALK on, it is the player.
-STILL, STRAIGHT, WANDER, VEER, CHASE, FLEE, CHASE_OR_FLEE, WALK, TURN, SLIDE, FLY, CRUISE = range(12)
+# A sprite's marks, which last until the tick ends.
+KILLED = 1
+SPENT = 2  # It cannot step.
 
-# The members of Effect, in order.
-(
-    STEP_BACK,
-    KILL_SPRITE,
-    TRANSFORM_TO,
-    CHANGE_RESOURCE,
-    COLLECT_RESOURCE,
-    KILL_IF_HAS_LESS,
-    KILL_IF_HAS_MORE,
-    KILL_IF_OTHER_HAS_MORE,
-    SPAWN_IF_HAS_MORE,
-    UNDO_ALL,
-    BOUNCE_FORWARD,
-    ATTRACT_GAZE,
-    REVERSE_DIRECTION,
-    FLIP_DIRECTION,
-    WRAP_AROUND,
-    TURN_AROUND,
-    TELEPORT_TO_EXIT,
-    KILL_IF_FROM_ABOVE,
-    PULL_WITH_IT,
-    CLONE_SPRITE,
-    TRANSFORM_TO_SINGLETON,
-    WALL_STOP,
-) = range(22)
+SPECIAL_COUNTERS = ("health", "peak", "pace", "brood", "phase", "quarry", "quarry_at", "goal")
+"""The machine has each one's slot under its name, or NONE. They follow the resources."""
+MAX_COUNTERS = MAX_CLASSES + len(SPECIAL_COUNTERS)
+HIDDEN_COLUMNS = STOCK + MAX_COUNTERS
+ANY_VARIETY = -2
+OWN = -2
+"""In a step, the counter of the first sprite's class."""
 
-# The members of Termination, in order.
-AT_MOST, EXACTLY, TIMEOUT = range(3)
 
-# A sprite's flags. The first four outlast a tick.
-FRESH = 1  # It has not had its first update.
-UNDRAWN = 2  # Its facing is drawn at its next step, which is the first time that it can show.
-FIRED = 4  # The avatar made it.
-HOLDS = 8  # Its row of ``stock`` is in use.
-LASTING = 15
-KILLED = 16
-CARRIED = 32
+class Beyond(IntEnum):
+    """Why the simulator no longer follows the framework. A search plays on, and an engine stops."""
 
-CLASS = np.dtype(
-    [
-        ("speed", "f8"),  # cells a step
-        ("prob", "f8"),  # of spawning, or of spreading to each side
-        ("epsilon", "f8"),
-        ("targets", "i8"),  # what it chases or flees, or a portal's exits
-        ("threats", "i8"),  # what CHASE_OR_FLEE flees
-        ("family", "i8"),  # it cannot be created while one of these exists
-        ("drive", "i4"),
-        ("category", "i4"),
-        ("cooldown", "i4"),
-        ("facing", "i4"),
-        ("oriented", "i4"),
-        ("drawn", "i4"),  # whether it starts UNDRAWN
-        ("turns_first", "i4"),
-        ("lifetime", "i4"),  # NONE if it never expires
-        ("spreads", "i4"),
-        ("child", "i4"),  # what it spawns, spreads or fires
-        ("child_facing", "i4"),
-        ("total", "i4"),  # 0 for no limit
-        ("ammo", "i4"),  # a resource slot
-        ("min_ammo", "i4"),
-        ("ammo_cost", "i4"),
-        ("resource", "i4"),  # its own resource slot, if anything can hold it
-        ("value", "i4"),
-        ("inert", "i4"),  # whether an update does nothing
-    ],
-    align=True,
+    CROWDED = 1
+    SLANTED = auto()
+    UNDRIVEN = auto()
+    BROKEN = auto()
+
+
+class CompiledStep(NamedTuple):
+    """A ``Step`` with numbers for its names."""
+
+    op: Op
+    who: Who
+    how: int
+    kind: int
+    among: int
+    counter: int
+    facing: int
+    low: int
+    high: int
+    amount: float
+    prob: float
+    effect: int
+
+
+class CompiledRule(NamedTuple):
+    trigger: Trigger
+    first: int
+    second: int
+    label: int
+    """What a shield knows it by."""
+    delay: int
+    """The ticks until its timer first fires."""
+    period: int
+    """The ticks from one firing to the next; 0 if there is only one."""
+    length: int
+    """Its steps follow those of the rule before it."""
+
+
+def _numbers(record: type, *more: str) -> np.dtype[Any]:
+    """A dtype with the fields of a named tuple that are numbers, and some more."""
+    kinds = {name: kind for name, kind in record.__annotations__.items() if get_origin(kind) is not tuple}
+    return np.dtype([(name, "f8" if kinds.get(name) is float else "i8") for name in (*kinds, *more)])
+
+
+STEP = _numbers(CompiledStep)
+RULE = _numbers(CompiledRule)
+
+CLASS = _numbers(
+    Traits,
+    # Lists of classes or counters, at six bits an entry, each with its length.
+    *("children", "n_children", "ammos", "n_ammos", "quarries", "n_quarries"),
+    *("child", "ammo"),  # the first of those, or NONE
+    "offspring",  # all that it makes
+    "targets",  # all that it chases or flees
+    *("feared", "exit_kind"),  # a class each, or NONE
+    "family",  # it cannot be created while one of these exists
+    "resource",  # its own counter, if anything can hold it
+    "rank",  # its place among the declarations
+    "once",  # whether a step spends its tick
+    "drifts",  # whether it moves along its facing
+    "driven",  # whether the framework updates it, which it does not if it has subclasses
+    "first_flags",
+    # Set with the rules.
+    "waits",  # whether its cooldown matters
+    "inert",  # whether an update does nothing
 )
 
-RULE = np.dtype(
+ENDING = np.dtype(
     [
-        ("first", "i8"),
-        ("second", "i8"),  # 0 for the screen's edge
-        ("prob", "f8"),
-        ("effect", "i4"),
-        ("score", "i4"),
-        ("kind", "i4"),  # stype
-        ("other_kind", "i4"),
-        ("resource", "i4"),  # a resource slot
-        ("value", "i4"),
-        ("limit", "i4"),
-        ("take_facing", "i4"),
-    ],
-    align=True,
+        ("classes", "i8"),
+        ("twice", "i8"),  # those that two of its names match
+        ("thrice", "i8"),
+        *((name, "i8") for name in ("test", "limit", "outcome", "variety")),
+    ]
 )
 
-ENDING = np.dtype([("classes", "i8"), ("test", "i4"), ("limit", "i4"), ("outcome", "i4")], align=True)
-
-SPRITE = np.dtype(
+SPRITE = record_of(
+    SPRITE_FIELDS,
+    "i4",
     [
         ("touching", "i8"),  # the classes it has overlapped in this tick, where a rule acts on it
-        ("seen", "i8"),  # the last query that found it
-        ("id", "i4"),
-        ("kind", "i4"),  # its class number
-        ("x", "i4"),
-        ("y", "i4"),
         ("last_x", "i4"),  # where it began the tick
         ("last_y", "i4"),
-        ("facing", "i4"),
-        ("wait", "i4"),  # ticks since its last step, at most its cooldown
-        ("count", "i4"),  # a flicker's age, or what a spawner with a total has made
-        ("flags", "i4"),
-        ("next", "i4"),  # the next resting sprite of its cell
-        ("row", "i4"),  # its row in the Frame that was loaded
+        ("marks", "i4"),
+        ("next", "i4"),  # the next resting sprite of its cell, or the next live one of its class
+        ("row", "i4"),  # its row in what was loaded, or NONE
+        ("seen", "i4"),  # the last query that found it
+        ("moved_in", "i4"),  # the last run of a rule that moved it
+        ("former", "i4"),  # its y before that, or for a resting slot the one that it woke into
     ],
-    align=True,
 )
 
 CELL = np.dtype(
@@ -156,15 +156,17 @@ CELL = np.dtype(
         ("stamp", "i8"),  # the live fields count only while this equals the machine's
         ("first_resting", "i4"),
         ("first_link", "i4"),
-    ],
-    align=True,
+    ]
 )
 
 LINK = np.dtype([("sprite", "i4"), ("next", "i4")])
 
 HINT = np.dtype(
     [
-        ("x", "i4"),  # where the sprite was seen next
+        ("row", "i4"),  # the sprite as it was loaded
+        ("from_x", "i4"),
+        ("from_y", "i4"),
+        ("x", "i4"),  # where it was seen next
         ("y", "i4"),
         ("owner", "i4"),  # the slot whose choices it uses: its own, or for a newborn its maker's
         ("drew", "i4"),  # which sorts of draw it has needed
@@ -179,103 +181,83 @@ HINT = np.dtype(
 """What steers a sprite's chance in a guided step."""
 DREW_DIRECTION, DREW_BIRTH = 1, 2
 
-BIRTH = np.dtype([("kind", "i4"), ("x", "i4"), ("y", "i4"), ("claimed", "i4")])
+BIRTH = np.dtype([("kind", "i4"), ("x", "i4"), ("y", "i4"), ("claimed", "i4"), ("next", "i4")])
+"""A sprite that was seen to be born, and the next such sprite of its cell."""
 
 FAULT = np.dtype([("x", "i4"), ("y", "i4"), ("reach", "i4")])
 """Where a guided step went wrong, and how far away the cause may lie."""
 
 _NUMBERS = (
-    # Tables. Edge rules come first among the rules.
-    *("n_classes", "n_resources", "n_edge_rules", "n_rules", "n_endings", "avatar_classes", "tick_code"),
-    # The level.
-    *("block", "per_block", "columns", "rows", "width", "height", "resting"),
-    # The state.
-    *("tick", "score", "outcome", "next_id", "used", "avatar", "resting_hash"),
+    *Conventions._fields,
+    *SPECIAL_COUNTERS,
+    # Tables. Rules stand in the order: timed, edge, pair.
+    *("n_classes", "n_resources", "n_counters", "n_endings", "n_active", "tick_code"),
+    *("n_timed_rules", "n_edge_rules", "n_rules"),
+    # Sets of classes: those that no frame shows, and those whose facing can matter.
+    *("avatar_classes", "unseen", "faced", "stalkers"),
+    # The level. Scenery is hidden, meets nothing and is left out, but counts towards the framework's limit.
+    *("block", "per_block", "columns", "rows", "width", "height", "resting", "loaded", "scenery", "sideways"),
+    # What follows from the state.
+    *("n_present", "resting_hash"),
     # Chance: the generator, how often it has been needed, and whether hints replace it.
     *("random", "draws", "guided", "n_births"),
     # A guided step's search: the further steps it may try, and what it compares besides the sprites.
-    *("patience", "seen_score", "n_faults"),
+    *("patience", "seen_score", "seen_facing", "n_faults"),
     # One step's scratch space.
-    *("stamp", "query", "n_links", "n_involved", "n_killed", "touched", "touchers"),
-    *("recording", "n_events", "overflowed"),
+    *("stamp", "query", "n_links", "n_involved", "n_killed", "n_shields", "touched", "touchers"),
+    # The class that is being updated, and the targets that are lined up for it.
+    *("turn", "lined", "n_lined"),
+    *("recording", "n_events", "beyond"),
+    # The rule that is running: its classes, the overlaps that it has caused, and its partners so far.
+    *("run", "acting", "against", "met", "n_joined", "partners"),
+)
+_BY_CLASS = (
+    "step",  # pixels, at this level's block size
+    "kin",  # its ancestors, itself and its descendants
+    "affected_by",  # the second parties of the rules that act on it
+    "meets",  # classes with a rule either way
+    "census",  # includes sprites killed in this tick
+    "resting_census",
+    "buckets",  # the size of the framework's hash table for it
+    "active",  # the classes that need updates, in their order
+    "newest",  # the head of its list of live sprites
 )
 
-MACHINE = np.dtype(
+MACHINE = record_of(
+    GAME_FIELDS,
+    "i8",
     [
         *((name, "i8") for name in _NUMBERS),
-        ("classes", CLASS, (MAX_CLASSES,)),
-        ("step", "i8", (MAX_CLASSES,)),  # pixels, at this level's block size
-        ("affected_by", "i8", (MAX_CLASSES,)),  # the second parties of the rules that act on a class
-        ("meets", "i8", (MAX_CLASSES,)),  # classes with a rule either way
-        ("census", "i8", (MAX_CLASSES,)),  # includes sprites killed in this tick
-        ("resting_census", "i8", (MAX_CLASSES,)),
+        ("parties", "i8", (2,)),  # the first and second sprite of the rule that is running
+        *((name, "i8", (MAX_CLASSES,)) for name in _BY_CLASS),
         ("class_start", "i8", (MAX_CLASSES + 1,)),  # resting slots are sorted by class
-        ("resource_class", "i8", (MAX_RESOURCES,)),
-        ("resource_cap", "i8", (MAX_RESOURCES,)),
-        ("endings", ENDING, (MAX_ENDINGS,)),
-        ("counted_twice", "i8", (MAX_ENDINGS,)),  # the classes that both names of a sum match
-        ("rules", RULE, (MAX_RULES,)),
+        ("classes", CLASS, (MAX_CLASSES,)),
+        ("resource_class", "i8", (MAX_COUNTERS,)),
+        ("resource_cap", "i8", (MAX_COUNTERS,)),
+        ("seen_stock", "i8", (MAX_COUNTERS,)),
         ("present", "i8", (MAX_SPRITES // 64,)),  # a bit for each resting slot
-        ("sprites", SPRITE, (MAX_SPRITES,)),
-        ("stock", "i4", (MAX_SPRITES, MAX_RESOURCES)),
+        ("endings", ENDING, (MAX_ENDINGS,)),
+        ("rules", RULE, (MAX_RULES,)),
+        ("starts", "i8", (MAX_RULES,)),  # each rule's first step
+        ("steps", STEP, (MAX_STEPS,)),
+        ("shields", "i8", (MAX_RULES,)),
+        ("timers", "i8", (MAX_TIMERS,)),  # tick << 16 | rule, the next to fire last
+        ("sprites", SPRITE, (MAX_SLOTS,)),
+        ("stock", "i8", (MAX_SLOTS * MAX_COUNTERS,)),  # n_counters for each slot
         ("cells", CELL, (MAX_CELLS,)),
         ("links", LINK, (MAX_LINKS,)),
-        ("involved", "i4", (MAX_SPRITES,)),
-        ("killed", "i4", (MAX_SPRITES,)),
-        ("firsts", "i8", (MAX_SPRITES,)),
-        ("seconds", "i8", (MAX_SPRITES,)),
-        ("found", "i4", (MAX_SPRITES,)),
-        ("hunters", "i4", (MAX_SPRITES,)),
-        ("makers", "i8", (MAX_SPRITES,)),  # for a newborn, its maker's place in the framework's order
-        ("seen_stock", "i8", (MAX_RESOURCES,)),
+        *((name, "i4", (MAX_SLOTS,)) for name in ("involved", "killed", "found", "joined")),
+        *((name, "i8", (MAX_SLOTS,)) for name in ("firsts", "seconds", "crowd")),
+        ("blocked", "u1", (MAX_CELLS,)),  # the cells that paths go round
+        ("path_starts", "i4", (MAX_CELLS,)),  # one more than the cell that a row of paths starts from
+        ("paths", "u1", (PATH_CELLS,)),  # the first step towards each cell
+        ("first_birth", "i4", (MAX_CELLS,)),
         ("faults", FAULT, (MAX_FAULTS,)),
         ("events", "i4", (MAX_EVENTS, 7)),
-        ("hints", HINT, (MAX_SPRITES,)),
+        ("hints", HINT, (MAX_SLOTS,)),
         ("births", BIRTH, (MAX_SPRITES,)),
     ],
-    align=True,
 )
 
 index_directly(MACHINE)
-
-# Columns of the hidden values that go with a Frame's sprites; the resource slots follow from STOCK.
-FACING, WAIT, COUNT, FLAGS, STOCK = range(5)
-HIDDEN_COLUMNS = STOCK + MAX_RESOURCES
-
-
-class _Machine(np.ndarray):
-    """A record's bytes, with its fields by name. Handing numba the record itself costs 40 µs a call."""
-
-    _numba_type_ = numba.from_dtype(MACHINE)
-    _record: np.void
-
-    def __getitem__(self, field: Any) -> Any:
-        return self._record[field]
-
-    def __setitem__(self, field: Any, value: Any) -> None:
-        self._record[field] = value
-
-    def __deepcopy__(self, _: object) -> Machine:
-        twin = new_machine()
-        np.copyto(twin.view(np.ndarray), self.view(np.ndarray))
-        return twin
-
-    def __repr__(self) -> str:
-        return "<machine>"
-
-    __str__ = __repr__
-
-
-typeof_impl.register(_Machine)(lambda machine, _: machine._numba_type_)
-
-
-def new_machine() -> Machine:
-    """An empty machine. Its pages take up memory only once they are used."""
-    from spritewise.rules.simulator.stepping import tick_code  # It imports this module.
-
-    records = np.zeros(1, MACHINE)
-    # numba remembers an array's type by its dtype and dimensions, so take some that no real array has.
-    machine = records.view(np.uint8).reshape((1,) * 10 + (-1,)).view(_Machine)
-    machine._record = records[0]
-    machine["tick_code"] = tick_code(machine)
-    return machine
+index_directly(SPRITE)

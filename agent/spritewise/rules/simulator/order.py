@@ -1,17 +1,18 @@
 """The order in which the framework visits sprites, where it shows in ids, events or play.
 
-It keeps each class in a hash table keyed by id.
+A *turn* is a number that sorts sprites in that order, and ends in the sprite's slot.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import MAX_CLASSES, Machine
+from spritewise.rules.simulator.layout import Machine
 
-SLOT = 0xFFFF
-"""The bits of a sort key that hold a sprite's slot."""
-_BUCKETS = 256
+SLOT_BITS = 15
+SLOT = (1 << SLOT_BITS) - 1
+FIRST_BUCKETS = 256
+"""2015 keeps each class in a hash table keyed by id, which doubles when it is three quarters full."""
 
 
 @kernel
@@ -29,25 +30,27 @@ def sort(keys: NDArray[np.int64], n: int) -> None:
 
 
 @kernel
-def place_in_class(m: Machine, i: int) -> int:
-    """A number of 33 bits that sorts the sprites of one class."""
+def turn_in_family(m: Machine, i: int) -> int:
+    """By class, and then by the sprite's place in its class."""
     s = m.sprites[i]
-    return (s.id & _BUCKETS - 1) << 20 | s.id & 0xFFFFF
+    place = (s.id & m.buckets[s.kind] - 1) << 19 | s.id & 0x7FFFF if m.files_by_row else s.id
+    return (m.classes[s.kind].rank << 33 | place) << SLOT_BITS | i
 
 
 @kernel
-def note_maker(m: Machine, newborn: int, maker: int) -> None:
-    """The avatar acts first, and then the classes from the last declared to the first."""
-    turn = 0 if maker == m.avatar else MAX_CLASSES - m.sprites[maker].kind
-    m.makers[newborn] = turn << 33 | place_in_class(m, maker)
+def band_at(m: Machine, y: int) -> int:
+    """The row that 2015 files a sprite under, which rounds towards 0 off the screen."""
+    return y * m.per_block >> 40 if y >= 0 else -(-y * m.per_block >> 40)
 
 
 @kernel
-def renumber_births(m: Machine, first: int) -> None:
-    """Give the sprites from slot ``first`` on the ids that they would have got in the framework."""
-    n = m.used - first
-    for k in range(n):
-        m.firsts[k] = m.makers[first + k] << 16 | first + k
-    sort(m.firsts, n)
-    for k in range(n):
-        m.sprites[m.firsts[k] & SLOT].id = m.next_id - n + k
+def filed_band(m: Machine, i: int) -> int:
+    """Sprites are filed when a rule starts to run."""
+    s = m.sprites[i]
+    return band_at(m, s.former if s.moved_in == m.run else s.y)
+
+
+@kernel
+def turn_in_rule(m: Machine, i: int) -> int:
+    band = min(max(filed_band(m, i) + 64, 0), 255) if m.files_by_row else 0
+    return band << 54 | turn_in_family(m, i)

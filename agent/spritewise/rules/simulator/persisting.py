@@ -7,9 +7,9 @@ one that no frame shows. So this changes the draws near each fault at random, an
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames.frame import ID, X, Y
+from spritewise.frames.frame import X, Y
 from spritewise.rules.simulator.chance import below
-from spritewise.rules.simulator.following import SOURCE, START, is_wrong, match_births, try_again
+from spritewise.rules.simulator.following import SOURCE, is_wrong, match_births, try_again
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import DREW_BIRTH, MAX_FAULTS, NONE, PLAYING, WON, Machine
 from spritewise.rules.simulator.scenes import Rows
@@ -41,24 +41,28 @@ def _faults(m: Machine, before: Rows, after: Rows, work: Rows, spare: int, keep:
         count = _fault(m, count, m.sprites[m.found[k]].x, m.sprites[m.found[k]].y, near, keep)
     if m.score != m.seen_score and not (m.outcome == WON and m.seen_score == 1 > m.score):
         count = _fault(m, count, 0, 0, _ANYWHERE, keep)
-    for slot in range(m.n_resources if m.outcome == PLAYING else 0):
+    for slot in range(m.n_resources + (m.health != NONE) if m.outcome == PLAYING and m.avatar != NONE else 0):
         if held(m, m.avatar, slot) != m.seen_stock[slot]:
             count = _fault(m, count, m.sprites[m.avatar].x, m.sprites[m.avatar].y, near, keep)
     return count
 
 
 @kernel
-def _redraw(m: Machine, before: Rows, work: Rows) -> None:
-    """From the best choices so far, change those of up to three sprites near one fault."""
+def _redraw(m: Machine) -> None:
+    """From the best choices so far, change those of up to three sprites near one fault.
+
+    Now and then they may be anywhere, since a hunter goes by where its target is in mid-tick.
+    """
     fault, n = m.faults[below(m, m.n_faults)], 0
-    for r in range(len(before)):
-        hint = m.hints[work[r, START]]
+    reach = _ANYWHERE if fault.reach >= 0 and below(m, 4) == 0 else fault.reach
+    for i in range(m.loaded):
+        hint = m.hints[i]
         hint.attempt, hint.flips = hint.best_attempt, hint.best_flips
-        if hint.drew and max(abs(before[r, X] - fault.x), abs(before[r, Y] - fault.y)) <= fault.reach:
-            m.hunters[n] = work[r, START]
+        if hint.drew and max(abs(hint.from_x - fault.x), abs(hint.from_y - fault.y)) <= reach:
+            m.joined[n] = i
             n += 1
     for _ in range(1 + below(m, 3) if n else 0):
-        hint = m.hints[m.hunters[below(m, n)]]
+        hint = m.hints[m.joined[below(m, n)]]
         hint.attempt = below(m, 1 << 16)
         hint.flips = below(m, 16) if hint.drew & DREW_BIRTH else 0
 
@@ -69,9 +73,9 @@ def persist(
 ) -> int:
     """Go on from ``guided_step``, which gave ``spare``, for up to ``m.patience`` steps. Gives the same.
 
-    ``m.seen_score`` and ``m.seen_stock`` must hold the later frame's score and resources.
+    ``m.seen_score`` and ``m.seen_stock`` must hold the later frame's score, resources and health.
     """
-    unborn, best = before[-1, ID] + 1 if len(before) else 0, _ANYWHERE
+    best = _ANYWHERE
     m.guided = 1
     for left in range(m.patience, -2, -1):
         count = _faults(m, before, after, work, spare, False)
@@ -79,13 +83,13 @@ def persist(
             break
         if count <= best:
             best = _faults(m, before, after, work, spare, True)
-            for r in range(len(before)):
-                hint = m.hints[work[r, START]]
+            for i in range(m.loaded):
+                hint = m.hints[i]
                 hint.best_attempt, hint.best_flips = hint.attempt, hint.flips
         if left == 0:
             m.faults[0].reach, m.n_faults = -1, 1  # Nothing is near, so the last step repeats the best.
-        _redraw(m, before, work)
+        _redraw(m)
         try_again(m, action, before, work, words)
-        spare = match_births(m, unborn, after, work)
+        spare = match_births(m, after, work)
     m.guided = 0
     return spare

@@ -9,8 +9,9 @@ from spritewise.frames import Action
 from spritewise.rules.simulator.chance import below
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.layout import PLAYING, Machine
+from spritewise.rules.simulator.scenes import is_unseen
 from spritewise.rules.simulator.snapshots import restore
-from spritewise.rules.simulator.stepping import step
+from spritewise.rules.simulator.tick import step
 from spritewise.rules.simulator.world import World
 
 DEPTH = 10
@@ -47,5 +48,5 @@ def _play_out(m: Machine, actions: Numbers, births: Numbers) -> int:
         step(m, actions[ticks])
         ticks += 1
         for i in range(m.resting, m.used):
-            births[m.sprites[i].kind] += m.sprites[i].id >= unborn
+            births[m.sprites[i].kind] += m.sprites[i].id >= unborn and not is_unseen(m, i)
     return ticks

@@ -1,28 +1,25 @@
-"""Moves a state between a machine and rows of sprites: a Frame's, with their hidden values beside them."""
+"""Moves a state between a machine and rows: a Frame's sprites, or the hidden values that go with them.
+
+A row of hidden values is a sprite's whole state: the fields of ``state.py``, and then its counters.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames.frame import CATEGORY, CLASS, ID, Category, X, Y
-from spritewise.rules.simulator.grid import column_at, row_at
+from spritewise.frames import frame
+from spritewise.rules.simulator.cells import column_at, row_at
 from spritewise.rules.simulator.kernel import entry, kernel
-from spritewise.rules.simulator.layout import (
-    COUNT,
-    FACING,
-    FIRED,
-    FLAGS,
-    HOLDS,
-    LASTING,
-    NONE,
-    PLAYING,
-    STOCK,
-    WAIT,
-    Machine,
-)
-from spritewise.rules.simulator.sprites import is_present, starting_flags, toggle_resting
+from spritewise.rules.simulator.layout import NONE, PLAYING, Machine
+from spritewise.rules.simulator.order import FIRST_BUCKETS
+from spritewise.rules.simulator.sprites import held, is_present, toggle_resting
+from spritewise.rules.simulator.state import DEAD, FACING, FIRED, FLAGS, HOLDS, ID, KIND, STOCK, X, Y
+from spritewise.rules.simulator.timers import start_clocks
 
 Rows = NDArray[np.int32]
-_FROM_AVATAR = int(Category.FROM_AVATAR)
+"""Sprites as in a Frame."""
+Values = NDArray[np.int64]
+"""Hidden values, with at least ``STOCK + n_counters`` columns."""
+_FROM_AVATAR = int(frame.Category.FROM_AVATAR)
 
 
 @entry
@@ -36,32 +33,41 @@ def set_board(m: Machine, block: int, columns: int, rows: int) -> None:
 
 
 @kernel
-def guess_hidden(m: Machine, rows: Rows, hidden: Rows, r: int) -> None:
-    """Give row ``r`` the hidden values of a sprite that was just created."""
-    kind = rows[r, CLASS]
-    hidden[r, FACING], hidden[r, WAIT], hidden[r, COUNT] = m.classes[kind].facing, 0, 0
-    hidden[r, FLAGS] = starting_flags(m, kind) | FIRED * (rows[r, CATEGORY] == _FROM_AVATAR)
+def guess_hidden(m: Machine, rows: Rows, r: int, hidden: Values, at: int) -> None:
+    """Write at ``hidden[at]`` the values that the sprite of row ``r`` has if it was just created."""
+    traits = m.classes[rows[r, frame.CLASS]]
+    for column in range(STOCK + m.n_counters):
+        hidden[at, column] = 0
+    hidden[at, ID], hidden[at, KIND] = rows[r, frame.ID], rows[r, frame.CLASS]
+    hidden[at, X], hidden[at, Y], hidden[at, FACING] = rows[r, frame.X], rows[r, frame.Y], traits.facing
+    hidden[at, FLAGS] = traits.first_flags | FIRED * (rows[r, frame.CATEGORY] == _FROM_AVATAR)
+    if traits.peak_health:
+        hidden[at, FLAGS] |= HOLDS
+        hidden[at, STOCK + m.health], hidden[at, STOCK + m.peak] = traits.health, traits.peak_health
 
 
 @entry
-def starting_hidden(m: Machine, rows: Rows, hidden: Rows) -> None:
+def starting_hidden(m: Machine, rows: Rows, hidden: Values) -> None:
     for r in range(len(rows)):
-        guess_hidden(m, rows, hidden, r)
+        guess_hidden(m, rows, r, hidden, r)
 
 
 @kernel
-def read_hidden(m: Machine, i: int, hidden: Rows, r: int) -> None:
-    s = m.sprites[i]
-    hidden[r, FACING], hidden[r, WAIT], hidden[r, COUNT] = s.facing, s.wait, s.count
-    hidden[r, FLAGS] = s.flags & LASTING
-    for slot in range(m.n_resources if s.flags & HOLDS else 0):
-        hidden[r, STOCK + slot] = m.stock[i, slot]
+def read_hidden(m: Machine, i: int, hidden: Values, at: int) -> None:
+    for field in range(STOCK):
+        hidden[at, field] = m.sprites[i].values[field]
+    for slot in range(m.n_counters):
+        hidden[at, STOCK + slot] = held(m, i, slot)
 
 
 @kernel
-def _resting_cell(m: Machine, rows: Rows, r: int) -> int:
-    """The cell that row ``r`` can rest in, or NONE: it must fill it, and meet no rule there."""
-    kind, x, y = rows[r, CLASS], rows[r, X], rows[r, Y]
+def is_unseen(m: Machine, i: int) -> bool:
+    return m.unseen >> m.sprites[i].kind & 1 != 0 or m.sprites[i].flags & DEAD != 0
+
+
+@kernel
+def _resting_cell(m: Machine, kind: int, x: int, y: int) -> int:
+    """The cell that a sprite can rest in, or NONE: it must fill it, and meet no rule there."""
     column, row = column_at(m, x), row_at(m, y)
     if not m.classes[kind].inert or x != column * m.block or y != row * m.block:
         return NONE
@@ -70,17 +76,20 @@ def _resting_cell(m: Machine, rows: Rows, r: int) -> int:
 
 
 @entry
-def load_scene(m: Machine, rows: Rows, hidden: Rows, tick: int) -> None:
-    """Replace the state, with a score of 0. At most MAX_SPRITES rows, of classes that the tables have."""
+def load_scene(m: Machine, hidden: Values, count: int, tick: int) -> None:
+    """Replace the state by the first ``count`` rows, with a score of 0 and the timers of a level's start.
+
+    There are at most MAX_SPRITES of them, of classes that the tables have.
+    """
     for cell in range(m.columns * m.rows):
         m.cells[cell].resting_classes, m.cells[cell].first_resting = 0, NONE
     for kind in range(m.n_classes):
         m.census[kind] = m.resting_census[kind] = 0
-    for r in range(len(rows)):
-        cell = m.found[r] = _resting_cell(m, rows, r)
+    for r in range(count):
+        cell = m.found[r] = _resting_cell(m, hidden[r, KIND], hidden[r, X], hidden[r, Y])
         if cell != NONE:
-            m.cells[cell].resting_classes |= 1 << rows[r, CLASS]
-            m.census[rows[r, CLASS]] += 1
+            m.cells[cell].resting_classes |= 1 << hidden[r, KIND]
+            m.census[hidden[r, KIND]] += 1
     m.class_start[0] = 0
     for kind in range(m.n_classes):
         m.class_start[kind + 1] = m.class_start[kind] + m.census[kind]
@@ -88,38 +97,48 @@ def load_scene(m: Machine, rows: Rows, hidden: Rows, tick: int) -> None:
     m.used = m.resting = m.class_start[m.n_classes]
     for w in range(m.resting + 63 >> 6):
         m.present[w] = 0
-    m.tick, m.score, m.outcome, m.avatar, m.resting_hash, m.next_id = tick, 0, PLAYING, NONE, 0, 0
-    for r in range(len(rows)):
-        kind, cell = rows[r, CLASS], m.found[r]
+    m.tick, m.outcome, m.avatar, m.loaded = tick, PLAYING, NONE, count
+    m.score = m.resting_hash = m.n_present = m.next_id = m.any_dead = m.vetoed = 0
+    start_clocks(m)
+    for r in range(count):
+        kind, cell = hidden[r, KIND], m.found[r]
         i = m.used if cell == NONE else m.class_start[kind] + m.resting_census[kind]
         s = m.sprites[i]
-        s.id, s.kind, s.row, s.touching = rows[r, ID], kind, r, 0
-        s.x = s.last_x = rows[r, X]
-        s.y = s.last_y = rows[r, Y]
-        s.facing, s.wait, s.count = hidden[r, FACING], hidden[r, WAIT], hidden[r, COUNT]
-        s.flags = hidden[r, FLAGS]
-        for slot in range(m.n_resources if s.flags & HOLDS else 0):
-            m.stock[i, slot] = hidden[r, STOCK + slot]
+        for field in range(STOCK):
+            s.values[field] = hidden[r, field]
+        for slot in range(m.n_counters if s.flags & HOLDS else 0):
+            m.stock[i * m.n_counters + slot] = hidden[r, STOCK + slot]
+        s.last_x, s.last_y, s.row, s.touching, s.marks, s.moved_in = s.x, s.y, r, 0, 0, NONE
         m.next_id = max(m.next_id, s.id + 1)
+        m.any_dead |= s.flags & DEAD != 0
         if cell == NONE:
             m.used += 1
             m.census[kind] += 1
-            if m.avatar_classes >> kind & 1:
+            if m.avatar_classes >> kind & 1 and not s.flags & DEAD:
                 m.avatar = i
         else:
             s.next, m.cells[cell].first_resting = m.cells[cell].first_resting, i
             toggle_resting(m, i)
+    for kind in range(m.n_classes):
+        m.buckets[kind] = FIRST_BUCKETS
+        while 4 * m.census[kind] >= 3 * m.buckets[kind]:
+            m.buckets[kind] *= 2
 
 
 @entry
 def read_scene(m: Machine, rows: Rows) -> int:
-    """Write the sprites, in no order, into ``m.used`` rows at most. Gives their number."""
+    """Write the sprites that a Frame shows, in no order, into ``m.used`` rows at most. Gives their number."""
     n = 0
     for i in range(m.used):
-        if i >= m.resting or is_present(m, i):
+        if (i >= m.resting or is_present(m, i)) and not is_unseen(m, i):
             s = m.sprites[i]
             category = m.classes[s.kind].category
-            rows[n, ID], rows[n, CLASS], rows[n, X], rows[n, Y] = s.id, s.kind, s.x, s.y
-            rows[n, CATEGORY] = min(category, _FROM_AVATAR) if s.flags & FIRED else category
+            rows[n, frame.ID], rows[n, frame.CLASS], rows[n, frame.X], rows[n, frame.Y] = (
+                s.id,
+                s.kind,
+                s.x,
+                s.y,
+            )
+            rows[n, frame.CATEGORY] = min(category, _FROM_AVATAR) if s.flags & FIRED else category
             n += 1
     return n

@@ -1,34 +1,51 @@
-"""The sprite table: counting, finding, creating, killing and removing sprites, and their resources."""
+"""The sprite table: counting, finding, creating, killing and removing sprites, and their counters."""
 
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+import numpy as np
 
-from spritewise.rules.simulator.chance import mix, seen_birth
-from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import (
-    FLY,
+from spritewise.rules.ontology.editions import MOST_SPRITES
+from spritewise.rules.ontology.primitives import ANY_DIRECTION, NOWHERE
+from spritewise.rules.simulator.chance import choose_direction, mix, seen_birth
+from spritewise.rules.simulator.kernel import kernel, lowest_bit
+from spritewise.rules.simulator.layout import KILLED, NONE, SPENT, Beyond, Machine
+from spritewise.rules.simulator.order import sort, turn_in_family
+from spritewise.rules.simulator.state import (
+    AIMED,
+    DEAD,
     FRESH,
     HOLDS,
-    KILLED,
-    MAX_SPRITES,
-    NONE,
-    STRAIGHT,
+    STOCK,
     UNDRAWN,
-    VEER,
-    Machine,
+    hashed_bits,
+    pack_sprite,
 )
 
-
-@kernel
-def highest_class(classes: int) -> int:
-    return 63 - leading_zeros(classes)
+_HASHED, _HASHED_FACELESS = hashed_bits(), hashed_bits("facing")
 
 
 @kernel
 def population(m: Machine, classes: int) -> int:
     total = 0
     while classes:
-        total += m.census[trailing_zeros(classes)]
+        total += m.census[lowest_bit(classes)]
         classes &= classes - 1
+    return total
+
+
+@kernel
+def living(m: Machine, classes: int) -> int:
+    """The population without dead avatars."""
+    total = population(m, classes)
+    for i in range(m.resting, m.used if m.any_dead else 0):
+        total -= classes >> m.sprites[i].kind & (m.sprites[i].flags & DEAD != 0)
+    return total
+
+
+@kernel
+def variety(m: Machine, classes: int) -> int:
+    """How many of the classes have sprites."""
+    total = 0
+    for kind in range(m.n_classes):
+        total += classes >> kind & (m.census[kind] > 0)
     return total
 
 
@@ -44,7 +61,7 @@ def gather(m: Machine, classes: int) -> int:
     n = live = 0
     left = classes
     while left:
-        kind = trailing_zeros(left)
+        kind = lowest_bit(left)
         left &= left - 1
         live += m.census[kind] - m.resting_census[kind]
         for i in range(m.class_start[kind], m.class_start[kind + 1]):
@@ -62,63 +79,121 @@ def gather(m: Machine, classes: int) -> int:
 
 
 @kernel
-def held(m: Machine, i: int, resource: int) -> int:
-    return m.stock[i, resource] if resource != NONE and m.sprites[i].flags & HOLDS else 0
+def gather_in_order(m: Machine, classes: int, turns: np.ndarray) -> int:
+    """List the turns of the sprites of ``classes``, and give their number."""
+    n = gather(m, classes)
+    for k in range(n):
+        turns[k] = turn_in_family(m, m.found[k])
+    sort(turns, n)
+    return n
 
 
 @kernel
-def set_held(m: Machine, i: int, resource: int, amount: int) -> None:
+def held(m: Machine, i: int, counter: int) -> int:
+    return m.stock[i * m.n_counters + counter] if m.sprites[i].flags & HOLDS and counter != NONE else 0
+
+
+@kernel
+def set_held(m: Machine, i: int, counter: int, amount: int) -> None:
     if not m.sprites[i].flags & HOLDS:
         m.sprites[i].flags |= HOLDS
-        for slot in range(m.n_resources):
-            m.stock[i, slot] = 0
-    m.stock[i, resource] = amount
+        for slot in range(m.n_counters):
+            m.stock[i * m.n_counters + slot] = 0
+    m.stock[i * m.n_counters + counter] = amount
 
 
 @kernel
-def copy_stock(m: Machine, source: int, target: int) -> None:
-    if m.sprites[source].flags & HOLDS:
-        m.sprites[target].flags |= HOLDS
-        for slot in range(m.n_resources):
-            m.stock[target, slot] = m.stock[source, slot]
+def copy_sprite(m: Machine, source: int, target: int) -> None:
+    m.sprites[target] = m.sprites[source]
+    for slot in range(m.n_counters if m.sprites[source].flags & HOLDS else 0):
+        m.stock[target * m.n_counters + slot] = m.stock[source * m.n_counters + slot]
+
+
+@kernel
+def speed_of(m: Machine, i: int) -> float:
+    """Cells a step. A speed that a rule has set is kept as the bits of its negative, which are never 0."""
+    bits = held(m, i, m.pace)
+    return -np.int64(bits).view(np.float64) if bits else m.classes[m.sprites[i].kind].speed
+
+
+@kernel
+def set_speed(m: Machine, i: int, speed: float) -> None:
+    set_held(m, i, m.pace, np.float64(-abs(speed)).view(np.int64))  # type: ignore[arg-type]
+
+
+@kernel
+def is_oriented(m: Machine, i: int) -> bool:
+    return m.classes[m.sprites[i].kind].oriented != 0 or m.sprites[i].flags & AIMED != 0
+
+
+@kernel
+def facing_of(m: Machine, i: int) -> int:
+    """The facing, drawn now if that has been put off."""
+    s = m.sprites[i]
+    if s.flags & UNDRAWN:
+        if s.flags & FRESH and m.classes[s.kind].drawn:
+            m.beyond = Beyond.SLANTED  # The framework has it facing up and left until its first update.
+        s.flags &= ~UNDRAWN
+        s.facing = choose_direction(m, i, ANY_DIRECTION)
+    return s.facing
+
+
+@kernel
+def face(m: Machine, i: int, facing: int) -> None:
+    m.sprites[i].facing = facing
+    m.sprites[i].flags &= ~UNDRAWN
+
+
+@kernel
+def is_aimless(m: Machine, i: int) -> bool:
+    return m.sprites[i].facing == NOWHERE and not m.sprites[i].flags & UNDRAWN
 
 
 @kernel
 def fingerprint(m: Machine, i: int) -> int:
     """A hash of all that can affect the sprite's future. Its id cannot."""
     s = m.sprites[i]
-    hidden = s.kind | s.facing << 6 | (s.flags & (FRESH | UNDRAWN)) << 9 | s.wait << 11 | s.count << 23
-    value = (hidden << 28) + s.x * 16411 + s.y
-    if s.flags & HOLDS:
-        for slot in range(m.n_resources):
-            value += m.stock[i, slot] * mix(slot + 1)
+    low, high = pack_sprite(s.values)
+    faced = m.faced >> s.kind & 1 or s.flags & AIMED
+    value = mix(low & (_HASHED[0] if faced else _HASHED_FACELESS[0])) + (
+        high & (_HASHED[1] if faced else _HASHED_FACELESS[1])
+    )
+    for slot in range(m.n_counters if s.flags & HOLDS else 0):
+        amount = m.stock[i * m.n_counters + slot]
+        value += (amount ^ amount >> 32) * mix(slot + 1)
     return mix(value)
 
 
 @kernel
-def starting_flags(m: Machine, kind: int) -> int:
-    traits = m.classes[kind]
-    pauses = traits.drive == STRAIGHT or traits.drive == VEER or traits.drive >= FLY
-    return FRESH * pauses | UNDRAWN * traits.drawn
+def enrol(m: Machine, kind: int) -> None:
+    m.census[kind] += 1
+    if 4 * m.census[kind] >= 3 * m.buckets[kind]:
+        m.buckets[kind] *= 2
 
 
 @kernel
-def create(m: Machine, kind: int, x: int, y: int) -> int:
-    """Add a live sprite and give its slot, or NONE if a singleton or a full table forbids it."""
-    if kind == NONE or population(m, m.classes[kind].family):
+def create(m: Machine, kind: int, x: int, y: int, forced: bool) -> int:
+    """Add a live sprite and give its slot, or NONE if a singleton or the framework's limit forbids it."""
+    if kind == NONE or (not forced and population(m, m.classes[kind].family)):
         return NONE
-    if m.used == MAX_SPRITES:
-        m.overflowed = 1
+    if m.used - m.resting + m.n_present + m.scenery >= MOST_SPRITES:
+        if m.stops_at_faults:
+            m.beyond = Beyond.CROWDED
         return NONE
     i = m.used
-    s = m.sprites[i]
-    s.id, s.kind, s.facing, s.flags = m.next_id, kind, m.classes[kind].facing, starting_flags(m, kind)
+    s, traits = m.sprites[i], m.classes[kind]
+    for field in range(STOCK):
+        s.values[field] = 0
+    s.id, s.kind, s.facing, s.flags = m.next_id, kind, traits.facing, traits.first_flags
     s.x = s.last_x = x
     s.y = s.last_y = y
-    s.wait = s.count = s.touching = 0
+    s.touching, s.marks, s.row, s.moved_in = 0, SPENT * traits.once, NONE, NONE
+    if traits.peak_health:
+        set_held(m, i, m.health, traits.health)
+        set_held(m, i, m.peak, traits.peak_health)
     m.used += 1
     m.next_id += 1
-    m.census[kind] += 1
+    enrol(m, kind)
     if m.guided:
         hint = m.hints[i]
         hint.x, hint.y, hint.owner, hint.digits, hint.bits = x, y, i, 0, 0
@@ -130,12 +205,21 @@ def create(m: Machine, kind: int, x: int, y: int) -> int:
 
 
 @kernel
-def kill(m: Machine, i: int) -> None:
+def discard(m: Machine, i: int) -> None:
     """Mark a sprite for removal at the end of the tick."""
-    if not m.sprites[i].flags & KILLED:
-        m.sprites[i].flags |= KILLED
+    if not m.sprites[i].marks & KILLED:
+        m.sprites[i].marks |= KILLED
         m.killed[m.n_killed] = i
         m.n_killed += 1
+
+
+@kernel
+def kill(m: Machine, i: int) -> None:
+    if m.keeps_dead_avatar and m.avatar_classes >> m.sprites[i].kind & 1:
+        m.sprites[i].flags |= DEAD
+        m.any_dead = 1
+    else:
+        discard(m, i)
 
 
 @kernel
@@ -145,6 +229,7 @@ def toggle_resting(m: Machine, i: int) -> None:
     m.present[i >> 6] ^= 1 << (i & 63)
     m.census[m.sprites[i].kind] += change
     m.resting_census[m.sprites[i].kind] += change
+    m.n_present += change
     m.resting_hash += change * fingerprint(m, i)
 
 
@@ -156,18 +241,17 @@ def remove_killed(m: Machine) -> None:
         if i >= m.resting:
             gap = min(gap, i)
         else:
-            m.sprites[i].flags &= ~KILLED
+            m.sprites[i].marks = 0
             if is_present(m, i):
                 toggle_resting(m, i)
     m.n_killed = 0
     for i in range(gap, m.used):
-        dead = m.sprites[i].flags & KILLED
+        dead = m.sprites[i].marks & KILLED
         if m.avatar == i:
             m.avatar = NONE if dead else gap
         if dead:
             m.census[m.sprites[i].kind] -= 1
         else:
-            m.sprites[gap] = m.sprites[i]
-            copy_stock(m, i, gap)
+            copy_sprite(m, i, gap)
             gap += 1
     m.used = gap

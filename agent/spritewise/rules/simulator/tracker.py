@@ -1,11 +1,14 @@
 """Follows a real game under some rules, keeping the values that Frames do not show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.errors import SpritewiseError
 from spritewise.frames import Frame, Outcome, Transition
+from spritewise.frames.frame import ID
+from spritewise.rules.model import Level
 from spritewise.rules.simulator.following import (
     SOURCE,
     WORK_COLUMNS,
@@ -14,11 +17,11 @@ from spritewise.rules.simulator.following import (
     is_wrong,
 )
 from spritewise.rules.simulator.kernel import entry
-from spritewise.rules.simulator.layout import HIDDEN_COLUMNS, NONE, Machine
+from spritewise.rules.simulator.layout import MAX_SPRITES, NONE, Machine
 from spritewise.rules.simulator.persisting import persist
 from spritewise.rules.simulator.scenes import Rows
 from spritewise.rules.simulator.snapshots import snapshot_size
-from spritewise.rules.simulator.world import World
+from spritewise.rules.simulator.world import FACINGS, World
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Verdict:
     false_births: int
     score_right: bool
     avatar_right: bool
-    """Its facing and resources."""
+    """Its facing, speed, resources and health."""
     outcome_right: bool
 
     @property
@@ -44,12 +47,17 @@ class Verdict:
 class Tracker:
     """Keeps ``hidden`` in step with the newest Frame. It uses the world's machine as it pleases."""
 
-    def __init__(self, world: World, frame: Frame, patience: int = 0) -> None:
-        """``patience`` is how many more steps to try on a transition that the likeliest draws miss."""
+    def __init__(self, world: World, frame: Frame, patience: int = 0, level: Level | None = None) -> None:
+        """``patience`` is how many more steps to try on a transition that the likeliest draws miss.
+
+        Hidden sprites are known only if ``frame`` is the first of a ``level`` that is given.
+        """
         self.world = world
         self.patience = patience
         self.frame = frame
-        self.hidden = world.starting_hidden(frame)
+        self.hidden = world.start(level) if level else world.starting_hidden(frame)
+        if level and not np.array_equal(world.frame().sprites, frame.sprites):
+            raise SpritewiseError("The frame is not the first of that level.")
 
     def load(self) -> World:
         """Put the world into the tracked state."""
@@ -63,19 +71,28 @@ class Tracker:
         machine = world.machine
         work = np.empty((max(len(before), len(after.sprites)), WORK_COLUMNS), np.int32)
         words = np.empty(snapshot_size(machine), np.int64)
+        machine["seen_facing"] = FACINGS.get(after.facing, 0)
         false_births = guided_step(machine, int(transition.action), before, after.sprites, work, words)
         if self.patience:
-            resources = machine["resource_class"][: machine["n_resources"]].tolist()
-            machine["seen_stock"][: len(resources)] = [after.resources.get(kind, 0) for kind in resources]
+            for slot, amount in world.counters_shown(after).items():
+                machine["seen_stock"][slot] = amount
             machine["patience"], machine["seen_score"] = self.patience, round(after.score)
             false_births = persist(
                 machine, int(transition.action), before, after.sprites, work, words, false_births
             )
         wrong = np.empty(len(before), np.bool_)
         _mark_wrong(machine, after.sprites, work, wrong)
-        carried = np.zeros((len(after.sprites), HIDDEN_COLUMNS), np.int32)
-        carry_hidden(machine, before, after.sprites, work, self.hidden, carried)
-        self.frame, self.hidden = after, carried
+        values = self.hidden.sprites
+        carried = np.empty((len(after.sprites) + machine["used"], values.shape[1]), np.int64)
+        count = min(carry_hidden(machine, before, after.sprites, work, values, carried), MAX_SPRITES)
+        next_id = max(machine["next_id"], after.sprites[:, ID].max(initial=-1) + 1)
+        self.frame = after
+        self.hidden = replace(
+            self.hidden,
+            sprites=carried[:count],
+            timers=machine["timers"][: machine["n_timers"]].copy(),
+            numbers=self.hidden.numbers | {"next_id": int(next_id), "vetoed": int(machine["vetoed"])},
+        )
         new = work[len(after.sprites) - machine["n_births"] : len(after.sprites), SOURCE]
         rewritten = after.outcome is Outcome.WON and after.score == 1 and machine["score"] <= 0
         return Verdict(
@@ -83,7 +100,8 @@ class Tracker:
             missed_births=int((new == NONE).sum()),
             false_births=false_births,
             score_right=bool(rewritten or machine["score"] == after.score),
-            avatar_right=after.over or world.avatar_values() == (after.facing, dict(after.resources)),
+            avatar_right=after.over
+            or all(getattr(after, name) == value for name, value in world.avatar_values().items()),
             outcome_right=bool(machine["outcome"] == after.outcome),
         )
 

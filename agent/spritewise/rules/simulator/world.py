@@ -1,46 +1,82 @@
 """A machine behind a plain, checked interface."""
 
+from dataclasses import dataclass, field, replace
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Outcome
-from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X
+from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y
 from spritewise.rules.model import Level, Rules
-from spritewise.rules.simulator import layout
-from spritewise.rules.simulator.layout import NONE
-from spritewise.rules.simulator.scenes import Rows, load_scene, read_scene, set_board, starting_hidden
-from spritewise.rules.simulator.stepping import step
-from spritewise.rules.simulator.tables import Tables
+from spritewise.rules.ontology.primitives import LEFT, RIGHT, USE
+from spritewise.rules.simulator import layout, state
+from spritewise.rules.simulator.layout import NONE, Beyond
+from spritewise.rules.simulator.program import Program
+from spritewise.rules.simulator.scenes import Values, load_scene, read_scene, set_board, starting_hidden
+from spritewise.rules.simulator.tick import new_machine, step
 
-_FACINGS = {action.step: int(action) for action in Action if action is not Action.USE}
-_MOVES = (Action.UP, Action.LEFT, Action.DOWN, Action.RIGHT)
+FACINGS = {action.step: int(action) for action in Action if action is not Action.USE}
+_BEYOND = {
+    Beyond.CROWDED: "has more sprites or timers at once than can be held",
+    Beyond.SLANTED: "turns a sprite to face at a slant",
+    Beyond.UNDRIVEN: "moves a sprite whose class has subclasses, which GVG-AI never updates",
+    Beyond.BROKEN: "does what makes GVG-AI crash or give up, such as removing the avatar with killSecond",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Hidden:
+    """All of a state that its Frame does not show."""
+
+    sprites: Values
+    """A row for each of the frame's sprites, in its order, and then for each that is in no frame."""
+    timers: NDArray[np.int64] | None = None
+    """None for those of a level's start."""
+    numbers: dict[str, int] = field(default_factory=dict)
+    """Fields of the machine."""
+    blocked: NDArray[np.bool_] | None = None
+    """By cell, what paths go round. None if no class finds paths."""
 
 
 class World:
     """One state of a game under some rules. Compiled code works on ``machine`` directly."""
 
     def __init__(self, rules: Rules, seed: int = 0) -> None:
-        self.machine = layout.new_machine()
+        self.machine = new_machine()
         self._last_action = Action.NIL
+        self._blocked: NDArray[np.bool_] | None = None
         self.set_rules(rules)
         self.seed(seed)
 
     def set_rules(self, rules: Rules) -> None:
         """Change the rules. ``start`` or ``load`` must follow."""
-        self.tables = Tables(rules)
-        self.tables.write(self.machine)
+        self.program = Program(rules)
+        self.program.write(self.machine)
         self.rules = rules
 
     def seed(self, seed: int) -> None:
         self.machine["random"] = np.random.default_rng(seed % 2**64).integers(2**63)
 
-    def start(self, level: Level) -> None:
-        """Go to the first frame of a level."""
+    def start(self, level: Level) -> Hidden:
+        """Go to the first frame of a level. Gives its hidden values, the hidden sprites among them."""
         block = level.block(self.rules)
         placed = np.array(self._placeable(level), np.int32).reshape(-1, 3)
         rows = np.zeros((len(placed), SPRITE_COLUMNS), np.int32)
         rows[:, ID], rows[:, CLASS], rows[:, X:] = np.arange(len(placed)), placed[:, 0], placed[:, 1:] * block
-        self.load(Frame(0, block, level.columns, level.rows, rows))
+        frame = Frame(0, block, level.columns, level.rows, rows)
+        self.check(frame)
+        bits = 1 << rows[:, CLASS].astype(np.int64)
+        seen, scenery = bits & self.machine["unseen"] == 0, bits & self.program.scenery() != 0
+        frame = replace(frame, sprites=rows[seen])
+        hidden = replace(
+            self.starting_hidden(frame),
+            sprites=self._newborn(np.concatenate([frame.sprites, rows[~seen & ~scenery]])),
+        )
+        hidden.numbers.update(next_id=len(rows), scenery=int(scenery.sum()))
+        self.load(frame, hidden)
+        return hidden
 
     def _placeable(self, level: Level) -> list[tuple[int, int, int]]:
         """Of a singleton's family, a level places only the first."""
@@ -52,30 +88,60 @@ class World:
                 classes |= 1 << sprite[0]
         return placed
 
-    def starting_hidden(self, frame: Frame) -> Rows:
-        """The hidden values of a frame in which every sprite is new: shape (n, HIDDEN_COLUMNS)."""
-        self.check(frame)
-        hidden = np.zeros((len(frame.sprites), layout.HIDDEN_COLUMNS), np.int32)
-        starting_hidden(self.machine, frame.sprites, hidden)
-        return hidden
+    def _newborn(self, rows: NDArray[np.int32]) -> Values:
+        values = np.empty((len(rows), state.STOCK + self.machine["n_counters"]), np.int64)
+        starting_hidden(self.machine, rows, values)
+        return values
 
-    def load(self, frame: Frame, hidden: Rows | None = None) -> None:
-        """Go to the state that ``frame`` shows. The avatar's facing and resources come from the frame."""
+    def starting_hidden(self, frame: Frame) -> Hidden:
+        """The hidden values of a level's first frame, if the level has no hidden sprites."""
         self.check(frame)
-        hidden = self.starting_hidden(frame) if hidden is None else hidden
-        if hidden.shape != (len(frame.sprites), layout.HIDDEN_COLUMNS):
+        hidden = Hidden(self._newborn(frame.sprites))
+        if not self.rules.obstacles:
+            return hidden
+        blocking = np.isin(
+            frame.sprites[:, CLASS], [self.program.numbers.get(name, NONE) for name in self.rules.obstacles]
+        )
+        cells = (frame.sprites[blocking, X:] // frame.block).clip(0, (frame.columns - 1, frame.rows - 1))
+        blocked = np.bincount(cells @ (1, frame.columns), minlength=frame.columns * frame.rows) > 0
+        # With just these actions, the framework's paths go only left and right.
+        actions = self.machine["classes"]["actions"][frame.sprites[:, CLASS]]
+        sideways = (actions == 1 << LEFT | 1 << RIGHT | 1 << USE).any()
+        return replace(hidden, blocked=blocked, numbers={"sideways": int(sideways)})
+
+    def load(self, frame: Frame, hidden: Hidden | None = None) -> None:
+        """Go to the state that ``frame`` shows. That decides the avatar's facing, resources and health."""
+        self.check(frame)
+        hidden = hidden or self.starting_hidden(frame)
+        machine, values = self.machine, hidden.sprites.copy()
+        fits = values.shape[1] >= state.STOCK + machine["n_counters"] and len(values) <= layout.MAX_SPRITES
+        if not fits or not np.array_equal(values[: len(frame.sprites), state.KIND], frame.sprites[:, CLASS]):
             raise ValueError("The hidden values belong to another frame.")
-        machine = self.machine
+        values[: len(frame.sprites), [state.ID, state.X, state.Y]] = frame.sprites[:, [ID, X, Y]]
         set_board(machine, frame.block, frame.columns, frame.rows)
-        load_scene(machine, frame.sprites, hidden, frame.tick)
-        machine["score"], machine["outcome"], machine["n_events"] = round(frame.score), frame.outcome, 0
+        load_scene(machine, values, len(values), frame.tick)
+        machine["score"], machine["outcome"] = round(frame.score), frame.outcome
+        machine["n_events"] = machine["scenery"] = 0
+        for name, number in hidden.numbers.items():
+            machine[name] = number
+        if hidden.timers is not None:
+            machine["n_timers"], machine["timers"][: len(hidden.timers)] = len(hidden.timers), hidden.timers
+        if hidden.blocked is not None and hidden.blocked is not self._blocked:
+            self._blocked = machine["blocked"][: len(hidden.blocked)] = hidden.blocked
+            machine["path_starts"][:] = 0
         self._last_action = frame.last_action
-        if (slot := machine["avatar"]) != NONE:
-            avatar = machine["sprites"][slot]
-            avatar["facing"] = _FACINGS.get(frame.facing) or avatar["facing"]
-            avatar["flags"] |= layout.HOLDS
-            held = machine["resource_class"][: machine["n_resources"]].tolist()
-            machine["stock"][slot, : len(held)] = [frame.resources.get(kind, 0) for kind in held]
+        if machine["avatar"] != NONE:
+            avatar, stock = machine["sprites"][machine["avatar"]], self._avatar_stock()
+            avatar["facing"] = FACINGS.get(frame.facing) or avatar["facing"]
+            for slot, amount in self.counters_shown(frame).items():
+                stock[slot] = amount
+
+    def counters_shown(self, frame: Frame) -> dict[int, int]:
+        """By slot, the counters of the avatar that a frame shows."""
+        shown = {slot: frame.resources.get(kind, 0) for slot, kind in enumerate(self.program.resources)}
+        if frame.health_limit and self.machine["health"] != NONE:
+            shown |= {self.machine["health"]: frame.health, self.machine["peak"]: frame.max_health}
+        return shown
 
     def check(self, frame: Frame) -> None:
         """Refuse a frame that the machine cannot hold."""
@@ -91,20 +157,23 @@ class World:
         machine = self.machine
         if machine["outcome"] != layout.PLAYING or machine["avatar"] == NONE:
             return ()
-        sprite = self.rules.classes[machine["sprites"][machine["avatar"]]["kind"]]
-        name = sprite.behaviour.name if sprite.behaviour else ""
-        moves = (Action.LEFT, Action.RIGHT) if name == "FLAK_AVATAR" else _MOVES
-        return (*moves, Action.USE) if name in ("FLAK_AVATAR", "SHOOT_AVATAR") else moves
+        available = self.program.traits[machine["sprites"][machine["avatar"]]["kind"]].actions
+        return tuple(action for action in Action if available >> action & 1)
 
     def step(self, action: Action) -> None:
-        """Play one tick. An action that is not available is NIL."""
+        """Play one tick. An action that is not available is NIL. See ``unfaithful`` afterwards."""
         machine = self.machine
         if machine["outcome"] != layout.PLAYING:
             raise SpritewiseError("The game is over.")
         self._last_action = action if action in self.actions() else Action.NIL
-        machine["recording"], machine["overflowed"] = 1, 0
+        machine["recording"], machine["beyond"] = 1, 0
         step(machine, int(self._last_action))
         machine["recording"] = 0
+
+    @property
+    def unfaithful(self) -> str | None:
+        """What the game did in the last step that the simulator cannot play as the framework does."""
+        return _BEYOND.get(self.machine["beyond"])
 
     def frame(self) -> Frame:
         """What the framework would show of this state."""
@@ -113,7 +182,6 @@ class World:
         rows = rows[: read_scene(machine, rows)]
         outcome, score = Outcome(machine["outcome"]), float(machine["score"])
         events = machine["events"][: machine["n_events"]]
-        facing, resources = self.avatar_values()
         return Frame(
             tick=int(machine["tick"]),
             block=int(machine["block"]),
@@ -124,17 +192,40 @@ class World:
             outcome=outcome,
             actions=self.actions(),
             last_action=self._last_action,
-            facing=facing,
-            resources=resources,
             events=events[np.lexsort(events[:, 2::-1].T)],
+            framework=self.rules.framework,
+            **self.avatar_values(),
         )
 
-    def avatar_values(self) -> tuple[tuple[int, int], dict[int, int]]:
-        """The avatar's facing and resources, as a Frame shows them."""
+    def avatar_values(self) -> dict[str, Any]:
+        """The fields of a Frame that describe the avatar. There are none once it is gone."""
         machine = self.machine
-        if (slot := machine["avatar"]) == NONE:
-            return (0, 0), {}
-        avatar = machine["sprites"][slot]
-        count = machine["n_resources"] if avatar["flags"] & layout.HOLDS else 0
-        held = zip(machine["resource_class"][:count].tolist(), machine["stock"][slot].tolist(), strict=False)
-        return Action(avatar["facing"]).step, {kind: amount for kind, amount in held if amount}
+        if machine["avatar"] == NONE:
+            return {}
+        avatar, stock = machine["sprites"][machine["avatar"]], self._avatar_stock()
+        traits, (dx, dy) = self.program.traits[avatar["kind"]], Action(avatar["facing"]).step
+        health, peak, pace = (
+            0 if machine[name] == NONE else stock[machine[name]] for name in ("health", "peak", "pace")
+        )
+        return {
+            "facing": (dx, dy),
+            "heading": (float(dx), float(dy)),
+            "resources": {
+                kind: amount
+                for kind, amount in zip(self.program.resources, stock.tolist(), strict=False)
+                if amount
+            },
+            "health": int(health),
+            "max_health": int(peak),
+            "health_limit": traits.health_limit,
+            "speed": -float(np.int64(pace).view(np.float64)) if pace else float(traits.speed),
+        }
+
+    def _avatar_stock(self) -> NDArray[np.int64]:
+        """The avatar's counters, to read or write."""
+        machine = self.machine
+        slot, count = machine["avatar"], machine["n_counters"]
+        stock, avatar = machine["stock"][slot * count : (slot + 1) * count], machine["sprites"][slot]
+        if not avatar["flags"] & state.HOLDS:
+            stock[:], avatar["flags"] = 0, avatar["flags"] | state.HOLDS
+        return stock

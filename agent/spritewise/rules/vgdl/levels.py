@@ -1,5 +1,6 @@
 """Level files: one character a cell, one line a row."""
 
+import hashlib
 import itertools
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,13 +8,18 @@ from pathlib import Path
 
 from spritewise.errors import SpritewiseError
 from spritewise.rules.model import Level, Rules
-from spritewise.rules.vgdl.source import MAX_LEVEL_SIDE, MAX_LEVEL_SPRITES, Source
+from spritewise.rules.ontology.editions import MOST_SPRITES
+from spritewise.rules.vgdl.source import MAX_LEVEL_SIDE, Source
 from spritewise.rules.vgdl.vocabulary import suggestion
 
 Legend = Mapping[str, tuple[str, ...]]
 
+_WIDEST_WITH_PATHS = 100  # The framework's path finder takes one cell for another beyond this.
+_PUBLISHED_WITH_LONG_ROWS = ("53923a98af2bb683", "e1ff5de6b627f4f5")
+"""The sums of two stock levels of 2021. Results are published for them as the framework cuts them."""
 
-def read_level(path: Path, rules: Rules) -> Level:
+
+def read_level(path: Path | str, rules: Rules) -> Level:
     """The level in a file. Raises SpritewiseError with the file, the line and the cause."""
     return _level(Source.read(path), rules)
 
@@ -46,27 +52,30 @@ def blanks() -> list[str]:
     return [".", "_", *(chr(code) for code in range(33, 127) if chr(code) not in "._#>="), " "]
 
 
-def checked_rows(source: Source, legend: Legend, behaviours: Mapping[str, str | None]) -> list[str]:
+def checked_rows(
+    source: Source, legend: Legend, behaviours: Mapping[str, str | None], paths: bool
+) -> list[str]:
     """The rows, all of one width, of a level that is within the limits and has exactly one avatar.
 
     ``behaviours`` gives each class's VGDL behaviour. A character outside the legend is an empty cell.
+    ``paths`` says whether the game finds paths.
     """
-    first_line, rows = _rows(source, legend)
+    first_line, rows = _rows(source, legend, _WIDEST_WITH_PATHS if paths else MAX_LEVEL_SIDE)
     avatars, sprites = [], 0
     for line, row in enumerate(rows, first_line):
         for column, character in enumerate(row, 1):
             for name in legend.get(character, ()):
                 if name not in behaviours:
                     cause = f"'{character}' places '{name}', and the game has no such class."
-                    raise source.error(line, cause + suggestion(name, behaviours))
-                if behaviours[name] is None:
-                    raise source.error(line, f"'{character}' places '{name}', which has no behaviour.")
-                if str(behaviours[name]).endswith("Avatar"):
+                    source.fault(line, cause + suggestion(name, behaviours))
+                elif behaviours[name] is None:
+                    source.fault(line, f"'{character}' places '{name}', which has no behaviour.")
+                elif str(behaviours[name]).endswith("Avatar"):
                     avatars.append((line, column))
                 sprites += 1
-            if sprites > MAX_LEVEL_SPRITES:
+            if sprites > MOST_SPRITES:
                 raise source.error(
-                    line, f"the level has more than the limit of {MAX_LEVEL_SPRITES:,} sprites."
+                    line, f"the level has more than the framework's limit of {MOST_SPRITES:,} sprites."
                 )
     if not avatars:
         placing = [
@@ -75,15 +84,16 @@ def checked_rows(source: Source, legend: Legend, behaviours: Mapping[str, str | 
         advice = (
             f"Place one with '{placing[0]}'." if placing else "No character of the game's mapping places one."
         )
-        raise source.error(None, f"the level has no avatar. {advice}")
+        source.fault(None, f"the level has no avatar. {advice}")
     if len(avatars) > 1:
         (line, column), (second_line, second_column) = avatars[:2]
         cause = f"two avatars: one in column {second_column}, and one on line {line}, column {column}."
-        raise source.error(second_line, cause)
+        source.fault(second_line, cause)
+    source.settle()
     return rows
 
 
-def _rows(source: Source, legend: Legend) -> tuple[int, list[str]]:
+def _rows(source: Source, legend: Legend, widest: int) -> tuple[int, list[str]]:
     """The first row's line number, and the rows. The first row sets the width, as in the framework."""
     lines = source.lines()
     # Spaces that span the level are a real first or last row in some stock games. Fewer are a slip.
@@ -99,20 +109,25 @@ def _rows(source: Source, legend: Legend) -> tuple[int, list[str]]:
         width = len(solid)  # Spaces after an unbroken top row are left by typing, and are no cells.
     while not rows[-1].strip() and len(rows[-1]) < width:
         rows.pop()
-    if max(width, len(rows)) > MAX_LEVEL_SIDE:
-        cause = f"the level is {width:,} by {len(rows):,} cells, and the limit is {MAX_LEVEL_SIDE} a side."
+    if max(width, len(rows)) > widest:
+        cause = f"the level is {width:,} by {len(rows):,} cells, and the limit is {widest} a side."
         raise source.error(None, cause)
+    published = (
+        hashlib.sha256("\n".join(source.text.split()).encode())
+        .hexdigest()
+        .startswith(_PUBLISHED_WITH_LONG_ROWS)
+    )
     for line, row in enumerate(rows, skipped + 1):
-        if any(legend.get(character) for character in row[width:]):
+        if not published and any(legend.get(character) for character in row[width:]):
             cause = f"this row has {len(row.rstrip())} cells, but the first row sets the width at {width}."
-            raise source.error(line, cause)
+            source.fault(line, cause)
     return skipped + 1, [row[:width].ljust(width) for row in rows]
 
 
 def _level(source: Source, rules: Rules) -> Level:
     legend, numbers = dict(rules.mapping), rules.numbers()
     behaviours = {kind.name: kind.behaviour.value if kind.behaviour else None for kind in rules.classes}
-    rows = checked_rows(source, legend, behaviours)
+    rows = checked_rows(source, legend, behaviours, bool(rules.obstacles))
     sprites = tuple(
         (numbers[name], column, row)
         for row, text in enumerate(rows)

@@ -1,27 +1,21 @@
-"""Joins a script's names to its classes, and makes the checks that hold on every engine."""
+"""Joins a script's names to its classes, and finds the edition that it is written for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from spritewise.rules.model import EDGE, Behaviour, Effect, Termination
-from spritewise.rules.vgdl import syntax, vocabulary
+from spritewise.frames import Edition
+from spritewise.rules.model import EDGE, TIME, Contact, SpriteClass
+from spritewise.rules.ontology import BEHAVIOURS, Avatar, Behaviour, Effect
+from spritewise.rules.ontology.editions import CONVENTIONS
+from spritewise.rules.ontology.parameters import Value, names
+from spritewise.rules.ontology.primitives import Op, Scope, Step, is_birth
+from spritewise.rules.vgdl import syntax
 from spritewise.rules.vgdl.source import MAX_CLASSES, Source
 from spritewise.rules.vgdl.syntax import Entry, Script
-from spritewise.rules.vgdl.vocabulary import Parameter, Value, respell, slip_for, suggestion
+from spritewise.rules.vgdl.vocabulary import BEHAVIOUR, EFFECT, PARAMETERS, TERMINATION, WORDS, respell
 
-DEFAULT_BEHAVIOURS = {"wall": Behaviour.IMMOVABLE, "avatar": Behaviour.MOVING_AVATAR}
+DEFAULT_BEHAVIOURS = {"wall": Behaviour.IMMOVABLE.value, "avatar": Avatar.MOVING.value}
 DEFAULT_MAPPING: dict[str, tuple[str, ...]] = {"w": ("wall",), "A": ("avatar",)}
-
-_MAKERS = {"SpawnPoint", "Bomber", "RandomBomber", "ShootAvatar", "FlakAvatar"}
-_NEEDS: dict[str | None, tuple[str, ...]] = {
-    **dict.fromkeys([*_MAKERS, "Chaser", "Fleeing", "Portal"], ("stype",)),
-    Behaviour.RANDOM_ALT_CHASER.value: ("stype1", "stype2"),
-    Effect.TRANSFORM_TO.value: ("stype",),
-    Effect.TRANSFORM_TO_SINGLETON.value: ("stype", "stype_other"),
-    Effect.SPAWN_IF_HAS_MORE.value: ("stype",),
-    Effect.CHANGE_RESOURCE.value: ("resource",),
-    Termination.SPRITE_COUNTER.value: ("stype",),
-}
 
 
 @dataclass(frozen=True)
@@ -33,47 +27,77 @@ class Declared:
     word: str | None
     parameters: Mapping[str, Value]
     borrowed: str | None = None
-    """The behaviour of the childless class declared just before it or its ancestor. The framework gives
-    this to a class that has none, and the tables of waitforbreakfast depend on it."""
+    """The behaviour of the childless class declared just before it or its ancestor. 2015 gives this to a
+    class that has none, and one of its stock games depends on that."""
 
 
 class Outline:
-    """A game whose names are sound, though it may use constructs that only a framework has."""
+    """A game with its names joined up. It is not yet checked, and may use words that only a framework has."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, framework: Edition | None = None) -> None:
+        """Unless it is given, the edition is 2015 if that can read the game."""
         self.source = source
-        self.script = syntax.parse(source)
-        self.classes = _inherit(self.script)
+        self.script = script = syntax.parse(source)
+        self._respell_names([*DEFAULT_BEHAVIOURS, *(entry.subjects[0] for entry in script.declarations)])
+        self.novelties = list(_novelties(script))
+        """The lines that 2015 cannot read, each with what is new in it."""
+        self.framework = framework or (Edition.Y2021 if self.novelties else Edition.Y2015)
+        for rule in script.contacts:
+            if rule.subjects[0] in (EDGE, TIME):
+                rule.subjects = rule.subjects[::-1]
+        self.classes = _inherit(script, CONVENTIONS[self.framework].parent_decides)
         """In the order of their numbers."""
-        self._respell_names()
-        self.mapping = dict(DEFAULT_MAPPING)
-        self.mapping.update({entry.subjects[0]: entry.subjects[1:] for entry in self.script.mapping})
+        self.mapping = DEFAULT_MAPPING | {entry.subjects[0]: entry.subjects[1:] for entry in script.mapping}
         self.reachable = self._reachable()
         """The classes that a level could place, and those that can be made from them."""
-        self._check()
 
-    def _respell_names(self) -> None:
+    def sprite_class(self, name: str) -> SpriteClass:
+        """Without a behaviour, if the simulator cannot play that."""
+        declared = self.classes[name]
+        behaviour = BEHAVIOURS.get(declared.word or "")
+        playable = behaviour if behaviour and behaviour.spec.lower else None
+        known = {key: value for key, value in declared.parameters.items() if key in PARAMETERS[BEHAVIOUR]}
+        return SpriteClass.of(name, playable, declared.parent, known)
+
+    def steps(self, rule: Entry) -> tuple[Step, ...]:
+        """All that a rule does, at once or later. Nothing, if the simulator cannot play it."""
+        effect = Effect.words().get(rule.word or "")
+        later = effect.delayed(rule.parameters) if effect else None
+        if not (effect and effect.spec.lower and (later or effect).spec.lower):
+            return ()
+        contact = contact_of(rule)
+        return contact.steps(self.framework) + contact.delayed_steps(self.framework)
+
+    def ancestry(self, name: str) -> list[str]:
+        """The class, then its ancestors."""
+        line = [name]
+        while (parent := self.classes[line[-1]].parent) and parent not in line:
+            line.append(parent)
+        return line
+
+    def _respell_names(self, classes: list[str]) -> None:
         """Read a name in another case as the class that was meant."""
-        script, names = self.script, list(self.classes)
+        script, classes = self.script, list(dict.fromkeys(classes))
+        parties = [*classes, EDGE, TIME]
         for entry in script.mapping:
-            entry.subjects = (entry.subjects[0], *(respell(name, names) for name in entry.subjects[1:]))
+            entry.subjects = (entry.subjects[0], *(respell(name, classes) for name in entry.subjects[1:]))
         for entry in script.contacts:
-            entry.subjects = (respell(entry.subjects[0], names), respell(entry.subjects[1], [*names, EDGE]))
-        for entries, known in (
-            (script.declarations, vocabulary.CLASS_PARAMETERS),
-            (script.contacts, vocabulary.CONTACT_PARAMETERS),
-            (script.endings, vocabulary.ENDING_PARAMETERS),
-        ):
-            for entry in entries:
-                entry.parameters.update(
-                    {key: respell(name, names) for key, name in _names(entry, known).items()}
-                )
-        self.classes = _inherit(script)
+            entry.subjects = tuple(respell(name, parties) for name in entry.subjects)
+        for entry in (script.header, *script.declarations, *script.contacts, *script.endings):
+            for key, listed in classes_named(entry).items():
+                entry.parameters[key] = ",".join(respell(name, classes) for name in listed)
 
     def _reachable(self) -> set[str]:
-        made = [name for names in self.mapping.values() for name in names]
-        for rule in self.script.contacts:
-            made += [str(rule.parameters[key]) for key in ("stype", "stype_other") if key in rule.parameters]
+        made: list[str | None] = [name for placed in self.mapping.values() for name in placed]
+        for step in filter(is_birth, (step for rule in self.script.contacts for step in self.steps(rule))):
+            made.append(step.kind)
+            if step.among.scope is Scope.RELATIVES:
+                made += (
+                    name for name in self.classes if set(self.ancestry(name)[1:]) & set(step.among.names)
+                )
+        made += (
+            step.kind for rule in self.script.contacts for step in self.steps(rule) if step.op is Op.RESTOCK
+        )
         reachable: set[str] = set()
         while made:
             name = made.pop()
@@ -81,83 +105,85 @@ class Outline:
                 reachable.add(name)
                 declared = self.classes[name]
                 # A group such as ``avatar`` may be mapped but never placed, and follow any class.
-                usable = set(_NEEDS.get(declared.borrowed, ())) <= declared.parameters.keys()
-                self.classes[name] = replace(
-                    declared, word=declared.word or (declared.borrowed if usable else None)
+                lender = BEHAVIOURS.get(declared.borrowed or "")
+                needs = (
+                    {key for key, taken in lender.spec.takes.items() if taken.needed_since}
+                    if lender
+                    else set()
                 )
-                if self.classes[name].word in {*_MAKERS, Behaviour.SPREADER.value}:
-                    made.append(str(self.classes[name].parameters.get("stype")))
+                if not declared.word and needs <= declared.parameters.keys():
+                    self.classes[name] = replace(declared, word=declared.borrowed)
+                made += self.sprite_class(name).traits(self.framework).brood
         return reachable
 
-    def _check(self) -> None:
-        for name, declared in self.classes.items():
-            if name in self.reachable:
-                entry = Entry(declared.line or 0, (name,), declared.word, dict(declared.parameters))
-                self._check_needs(entry, makes=declared.word in _MAKERS)
-        for rule in self.script.contacts:
-            first, second = rule.subjects
-            if first == EDGE:
-                raise self.source.error(rule.line, f"{EDGE} comes second in a rule: '{second} {EDGE} > ...'.")
-            self._check_slips(rule)
-            if first in self.classes and (second in self.classes or second == EDGE):
-                self._check_needs(rule, makes=True)
-        for ending in self.script.endings:
-            self._check_needs(ending, makes=False)
-            for name in _names(ending, vocabulary.ENDING_PARAMETERS).values():
-                self._check_defined(ending.line, name)
 
-    def _check_slips(self, rule: Entry) -> None:
-        """Refuse a mistyped name. Other undefined names match nothing, as in several stock games."""
-        for name in [*rule.subjects, str(rule.parameters.get("resource", EDGE))]:
-            meant = None if name in self.classes or name == EDGE else slip_for(name, self.classes)
-            if meant and not (name in rule.subjects and meant in rule.subjects):
-                raise self.source.error(rule.line, f"no class is named '{name}'. Did you mean '{meant}'?")
-
-    def _check_needs(self, entry: Entry, makes: bool) -> None:
-        for key in _NEEDS.get(entry.word, ()):
-            if key not in entry.parameters:
-                raise self.source.error(entry.line, f"{entry.word} needs {key}=CLASS.")
-            name = str(entry.parameters[key])
-            self._check_defined(entry.line, name)
-            if makes and key != "resource" and self.classes[name].word is None:
-                raise self.source.error(entry.line, f"'{name}' has no behaviour, so it cannot be created.")
-
-    def _check_defined(self, line: int, name: str) -> None:
-        # Later frameworks take a list of classes in some places.
-        for part in name.split(","):
-            if part not in self.classes:
-                raise self.source.error(line, f"no class is named '{part}'.{suggestion(part, self.classes)}")
+def contact_of(rule: Entry) -> Contact:
+    playing = {
+        key: value
+        for key, value in rule.parameters.items()
+        if key in rule.known and not rule.known[key].cosmetic
+    }
+    return Contact.of(rule.subjects[0], rule.subjects[1], Effect.words()[str(rule.word)], playing)
 
 
-def _names(entry: Entry, known: Mapping[str, Parameter]) -> dict[str, str]:
+def classes_named(entry: Entry) -> dict[str, tuple[str, ...]]:
+    """The parameters that name classes, with those classes."""
     return {
-        key: str(value)
+        key: names(value)
         for key, value in entry.parameters.items()
-        if key in known and known[key].names_a_class
+        if key in entry.known and entry.known[key].names_classes
     }
 
 
-def _inherit(script: Script) -> dict[str, Declared]:
+def entries(script: Script) -> Iterator[tuple[str, Entry]]:
+    """The lines that can have a word and parameters, each with its sort of word."""
+    yield from ((BEHAVIOUR, entry) for entry in script.declarations)
+    yield from ((EFFECT, entry) for entry in script.contacts)
+    yield from ((TERMINATION, entry) for entry in script.endings)
+
+
+def _novelties(script: Script) -> Iterator[tuple[int, str]]:
+    for sort, entry in entries(script):
+        word = WORDS[sort].get(entry.word or "")
+        if word and word.spec.since > Edition.Y2015:
+            yield entry.line, f"the {sort} '{entry.word}'"
+        elif sort == EFFECT and TIME in entry.subjects:
+            yield entry.line, "a timed rule"
+        elif sort == EFFECT and entry.subjects[0] == EDGE:
+            yield entry.line, f"{EDGE} as the first class"
+        else:
+            yield from _new_parameters(entry)
+    yield from _new_parameters(script.header)
+
+
+def _new_parameters(entry: Entry) -> Iterator[tuple[int, str]]:
+    for key in entry.parameters.keys() & entry.known.keys():
+        if entry.known[key].since > Edition.Y2015:
+            yield entry.line, f"the parameter '{key}'"
+        elif len(classes_named(entry).get(key, ())) > 1:
+            yield entry.line, "a list of classes"
+
+
+def _inherit(script: Script, parent_decides: bool) -> dict[str, Declared]:
     """A class declared twice keeps its first number and takes its last declaration."""
-    classes = {
-        name: Declared(None, None, behaviour.value, {}) for name, behaviour in DEFAULT_BEHAVIOURS.items()
-    }
-    ancestors: list[str] = []
+    classes = {name: Declared(None, None, word, {}) for name, word in DEFAULT_BEHAVIOURS.items()}
+    ancestors: list[Entry] = []
     previous, previous_depth = None, 0
     for entry in script.declarations:
         (name,) = entry.subjects
         del ancestors[entry.depth :]
-        if name == EDGE or "," in name or "=" in name:
+        if name in (EDGE, TIME) or "," in name or "=" in name:
             raise script.source.error(entry.line, f"'{name}' cannot be the name of a class.")
-        if name in ancestors:
+        if any(entry.subjects == ancestor.subjects for ancestor in ancestors):
             raise script.source.error(entry.line, f"'{name}' is declared inside itself.")
-        parent = ancestors[-1] if ancestors else None
+        parent = ancestors[-1].subjects[0] if ancestors else None
         above = classes[parent] if parent else Declared(None, None, None, {})
-        borrowed = previous if entry.depth >= previous_depth else above.borrowed
-        parameters = {**above.parameters, **entry.parameters}
-        classes[name] = Declared(entry.line, parent, entry.word or above.word, parameters, borrowed)
+        handed_down = next((ancestor.word for ancestor in reversed(ancestors) if ancestor.word), None)
+        word = (handed_down or entry.word) if parent_decides else (entry.word or handed_down)
+        borrowed = None if parent_decides else previous if entry.depth >= previous_depth else above.borrowed
+        classes[name] = Declared(entry.line, parent, word, {**above.parameters, **entry.parameters}, borrowed)
         previous, previous_depth = entry.word or borrowed, entry.depth
-        ancestors.append(name)
+        ancestors.append(entry)
         if len(classes) > MAX_CLASSES:
             raise script.source.error(
                 entry.line, f"the game has more than the limit of {MAX_CLASSES} classes."

@@ -1,13 +1,23 @@
 """Splits a game file into declarations, mappings, rules and endings, whichever constructs they use."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
-from spritewise.rules.model import Behaviour, Effect, Termination
-from spritewise.rules.vgdl import vocabulary
+from spritewise.rules.ontology.parameters import Parameter, Value
 from spritewise.rules.vgdl.source import MAX_LINE_LENGTH, MAX_RULES, Source
-from spritewise.rules.vgdl.vocabulary import Parameter, Value, nearest, respell, suggestion, words
+from spritewise.rules.vgdl.vocabulary import (
+    BEHAVIOUR,
+    EFFECT,
+    GAME_PARAMETERS,
+    PARAMETERS,
+    PY_VGDL,
+    TERMINATION,
+    WORDS,
+    nearest,
+    respell,
+    suggestion,
+)
 
 SPRITES, MAPPING, CONTACTS, ENDINGS = SECTIONS = (
     "SpriteSet",
@@ -30,6 +40,8 @@ class Entry:
     """Those outside the vocabulary keep their text."""
     depth: int = 0
     """For a declaration, how many ancestors it has."""
+    known: Mapping[str, Parameter] = field(default_factory=dict)
+    """The parameters that such a line can have, its own word's before those of others."""
 
 
 @dataclass
@@ -44,14 +56,17 @@ class Script:
 
 
 def parse(source: Source) -> Script:
-    """Sections are found by name, so indentation means something only among declarations."""
+    """Sections are found by name, so indentation means something only among declarations.
+
+    Faults that leave the rest of the file readable are only noted in ``source``.
+    """
     lines = _content(source)
     if not lines:
         raise source.error(None, "the file is empty.")
     line, text = lines[0]
     if text.split()[0].lower() != "basicgame":
         raise source.error(line, "a game file starts with the word BasicGame.")
-    header = _entry(source, line, (), text, ["BasicGame"], vocabulary.GAME_PARAMETERS)
+    header = _entry(source, line, (), text, None)
     sections = _sections(source, lines[1:])
     if SPRITES not in sections:
         raise source.error(None, f"the game has no {SPRITES}.")
@@ -60,9 +75,9 @@ def parse(source: Source) -> Script:
         source,
         header,
         _declarations(source, sections[SPRITES]),
-        [_mapping(source, *row) for row in body[MAPPING]],
-        [contact for row in body[CONTACTS] for contact in _contacts(source, *row)],
-        [_ending(source, *row) for row in body[ENDINGS]],
+        [entry for row in body[MAPPING] for entry in _mapping(source, *row)],
+        [entry for row in body[CONTACTS] for entry in _contacts(source, *row)],
+        [entry for row in body[ENDINGS] for entry in _ending(source, *row)],
     )
     if len(script.contacts) + len(script.endings) > MAX_RULES:
         raise source.error(None, f"the game has more than the limit of {MAX_RULES:,} rules and endings.")
@@ -72,6 +87,8 @@ def parse(source: Source) -> Script:
 def _content(source: Source) -> list[tuple[int, str]]:
     content = []
     for line, text in enumerate(source.lines(), 1):
+        if re.fullmatch(r"\s*#\s*>\s*\w[\w\s]*", text[:MAX_LINE_LENGTH]):
+            source.fault(line, "'#' starts a comment, so it cannot be a level character. Map another one.")
         text = text.partition("#")[0].rstrip()
         source.check_readable(line, text)
         if len(text) > MAX_LINE_LENGTH:
@@ -94,7 +111,7 @@ def _sections(source: Source, lines: list[tuple[int, str]]) -> dict[str, list[tu
         if name in SECTIONS:
             current = sections[name] = []
         elif current is None or (
-            name.isalpha() and nearest(name, SECTIONS) and name not in words(Termination)
+            name.isalpha() and nearest(name, SECTIONS) and name not in WORDS[TERMINATION]
         ):
             raise source.error(
                 line, f"expected a section: {', '.join(SECTIONS)}.{suggestion(name, SECTIONS)}"
@@ -120,9 +137,11 @@ def _declarations(source: Source, section: list[tuple[int, str]]) -> list[Entry]
         if depth > _DEEPEST_NESTING:
             raise source.error(line, f"classes are nested deeper than the limit of {_DEEPEST_NESTING}.")
         names, rest = _halves(source, line, text, "name > Behaviour")
+        if not names:
+            source.settle()
         if len(names) != 1:
             raise source.error(line, "a class has a name of one word. Is a section's heading missing above?")
-        entry = _entry(source, line, names, rest, words(Behaviour), vocabulary.CLASS_PARAMETERS)
+        entry = _entry(source, line, names, rest, BEHAVIOUR)
         entry.depth = depth
         declarations.append(entry)
     return declarations
@@ -145,64 +164,83 @@ def _depths(rows: list[tuple[int, str]], tab: int) -> list[int]:
     return depths
 
 
-def _mapping(source: Source, line: int, text: str) -> Entry:
+def _mapping(source: Source, line: int, text: str) -> Iterator[Entry]:
     keys, rest = _halves(source, line, text, "character > class ...")
-    if len(keys) != 1 or len(keys[0]) != 1:
-        raise source.error(line, "a mapping starts with one character. Is a section's heading missing above?")
-    return Entry(line, (keys[0], *rest.split()))
+    if len(keys) == 1 == len(keys[0]):
+        yield Entry(line, (keys[0], *rest.split()))
+    elif keys:
+        source.fault(line, "a mapping starts with one character. Is a section's heading missing above?")
 
 
-def _contacts(source: Source, line: int, text: str) -> list[Entry]:
-    """``a b c > effect`` stands for one rule with ``b`` and one with ``c``, as in later frameworks."""
+def _contacts(source: Source, line: int, text: str) -> Iterator[Entry]:
+    """``a b c > effect`` stands for one rule with ``b`` and one with ``c``."""
     names, rest = _halves(source, line, text, "class class > effect")
-    if len(names) < 2:
-        raise source.error(line, "a rule names two classes before the '>', or a class and EOS.")
-    rule = _entry(source, line, (), rest, words(Effect), vocabulary.CONTACT_PARAMETERS)
-    if rule.word is None:
-        raise source.error(line, "the rule has no effect after the '>'.")
-    return [Entry(line, (names[0], second), rule.word, dict(rule.parameters)) for second in names[1:]]
+    rule = _entry(source, line, (), rest, EFFECT)
+    if len(names) == 1:
+        source.fault(line, "a rule names two classes before the '>', or a class and EOS.")
+    elif names and rule.word is None:
+        source.fault(line, "the rule has no effect after the '>'.")
+    else:
+        for second in names[1:]:
+            yield replace(rule, subjects=(names[0], second), parameters=dict(rule.parameters))
 
 
-def _ending(source: Source, line: int, text: str) -> Entry:
-    ending = _entry(source, line, (), text, words(Termination), vocabulary.ENDING_PARAMETERS)
+def _ending(source: Source, line: int, text: str) -> Iterator[Entry]:
+    ending = _entry(source, line, (), text, TERMINATION)
     if ending.word is None:
-        raise source.error(line, "an ending starts with its kind, such as SpriteCounter.")
-    return ending
+        source.fault(line, "an ending starts with its kind, such as SpriteCounter.")
+    else:
+        yield ending
 
 
 def _halves(source: Source, line: int, text: str, form: str) -> tuple[tuple[str, ...], str]:
+    """The names before the arrow, of which there are none only after a fault, and the text behind it."""
     left, arrow, right = text.partition(">")
-    if not arrow or ">" in right:
-        raise source.error(line, f"expected '{form}', with one '>'.")
+    if not arrow or ">" in right or not left.split():
+        source.fault(line, f"expected '{form}', with one '>'.")
+        return (), ""
     return tuple(left.split()), right
 
 
-def _entry(
-    source: Source,
-    line: int,
-    subjects: tuple[str, ...],
-    text: str,
-    known_words: Iterable[str],
-    known: Mapping[str, Parameter],
-) -> Entry:
-    entry = Entry(line, subjects)
+def _entry(source: Source, line: int, subjects: tuple[str, ...], text: str, sort: str | None) -> Entry:
+    """``sort`` is that of the line's word, or None for the first line."""
+    words = WORDS[sort] if sort else {}
+    entry = Entry(line, subjects, known=PARAMETERS[sort] if sort else GAME_PARAMETERS)
     tokens = re.sub(" ?= ?", "=", " ".join(text.split())).split()
-    if tokens and "=" not in tokens[0]:
-        entry.word = respell(tokens.pop(0), known_words)
+    if word := next(
+        (token for at, token in enumerate(tokens) if token in words or (not at and "=" not in token)), None
+    ):
+        tokens.remove(word)
+        entry.word = respell(word, words or ["BasicGame"])
     if len(tokens) > _MOST_PARAMETERS:
         raise source.error(line, f"the line has more than the limit of {_MOST_PARAMETERS} parameters.")
+    pairs = []
     for token in tokens:
         key, _, value = token.partition("=")
-        if not key or not value or "=" in value:
-            raise source.error(line, f"expected name=value, not '{token[:40]}'.")
-        key = respell(key, known)
-        # The framework passes over a parameter it does not know, so a slip would change the game unseen.
-        if key not in known and not key[-1].isdigit() and nearest(key, known, 0.85):
-            raise source.error(line, f"unknown parameter '{key}'.{suggestion(key, known)}")
-        try:
-            converted = known[key].convert(value) if key in known else value
-        except ValueError as allowed:
-            raise source.error(line, f"{key} must be {allowed}, not '{value[:40]}'.") from None
-        if entry.parameters.setdefault(key, converted) != converted:
-            raise source.error(line, f"{key} is given twice, with different values.")
+        if key and value and "=" not in value:
+            key = respell(key, entry.known)
+            pairs.append((key, respell(value, words) if key == "ftype" else value))
+        else:
+            source.fault(line, f"expected name=value, not '{token[:40]}'.")
+    for word in (dict(pairs).get("ftype", ""), entry.word or "") if sort != BEHAVIOUR else ():
+        if word in words:
+            entry.known = {**entry.known, **words[word].spec.takes}
+    for key, value in pairs:
+        _set(source, entry, key, value)
     return entry
+
+
+def _set(source: Source, entry: Entry, key: str, text: str) -> None:
+    # The framework passes over a parameter it does not know, so a slip would change the game unseen.
+    if key in PY_VGDL:
+        return source.fault(entry.line, f"'{key}' is a parameter of py-vgdl, and GVG-AI has none like it.")
+    if key not in entry.known and not key[-1].isdigit() and nearest(key, entry.known, 0.85):
+        return source.fault(entry.line, f"unknown parameter '{key}'.{suggestion(key, entry.known)}")
+    try:
+        value = entry.known[key].read(text) if key in entry.known else text
+    except ValueError as allowed:
+        return source.fault(entry.line, f"{key} must be {allowed}, not '{text[:40]}'.")
+    if entry.parameters.get(key, value) != value and not (key in entry.known and entry.known[key].cosmetic):
+        source.fault(entry.line, f"{key} is given twice, with different values.")
+    entry.parameters[key] = value
+    return None

@@ -8,8 +8,10 @@ from spritewise.learning.rules.behaviours.motion import speed_of
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import AGE, FACES, SINCE, Change, direction_of
 from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
-from spritewise.rules.model import Behaviour, Direction, SpriteClass
-from spritewise.rules.simulator.layout import NONE, NOWHERE
+from spritewise.rules.model import SpriteClass
+from spritewise.rules.ontology import Avatar, Direction
+from spritewise.rules.ontology.primitives import NOWHERE
+from spritewise.rules.simulator.compiled import NONE
 
 _NEVER = LAST_TICK + 1
 """The gap before a form's first step."""
@@ -90,7 +92,7 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
     (facing,) = tallies.first_faces.commonest(form) or (NOWHERE,)
     sprite = SpriteClass(
         label(form),
-        Behaviour.MOVING_AVATAR,
+        Avatar.MOVING,
         speed=speed_of(tallies, first_with(tallies.step)) or 1.0,
         cooldown=_cooldown(tallies, first_with(tallies.obeys)),
         orientation=Direction(facing) if facing else None,
@@ -98,22 +100,25 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
     if Action.USE in actions:
         sprite = _armed(tallies, first_with(tallies.fires), sprite)
     if Action.UP not in actions:
-        return replace(sprite, behaviour=Behaviour.FLAK_AVATAR)
+        return replace(sprite, behaviour=Avatar.FLAK)
     if not facing:
         return sprite
     if Action.USE not in actions and tallies.drifts.total(form) > tallies.rests.total(form):
         # A game's only form must be steerable. Thinking otherwise, a planner would never try.
         benefit = len(tallies.actions.kinds()) == 1
         steers = tallies.swerves.total(form) + benefit > tallies.ignores.total(form)
-        return replace(sprite, behaviour=Behaviour.ONGOING_AVATAR if steers else Behaviour.MISSILE_AVATAR)
+        return replace(sprite, behaviour=Avatar.ONGOING if steers else Avatar.MISSILE)
     known = first_with(tallies.turns, tallies.swerves)
     lead = tallies.turns.total(known) - tallies.swerves.total(known)
-    behaviour = Behaviour.SHOOT_AVATAR if Action.USE in actions else Behaviour.ORIENTED_AVATAR
+    behaviour = Avatar.SHOOT if Action.USE in actions else Avatar.ORIENTED
     return replace(sprite, behaviour=behaviour, rotate_in_place=lead > 0 if lead else Action.USE in actions)
 
 
-def _cooldown(tallies: Tallies, form: int) -> int:
-    """One more than the longest gap after which a step was refused more often than any so soon was made."""
+def _cooldown(tallies: Tallies, form: int) -> int | None:
+    """One more than the longest gap after which a step was refused more often than any so soon was made.
+
+    None if there is no such gap: in 2015 a cooldown of 1 would keep a walking avatar from being carried.
+    """
     obeyed, refused = tallies.obeys.of(form), tallies.refuses.of(form)
     early = [
         gap
@@ -122,7 +127,7 @@ def _cooldown(tallies: Tallies, form: int) -> int:
         and gap[0] < _NEVER
         and count > 1 + sum(n for sooner, n in obeyed.items() if sooner <= gap)
     ]
-    return max(early, default=(0,))[0] + 1
+    return max(early)[0] + 1 if early and max(early)[0] else None
 
 
 def _armed(tallies: Tallies, form: int, sprite: SpriteClass) -> SpriteClass:

@@ -23,8 +23,9 @@ from spritewise.learning.rules.contacts.theory import ClassModel
 from spritewise.learning.rules.evidence.history import Change, Rows, classes_in, distinct, sample, within
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import infer_parts
-from spritewise.rules.model import Behaviour, SpriteClass
-from spritewise.rules.simulator.layout import MAX_CLASSES
+from spritewise.rules.model import SpriteClass
+from spritewise.rules.ontology import Behaviour
+from spritewise.rules.simulator.compiled import MAX_CLASSES
 
 UNCAPPED = 1_000_000
 """A resource's limit, until a gain has been seen to fail."""

@@ -23,8 +23,9 @@ from spritewise.learning.rules.evidence.history import (
     within,
 )
 from spritewise.learning.rules.evidence.tallies import Tallies, label
-from spritewise.rules.model import Behaviour, SpriteClass
-from spritewise.rules.simulator.layout import NONE
+from spritewise.rules.model import SpriteClass
+from spritewise.rules.ontology import Behaviour
+from spritewise.rules.simulator.compiled import NONE
 
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
 
@@ -186,9 +187,8 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) 
         period = 1
     rate = births * period / max(exposure, 1)
     spent = tallies.spent_after.commonest(kind)
-    behaviour = {None: Behaviour.SPAWN_POINT, Behaviour.RANDOM_NPC: Behaviour.RANDOM_BOMBER}.get(
-        sprite.behaviour if sprite.speed else None, Behaviour.BOMBER
-    )
+    mover = Behaviour.RANDOM_BOMBER if sprite.behaviour is Behaviour.RANDOM_NPC else Behaviour.BOMBER
+    behaviour = mover if sprite.speed else Behaviour.SPAWN_POINT
     if behaviour is Behaviour.SPAWN_POINT and tallies.category.commonest(kind) == (Category.NPC,):
         behaviour = Behaviour.BOMBER
     own_way = sole_direction(set_off(tallies, child))

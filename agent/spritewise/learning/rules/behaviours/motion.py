@@ -26,8 +26,9 @@ from spritewise.learning.rules.evidence.history import (
 )
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import origin
-from spritewise.rules.model import Behaviour, Direction, SpriteClass
-from spritewise.rules.simulator.layout import DX, DY, NONE
+from spritewise.rules.model import SpriteClass
+from spritewise.rules.ontology import Behaviour, Direction
+from spritewise.rules.simulator.compiled import DX, DY, NONE
 
 Odds = Callable[[str, Behaviour], float]
 """The log prior of each way of moving, for a class of that ``origin``."""

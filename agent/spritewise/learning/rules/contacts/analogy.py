@@ -10,7 +10,8 @@ from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Pair, 
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.learning.rules.roles import role_of
-from spritewise.rules.model import EDGE, Behaviour, Contact, Effect
+from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.ontology import Avatar, Behaviour, Effect
 
 Offers = set[tuple[str, ...]]
 """The pairs, each with its two parts then, on which the priors last had their say.
@@ -49,7 +50,7 @@ def is_untested(each: Clause, tallies: Tallies) -> bool:
     return not meetings(tallies, *each.pair) or (each.contacts[0].effect is Effect.KILL_SPRITE and not deaths)
 
 
-_STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.MISSILE_AVATAR)
+_STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Avatar.MISSILE)
 
 
 def assume_of_twins(theory: Theory, class_model: ClassModel, tallies: Tallies, offered: Offers) -> Theory:

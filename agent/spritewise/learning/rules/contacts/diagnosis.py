@@ -172,7 +172,8 @@ def _resources(replayer: Replayer) -> list[int]:
 
 
 def _shortfall(replayer: Replayer, after: TrackedFrame) -> dict[int, int]:
-    stock = replayer.machine["stock"][replayer.machine["avatar"]].tolist()
+    start = replayer.machine["avatar"] * replayer.machine["n_counters"]
+    stock = replayer.machine["stock"][start : start + replayer.machine["n_resources"]].tolist()
     gaps = {
         kind: int(after.facts[HELD + kind]) - stock[slot] for slot, kind in enumerate(_resources(replayer))
     }

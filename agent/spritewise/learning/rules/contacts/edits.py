@@ -10,7 +10,8 @@ from spritewise.learning.rules.contacts.diagnosis import Clue, Diagnosis, Sympto
 from spritewise.learning.rules.contacts.idioms import guards
 from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
-from spritewise.rules.model import EDGE, Behaviour, Contact, Direction, Effect, SpriteClass
+from spritewise.rules.model import EDGE, Contact, SpriteClass
+from spritewise.rules.ontology import Behaviour, Direction, Effect
 
 _E = Effect
 _CONDITIONAL = (_E.KILL_IF_HAS_LESS, _E.KILL_IF_HAS_MORE, _E.KILL_IF_OTHER_HAS_MORE, _E.SPAWN_IF_HAS_MORE)

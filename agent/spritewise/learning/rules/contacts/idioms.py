@@ -14,7 +14,8 @@ from spritewise.learning.rules.contacts.diagnosis import Diagnosis
 from spritewise.learning.rules.contacts.theory import PUSHES, ClassModel, Theory, clause
 from spritewise.learning.rules.evidence.tallies import Tallies, have_met, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES
-from spritewise.rules.model import Contact, Effect
+from spritewise.rules.model import Contact
+from spritewise.rules.ontology import Effect
 
 
 def guards(theory: Theory, resource: str, names: Sequence[str], near: Sequence[str]) -> Iterator[Theory]:

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.errors import SpritewiseError
-from spritewise.frames.frame import CLASS, ID, X, Y
+from spritewise.frames.frame import CLASS, X, Y
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, Tweak, with_tweaks
 from spritewise.learning.rules.evidence.history import (
@@ -25,8 +24,9 @@ from spritewise.learning.rules.evidence.history import (
 )
 from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.state.hidden import AS_TRACKED, derive_hidden
-from spritewise.rules.model import Contact, Effect, Rules, SpriteClass
-from spritewise.rules.simulator import layout
+from spritewise.rules.model import Rules, SpriteClass
+from spritewise.rules.ontology.primitives import Drive
+from spritewise.rules.simulator import layout, state
 from spritewise.rules.simulator.following import (
     END,
     LATER,
@@ -41,10 +41,11 @@ from spritewise.rules.simulator.following import (
 )
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.layout import MAX_SPRITES, NONE, PLAYING, WON, Machine
+from spritewise.rules.simulator.program import Code, Program, install
 from spritewise.rules.simulator.scenes import load_scene, set_board
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT
 from spritewise.rules.simulator.sprites import held
-from spritewise.rules.simulator.tables import Tables, link_rules
+from spritewise.rules.simulator.tick import new_machine
 
 # Compiled code can read plain constants only.
 _AVATAR_FATE, _FATE, _MISSED_BIRTH, _FALSE_BIRTH, _RESOURCE, _FACING, _SCORE = CONFIG.error_costs
@@ -55,14 +56,13 @@ class Replayer:
     """A machine that holds one theory at a time, and replays runs of frames under it."""
 
     def __init__(self) -> None:
-        self.machine = layout.new_machine()
+        self.machine = new_machine()
         self.work = np.zeros((MAX_SPRITES, WORK_COLUMNS), np.int32)
-        self.hidden = np.zeros((MAX_SPRITES, layout.HIDDEN_COLUMNS), np.int32)
+        self.hidden = np.zeros((MAX_SPRITES, layout.HIDDEN_COLUMNS), np.int64)
         self.false_births = 0
         self.replays = 0
         self._carried = np.zeros_like(self.hidden)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
-        self._rule_bytes = self.machine["rules"].view(np.uint8).data
         self._class_model: ClassModel | None = None
         self.set_class_model(ClassModel((SpriteClass(PLAYER),), {}, (), 0))
 
@@ -81,7 +81,7 @@ class Replayer:
         if class_model == self._class_model:
             return
         self._class_model = class_model
-        self._rows: dict[Clause, bytes] = {}
+        self._rows: dict[Clause, Code] = {}
         self._tweaks: tuple[Tweak, ...] | None = None
         self._theory: Theory | None = None
 
@@ -89,27 +89,18 @@ class Replayer:
         if theory is self._theory:
             return
         if theory.tweaks != self._tweaks:
-            # Rules that apply to nothing give every resource a slot, the same in every theory.
-            idle = tuple(
-                Contact("", "", Effect.CHANGE_RESOURCE, resource=name) for name in self.class_model.resources
-            )
-            self._tables = Tables(Rules(with_tweaks(self.class_model.classes, theory.tweaks), idle))
-            self._tables.write(self.machine)
+            classes = with_tweaks(self.class_model.classes, theory.tweaks)
+            self._program = Program(Rules(classes), self.class_model.resources)
+            self._program.write(self.machine)
             self._tweaks = theory.tweaks
-        known = self._rows
-        rows = b"".join([known.get(each) or self._compile(each) for each in theory.clauses])
-        if len(rows) > len(self._rule_bytes):
-            raise SpritewiseError(f"The game needs more rules than the simulator's {layout.MAX_RULES:,}.")
-        self._rule_bytes[: len(rows)] = rows
-        link_rules(self.machine, len(rows) // layout.RULE.itemsize)
+        install(self.machine, [self._rows.get(each) or self._compile(each) for each in theory.clauses])
         self._theory = theory
 
-    def _compile(self, each: Clause) -> bytes:
+    def _compile(self, each: Clause) -> Code:
         if len(self._rows) > 20_000:
             self._rows.clear()
-        rows = np.array([self._tables.rule_row(contact) for contact in each.contacts], layout.RULE).tobytes()
-        self._rows[each] = rows
-        return rows
+        code = self._rows[each] = self._program.compile(each.contacts)
+        return code
 
     def errors(self, history: Sequence[TrackedFrame], strict: bool = False) -> int:
         """The cost of the errors in the last transition. Earlier ones only carry facings forward.
@@ -150,7 +141,7 @@ class Replayer:
         many sprites that are no spawners drew a birth. Those are the draws that contacts can call for."""
         drew = self.machine["hints"]["drew"][self.work[: len(tracked.rows), START]]
         traits = self.machine["classes"][["drive", "child"]][tracked.rows[:, CLASS]]
-        turned = (drew & layout.DREW_DIRECTION != 0) & (traits["drive"] == layout.STRAIGHT)
+        turned = (drew & layout.DREW_DIRECTION != 0) & (traits["drive"] == Drive.STRAIGHT)
         return int(turned.sum()), int(((drew & layout.DREW_BIRTH != 0) & (traits["child"] == NONE)).sum())
 
     def load(self, tracked: TrackedFrame, lenient: int = AS_TRACKED, carried: bool = False) -> None:
@@ -158,16 +149,16 @@ class Replayer:
         tick, block, columns, rows = tracked.facts[: HEIGHT + 1].tolist()
         set_board(self.machine, block, columns, rows)
         derive_hidden(self.machine, tracked.rows, tracked.facts, lenient, carried, self.hidden)
-        load_scene(self.machine, tracked.rows, self.hidden, tick)
+        load_scene(self.machine, self.hidden, len(tracked.rows), tick)
 
     def track(self, before: TrackedFrame, after: TrackedFrame) -> None:
         """After a strict replay, write the facings and spawn counts that it left into ``after``."""
         self._carry(before, after)
         hidden, rows = self.hidden[: len(after.rows)], after.rows
         counted = self.machine["classes"]["total"][rows[:, CLASS]] > 0
-        rows[counted, MADE] = np.maximum(rows[counted, MADE], hidden[counted, layout.COUNT])
-        facing = hidden[:, layout.FACING]
-        unsure = hidden[:, layout.FLAGS] & layout.UNDRAWN != 0
+        rows[counted, MADE] = np.maximum(rows[counted, MADE], hidden[counted, state.COUNT])
+        facing = hidden[:, state.FACING]
+        unsure = hidden[:, state.FLAGS] & state.UNDRAWN != 0
         oriented = self.machine["classes"]["oriented"][rows[:, CLASS]] != 0
         trusted = (facing != 0) & (oriented | (rows[:, BELIEF] == 0))
         rows[trusted, BELIEF] = facing[trusted]
@@ -204,7 +195,7 @@ def _flip_birth(
     m.guided = 1
     try_again(m, action, before, work, words)
     m.guided = 0
-    return match_births(m, before[-1, ID] + 1, after, work)
+    return match_births(m, after, work)
 
 
 @entry

@@ -20,7 +20,7 @@ from spritewise.learning.rules.evidence.history import AGE, MAKER, SINCE, UNSURE
 from spritewise.learning.rules.evidence.tallies import Tallies, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.tracking import History
-from spritewise.rules.simulator.layout import NONE
+from spritewise.rules.simulator.compiled import NONE
 
 Work = Generator[None, None, None]
 

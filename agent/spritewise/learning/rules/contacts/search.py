@@ -16,7 +16,8 @@ from spritewise.learning.rules.contacts.theory import Clause, Theory, clause, ne
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
-from spritewise.rules.model import EDGE, Contact, Direction, Effect
+from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.ontology import Direction, Effect
 
 _TIE = 1e-6
 _REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from spritewise.learning.rules.roles import role_of
-from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, SpriteClass
+from spritewise.rules.model import EDGE, Contact, SpriteClass
+from spritewise.rules.ontology import Behaviour, Effect
 
 Pair = tuple[str, str]
 Tweak = tuple[str, str, Any]

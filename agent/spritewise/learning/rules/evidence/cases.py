@@ -21,7 +21,7 @@ from spritewise.learning.rules.evidence.history import (
     classes_in,
     in_play,
 )
-from spritewise.rules.simulator.layout import MAX_CLASSES
+from spritewise.rules.simulator.compiled import MAX_CLASSES
 
 
 @dataclass(frozen=True, eq=False)

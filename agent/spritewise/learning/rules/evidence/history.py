@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, SPRITE_COLUMNS, X, Y
 from spritewise.learning.rules.config import CONFIG
-from spritewise.rules.simulator.layout import DOWN, LEFT, MAX_CLASSES, NONE, NOWHERE, RIGHT, UP
+from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP
+from spritewise.rules.simulator.compiled import MAX_CLASSES, NONE
 
 # Columns of TrackedFrame.rows, after a Frame's own. Only the last two depend on any theory.
 AGE = 5  # frames since it was first seen

@@ -13,7 +13,8 @@ from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, label, meetings, number
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.roles import FIRED, origin
-from spritewise.rules.model import EDGE, Behaviour, Contact, Effect, Ending, Rules, SpriteClass, Termination
+from spritewise.rules.model import EDGE, Contact, Ending, Rules, SpriteClass
+from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
 
 
 class Explanation:
@@ -76,12 +77,12 @@ _MOTIONS = {
     _B.CHASER: "chases {stype} at {pace}",
     _B.FLEEING: "flees from {stype} at {pace}",
     _B.RANDOM_ALT_CHASER: "mostly chases {stype1} at {pace}",
-    _B.MOVING_AVATAR: "is the player, and walks four ways at {pace}",
-    _B.ORIENTED_AVATAR: "is the player, and walks four ways at {pace}",
-    _B.SHOOT_AVATAR: "is the player, and walks four ways at {pace}",
-    _B.FLAK_AVATAR: "is the player, and slides left and right at {pace}",
-    _B.MISSILE_AVATAR: "is the player, and flies {way} out of control at {pace}",
-    _B.ONGOING_AVATAR: "is the player, and can steer but never stop, at {pace}",
+    Avatar.MOVING: "is the player, and walks four ways at {pace}",
+    Avatar.ORIENTED: "is the player, and walks four ways at {pace}",
+    Avatar.SHOOT: "is the player, and walks four ways at {pace}",
+    Avatar.FLAK: "is the player, and slides left and right at {pace}",
+    Avatar.MISSILE: "is the player, and flies {way} out of control at {pace}",
+    Avatar.ONGOING: "is the player, and can steer but never stop, at {pace}",
 }
 _EFFECTS = {
     _E.STEP_BACK: "is blocked",

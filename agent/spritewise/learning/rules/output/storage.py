@@ -16,8 +16,10 @@ from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, TrackedFrame
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
-from spritewise.rules.model import EDGE, Contact, Direction
-from spritewise.rules.simulator.layout import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, RIGHT, USE
+from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.ontology import Direction
+from spritewise.rules.ontology.primitives import RIGHT, USE
+from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_SPRITES
 
 _LARGEST = 2**31 - 1
 _Int = Annotated[int, Meta(ge=-_LARGEST, le=_LARGEST)]
@@ -66,7 +68,7 @@ class _Model(Struct, omit_defaults=True):
 
 def _dump_contact(contact: Contact) -> dict[str, Any]:
     """This and ``_read_contact`` are all that knows how a part of a Rules value is stored."""
-    return dict(msgspec.to_builtins(contact))
+    return {key: value for key, value in msgspec.to_builtins(contact).items() if key != "options" or value}
 
 
 def _read_contact(fields: Mapping[str, Any], names: set[str]) -> Contact:

@@ -11,7 +11,8 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, TrackedFrame
 from spritewise.learning.rules.evidence.tallies import PLAYER, label
-from spritewise.rules.model import EDGE, Behaviour, Effect, Ending, Level, Rules, SpriteClass, Termination
+from spritewise.rules.model import EDGE, Ending, Level, Rules, SpriteClass
+from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
 from spritewise.rules.vgdl import write_level, write_rules
 
 _COLOURS = ("ORANGE", "GREEN", "RED", "BLUE", "GOLD", "PINK", "BROWN", "LIGHTBLUE", "LIGHTGREEN", "LIGHTRED")
@@ -49,7 +50,7 @@ def _playable(rules: Rules) -> Rules:
     for sprite, colour in zip(rules.classes, cycle(_COLOURS)):
         if sprite.stype is None and sprite.behaviour is Behaviour.BOMBER:
             sprite = replace(sprite, behaviour=Behaviour.MISSILE, speed=sprite.speed or 0.0)
-        elif sprite.stype is None and sprite.behaviour in (Behaviour.SHOOT_AVATAR, Behaviour.FLAK_AVATAR):
+        elif sprite.stype is None and sprite.behaviour in (Avatar.SHOOT, Avatar.FLAK):
             sprite = replace(sprite, stype=blank.name)
         elif sprite.behaviour is Behaviour.RANDOM_ALT_CHASER and sprite.stype2 is None:
             sprite = replace(sprite, stype2=blank.name)
@@ -118,7 +119,7 @@ def _mapping(rules: Rules, levels: Iterable[Level]) -> tuple[tuple[str, tuple[st
             if (key := tuple(sprite.name for sprite in stack)) not in mapping:
                 initials = "".join(name[0].lower() + name[0].upper() for name in key)
                 options = (initials + string.ascii_letters + string.digits).replace("A", "").replace("w", "")
-                playing = any(sprite.behaviour and sprite.behaviour.is_avatar for sprite in stack)
+                playing = any(isinstance(sprite.behaviour, Avatar) for sprite in stack)
                 free = [c for c in "A" * playing + options.replace("_", "") if c not in mapping.values()]
                 if not free:
                     raise SpritewiseError("The levels hold more kinds of cell than there are letters.")

@@ -8,7 +8,7 @@ import numpy as np
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CLASS, PASSIVE_CLASS
-from spritewise.rules.simulator.layout import MAX_CLASSES
+from spritewise.rules.simulator.compiled import MAX_CLASSES
 
 MOST_CLASSES = MAX_CLASSES - 2
 """The simulator's limit, less the group of the avatar's forms and the marker that an agent's goals use."""

@@ -9,13 +9,19 @@ from spritewise.frames import Action, Frame
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X
 from spritewise.learning.base import Prediction
 from spritewise.learning.rules.config import CONFIG
-from spritewise.rules.simulator.following import _row_of
-from spritewise.rules.simulator.kernel import entry
-from spritewise.rules.simulator.layout import PLAYING, Machine
-from spritewise.rules.simulator.scenes import Rows, read_scene
-from spritewise.rules.simulator.snapshots import restore, save, snapshot_size
-from spritewise.rules.simulator.sprites import is_present
-from spritewise.rules.simulator.stepping import step
+from spritewise.learning.rules.evidence.history import Rows
+from spritewise.rules.simulator.compiled import (
+    PLAYING,
+    Machine,
+    entry,
+    is_present,
+    kernel,
+    read_scene,
+    restore,
+    save,
+    snapshot_size,
+    step,
+)
 
 _GONE = -(2**62)
 _HALF = 2**15
@@ -55,6 +61,18 @@ def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Pr
     alive = fate != _GONE
     shifts = (np.stack(np.divmod(fate, 2 * _HALF), axis=1) - _HALF) * alive[:, None]
     return Prediction(alive, shifts.astype(np.int32), births[:, CLASS:])
+
+
+@kernel
+def _row_of(rows: Rows, sprite_id: int) -> int:
+    low, high = 0, len(rows)
+    while low < high:
+        middle = low + high >> 1
+        if rows[middle, ID] < sprite_id:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @entry

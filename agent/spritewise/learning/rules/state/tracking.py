@@ -7,8 +7,10 @@ from spritewise.learning.base import Prediction
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Theory
-from spritewise.learning.rules.evidence.history import Change, Rows, TrackedFrame
+from spritewise.learning.rules.evidence.history import Change, TrackedFrame
 from spritewise.learning.rules.state.prediction import most_likely
+from spritewise.rules.simulator import Hidden
+from spritewise.rules.simulator.state import STOCK
 
 History = tuple[TrackedFrame, ...]
 """The latest frames of an episode, oldest first."""
@@ -46,9 +48,13 @@ class StateTracker:
         if len(self.history) > 1:
             self.replayer.track(*self.history[-2:])
 
-    def hidden(self, theory: Theory) -> Rows:
+    def hidden(self, theory: Theory) -> Hidden:
         self._load(theory)
-        return self.replayer.hidden[: len(self.frame.sprites)].copy()
+        return Hidden(
+            self.replayer.hidden[
+                : len(self.frame.sprites), : STOCK + self.replayer.machine["n_counters"]
+            ].copy()
+        )
 
     def predict_after(self, theory: Theory, actions: Sequence[Action]) -> Prediction:
         """What becomes of the sprites of the newest frame after these actions."""

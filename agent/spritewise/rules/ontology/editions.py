@@ -1,0 +1,32 @@
+"""Where the editions differ in what no one word defines. Differences of a word are in its spec."""
+
+from typing import NamedTuple
+
+from spritewise.frames import Edition
+
+
+class Conventions(NamedTuple):
+    files_by_row: bool
+    """Sprites are visited by row and in the order of a hash table, which misses some overlaps.
+    Otherwise they are visited in order of creation, and none is missed."""
+    least_cooldown: int
+    """At 1, a sprite that has stepped or was born in this tick cannot be pushed or carried."""
+    scores_at_edge: bool
+    keeps_dead_avatar: bool
+    """A killed avatar stays for pair rules to meet, and the game runs on without it until it ends."""
+    phases_spawners: bool
+    """A spawner's rhythm is shifted by the tick of its first update."""
+    has_health: bool
+    parent_decides: bool
+    """A class's own behaviour counts only if no ancestor names one."""
+    stops_at_faults: bool
+    """The framework gives up on an undefined class, and on a sprite that makes its own class in passing."""
+
+
+CONVENTIONS = {
+    Edition.Y2015: Conventions(True, 0, False, False, False, False, False, False),
+    Edition.Y2021: Conventions(False, 1, True, True, True, True, True, True),
+}
+
+MOST_SPRITES = 10_001
+"""Both frameworks create no sprite beyond this many."""
