@@ -35,7 +35,7 @@ def episode(rules, board, moves, seed=0):
     for key in moves if isinstance(moves, str) else [None] * moves:
         if frames[-1].over:
             break
-        world.step(KEYS[key] if key else choices.choice(frames[-1].actions))
+        world.step(KEYS[key] if key else choices.choice(frames[-1].actions or (Action.NIL,)))
         frames.append(world.frame())
     return frames
 

@@ -76,12 +76,6 @@ class Behaviour(Word):
         lambda p: Traits(Category.RESOURCE, value=p.value, cap=p.limit),
         **_WORTH,
     )
-    RESOURCE_PACK = sprite_class(
-        "ResourcePack",
-        "can never be held",
-        lambda p: Traits(Category.RESOURCE, static=True, value=p.value),
-        **_WORTH,
-    )
     PORTAL = sprite_class(
         "Portal",
         "leads to {stype}",

@@ -19,6 +19,7 @@ from spritewise.rules.vgdl.vocabulary import (
     PARAMETERS,
     PY_VGDL,
     TERMINATION,
+    UNCREATABLE,
     WORDS,
     slip_for,
     suggestion,
@@ -77,7 +78,9 @@ def _in_play(outline: Outline) -> Iterator[tuple[str, Entry]]:
 
 def _causes(outline: Outline, sort: str, entry: Entry, additions: Collection[str]) -> Causes:
     for name in filter(None, (entry.word, entry.parameters.get("ftype"))):
-        if name in PY_VGDL and name not in additions:
+        if name in UNCREATABLE:
+            yield f"GVG-AI crashes when it creates a {name}."
+        elif name in PY_VGDL and name not in additions:
             yield f"'{name}' is py-vgdl's, and GVG-AI has no such {sort}."
         elif name not in WORDS[sort] and name not in additions:
             yield f"GVG-AI has no {sort} called '{name}'.{suggestion(str(name), WORDS[sort])}"

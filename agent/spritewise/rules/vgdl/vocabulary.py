@@ -41,6 +41,8 @@ PY_VGDL = {
     *("NoisyRotatingFlippingAvatar", "AimedFlakAvatar", "MarioAvatar", "ResourceCounter", "block_size"),
 }
 """Words of the Python implementation of VGDL that GVG-AI lacks."""
+UNCREATABLE = {"ResourcePack"}
+"""Behaviours that both frameworks list, but crash on."""
 
 
 def respell(word: str, known: Iterable[str]) -> str:

@@ -1,0 +1,139 @@
+"""One contract on every word, in each edition that has it. A word with no small game fails all of it."""
+
+import json
+import string
+from functools import cache
+
+import pytest
+
+from spritewise.engines.builtin import BuiltinEngine
+from spritewise.engines.gvgai import GvgaiEngine
+from spritewise.errors import SpritewiseError
+from spritewise.experiments.fidelity.comparison import Agreement
+from spritewise.experiments.fidelity.games import at_random, played
+from spritewise.frames import Edition, Outcome
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
+from spritewise.rules.simulator import World
+from spritewise.rules.vgdl import parse_level, parse_rules, stock_texts, write_rules
+from tests.learning.rules.games import episode, examined, learned, told
+from tests.planning.toys import play
+from tests.rules.ontology.examples import EXAMPLES
+from tests.rules.ontology.unlearned import UNLEARNED
+from tests.rules.simulator.boards import Sketch
+
+WORDS = [*Effect, *Behaviour, *Avatar, *Termination]
+PLAYED = [
+    (word, edition) for word in WORDS for edition in Edition if word.spec.lower and word.spec.since <= edition
+]
+JAR = {Edition.Y2015: pytest.mark.gvgai, Edition.Y2021: pytest.mark.gvgai2021}
+
+
+def every_word(marks=lambda word, edition: ()):
+    cases = sorted(PLAYED, key=lambda case: case[1])
+    return pytest.mark.parametrize(
+        ("word", "edition"),
+        [pytest.param(*case, id=f"{case[0].value}-{case[1]}", marks=marks(*case)) for case in cases],
+    )
+
+
+@cache
+def rules_of(word, edition):
+    return parse_rules(EXAMPLES[word].sketch.text, framework=edition)
+
+
+@cache
+def planned(word, edition):
+    return play(rules_of(word, edition), EXAMPLES[word].board, steps=2000, moves=61)
+
+
+def episodes(word, edition, seeds):
+    """The planner's play, and some at random."""
+    rules, board = rules_of(word, edition), EXAMPLES[word].board
+    keys = "".join(".uldrx"[action] for action in planned(word, edition).actions)
+    return [episode(rules, board, keys), *(episode(rules, board, 25, seed) for seed in seeds)]
+
+
+@cache
+def learner_of(word, edition):
+    return learned(episodes(word, edition, range(1, 9))).dump()
+
+
+def restored(word, edition):
+    learner = RuleLearner()
+    learner.restore(json.loads(json.dumps(learner_of(word, edition))))
+    return learner
+
+
+@pytest.fixture(scope="module")
+def jar():
+    with GvgaiEngine() as engine:
+        yield engine
+
+
+@every_word()
+def test_it_is_parsed_and_written_back(word, edition):
+    rules = rules_of(word, edition)
+    used = [kind.behaviour for kind in rules.classes] + [rule.effect for rule in rules.contacts]
+    assert word in [*used, *(ending.kind for ending in rules.endings)]
+    assert parse_rules(write_rules(rules), framework=edition) == rules
+
+
+@every_word(lambda word, edition: JAR[edition])
+def test_it_is_simulated_as_the_jar_plays_it(word, edition, jar, tmp_path):
+    example, rules, agreement = EXAMPLES[word], rules_of(word, edition), Agreement()
+    game, level = (
+        example.sketch.save(tmp_path, example.board, edition),
+        parse_level(example.board.replace(" ", "\n"), rules),
+    )
+    plays = [played(jar, jar.start(game, 0, 1), planned(word, edition).actions)]
+    for frames in plays + [at_random(jar, game, 0, seed, 30) for seed in (2, 3)]:
+        agreement.add(World(rules), level, frames, word.value)
+    assert agreement.mismatches == []
+
+
+@every_word()
+def test_the_planner_wins_with_it(word, edition):
+    assert planned(word, edition).last.outcome is Outcome.WON
+
+
+@pytest.mark.parametrize("word", [word for word in WORDS if word.spec.lower], ids=lambda word: word.value)
+def test_it_has_a_sentence_of_its_own_parameters(word):
+    fields = {field for _, field, _, _ in string.Formatter().parse(word.spec.sentence) if field}
+    assert word.spec.sentence and fields <= {*word.spec.takes, "second", "way", "pace", "classes"}
+
+
+@every_word()
+def test_what_is_learned_of_it_is_stored_and_explained(word, edition):
+    learner = restored(word, edition)
+    assert learner.dump() == json.loads(
+        json.dumps(learner_of(word, edition))
+    ) or learner.dump() == learner_of(word, edition)
+    assert "How it ends" in told(learner, rules_of(word, edition))
+
+
+def expected_failure(word, edition):
+    reason = UNLEARNED.get((word, edition)) or UNLEARNED.get(word)
+    return pytest.mark.xfail(reason=reason, strict=True) if reason else ()
+
+
+@every_word(expected_failure)
+def test_it_is_learned(word, edition):
+    _, surprises = examined(restored(word, edition), episodes(word, edition, range(20, 24)))
+    assert surprises == 0
+
+
+@pytest.mark.parametrize("word", [word for word in WORDS if not word.spec.lower], ids=lambda word: word.value)
+def test_continuous_physics_is_refused_by_name_and_left_to_the_framework(word, tmp_path):
+    call = word.value + " stype=x" * ("stype" in word.spec.takes)
+    line = {
+        Effect: ("", f"x avatar > {call}"),
+        Behaviour: (f"y > {call}", ""),
+        Avatar: (f"avatar > {call}", ""),
+    }
+    game = Sketch(f"x > Immovable; {line[type(word)][0]}", line[type(word)][1]).save(
+        tmp_path, "Ax", Edition.Y2021
+    )
+    with pytest.raises(SpritewiseError, match=f"continuous physics .'{word.value}'"):
+        BuiltinEngine().start(game, 0, 0)
+    assert word.value in stock_texts(game.path, game.levels[0], game.framework)[0]

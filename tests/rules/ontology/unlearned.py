@@ -1,0 +1,3 @@
+"""The words that the learner cannot yet learn from their small games, with the reasons."""
+
+UNLEARNED = {}
