@@ -80,11 +80,10 @@ public final class Runner extends Mailbox {
         });
     }
 
-    /** The framework's version and the words of its VGDL, as JSON. */
-    public String dialect() {
-        return alone(() -> "{\"modern\":" + Framework.MODERN + ",\"words\":{\"behaviour\":"
-                + Framework.words("Sprites") + ",\"effect\":" + Framework.words("Effects")
-                + ",\"termination\":" + Framework.words("Terminations") + "}}");
+    /** The words of the framework's VGDL, as JSON. */
+    public String words() {
+        return alone(() -> "{\"behaviour\":" + Framework.words("Sprites") + ",\"effect\":"
+                + Framework.words("Effects") + ",\"termination\":" + Framework.words("Terminations") + "}");
     }
 
     /** See {@link Replay#quickly} and {@link Replay#withArcadeMachine}. */

@@ -109,3 +109,12 @@ def test_a_java_controller_plays_through_the_same_loop(game):
     assert episode.finished
     assert (episode.engine, episode.agent) == ("gvgai", "java:controllers.sampleonesteplookahead.Agent")
     assert len(episode.move_ms) == len(episode.actions) == episode.ticks + 1
+
+
+def test_a_game_that_runs_on_without_its_avatar_keeps_within_the_training_budget(tmp_path):
+    path = write_corridor(tmp_path)
+    deadly = path.read_text().replace("goal avatar > killSprite", "avatar goal > killSprite")
+    path.write_text(deadly.replace("SpriteCounter stype=avatar win=False", ""))
+    session, episodes = Session(path, WATCHER, engine="builtin", framework=2021, move_steps=1), []
+    assert session.train(10, on_episode=episodes.append) == session.learner.seen == 10
+    assert [(e.record()["moves"], e.finished, e.ticks) for e in episodes] == [(10, True, 40)]

@@ -20,7 +20,13 @@ EngineName = Annotated[
     ),
 ]
 Framework = Annotated[
-    int | None, typer.Option("--framework", metavar="2015|2021", help="The edition of GVG-AI.")
+    int | None,
+    typer.Option(
+        "--framework",
+        metavar="2015|2021",
+        help="The edition of GVG-AI, on either engine.",
+        show_default="that of GVGAI_JAR, or else the first that can play the game",
+    ),
 ]
 Seed = Annotated[int, typer.Option("--seed", help="Seeds the game and the agent.")]
 MoveMs = Annotated[float, typer.Option("--move-ms", help="Wall time for each move.", rich_help_panel=_PACE)]
@@ -56,6 +62,7 @@ Classpath = Annotated[
         "--classpath", metavar="PATH", help="Jars or folders that hold a java:CLASS.", rich_help_panel=_AGENT
     ),
 ]
+Workers = Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="one a core")]
 Json = Annotated[bool, typer.Option("--json", help="JSON Lines on standard output; the rest on stderr.")]
 TotalsOnly = Annotated[
     bool, typer.Option("--totals-only", help="Show no single game's results, as for held-out games.")

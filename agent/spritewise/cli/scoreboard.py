@@ -1,23 +1,28 @@
-"""What ``play`` tells the user about its episodes."""
+"""What commands tell the user about their episodes."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from spritewise.cli.output import Output
+from spritewise.engines.base import Game
 from spritewise.episodes.episode import Episode, time_summary
 from spritewise.episodes.pace import Pace
 from spritewise.evaluation.report.tables import percent
 from spritewise.learning.scoring import Score, Tally
 
-ENGINE_WORDS = {"gvgai": "the real GVG-AI framework (gvgai)", "builtin": "the built-in engine (builtin)"}
+_ENGINES = {"gvgai": "the real GVG-AI framework (gvgai)", "builtin": "the built-in engine (builtin)"}
 
 
-def agent_words(agent: str) -> str:
-    return "oracle, which is given the true rules" if agent == "oracle" else agent
+def engine_words(engine: str, editions: Iterable[int]) -> str:
+    years = sorted(set(map(str, editions)))
+    return f"{_ENGINES[engine]}, edition{'s' * (len(years) > 1)} {' and '.join(years)}"
 
 
-def pace_words(pace: Pace) -> str:
-    return f"{pace.move_ms:g} ms a move" if pace.move_steps is None else f"{pace.move_steps:,} steps a move"
+def play_words(engine: str, games: Iterable[Game], pace: Pace, agent: str) -> str:
+    """The end of a command's first line: where, how fast and who."""
+    budget = f"{pace.move_ms:g} ms" if pace.move_steps is None else f"{pace.move_steps:,} steps"
+    who = "oracle, which is given the true rules" if agent == "oracle" else agent
+    return f"on {engine_words(engine, (game.framework for game in games))}, at {budget} a move. Agent: {who}."
 
 
 def episode_words(episode: Episode) -> str:

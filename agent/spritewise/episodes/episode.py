@@ -26,12 +26,19 @@ class Episode:
     late_moves: int = 0
     move_ms: tuple[float, ...] = ()
     """The wall time of each answer."""
-    stretches: tuple[Tally, ...] | None = None
+    tallies: tuple[Tally, ...] | None = None
     """The learner's record over each ``CURVE_FRAMES`` transitions. None without a learner."""
     names: Mapping[int, str] = field(default_factory=dict)
     """Class names by number, for display."""
     escape_score: float | None = None
     """For a 2021 episode that was stopped, the score one tick later, which its action log has to state."""
+    unobserved: int = 0
+    """The last frames, which the agent was not shown: the game ran on past its limit without an avatar."""
+
+    @property
+    def moves(self) -> int:
+        """The transitions that the agent observed."""
+        return len(self.frames) - 1 - self.unobserved
 
     @property
     def framework(self) -> Edition:
@@ -40,7 +47,7 @@ class Episode:
     @property
     def accuracy(self) -> Tally | None:
         """How well the learner predicted each transition before seeing it. None without a learner."""
-        return None if self.stretches is None else sum(self.stretches, Tally())
+        return None if self.tallies is None else sum(self.tallies, Tally())
 
     @property
     def finished(self) -> bool:
@@ -90,15 +97,15 @@ class Episode:
             "finished": self.finished,
             "score": self.score,
             "ticks": self.ticks,
-            "moves": len(self.frames) - 1,
+            "moves": self.moves,
             "late_moves": self.late_moves,
             "move_ms": time_summary(self.move_ms),
         }
-        if self.stretches is not None:
-            accuracy = record["accuracy"] = sum(self.stretches, Tally()).summary()
+        if self.tallies is not None:
+            accuracy = record["accuracy"] = sum(self.tallies, Tally()).summary()
             for number, figures in accuracy["classes"].items():
                 figures["name"] = self.names.get(int(number), f"class {number}")
-            scores = (stretch.overall for stretch in self.stretches)
+            scores = (tally.overall for tally in self.tallies)
             accuracy["curve"] = [[s.changed, round((s.changed_accuracy or 0) * s.changed)] for s in scores]
         return record
 

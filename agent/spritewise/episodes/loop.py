@@ -35,8 +35,8 @@ def play_episode(
 ) -> Episode:
     """Play until the game ends, the agent gives up where it may, or a limit is reached.
 
-    The agent sees every transition, the terminal one too, and none past ``max_frames`` unless the game is
-    running on to its end without an avatar. With ``score``, its learner predicts each one first.
+    The agent sees every transition, the terminal one too, and none past ``max_frames``. A game that is then
+    running on without an avatar still gets its true end. With ``score``, the learner predicts each first.
     ``on_frame`` is called with each new frame, on the agent's clock. If ``begin`` overruns its second, each
     40 ms over costs a late move. An exception in the agent becomes an AgentError.
     """
@@ -58,6 +58,7 @@ def play_episode(
     move_ms: list[float] = []
     late_moves, lag = 0, _MOST_LAG
     escape_score = None
+    unobserved: tuple[Frame, ...] = ()
 
     with frozen_heap():
         engine.begin_moves()
@@ -79,7 +80,7 @@ def play_episode(
             late_moves += max(absent, min(reply.late_moves, len(fresh)))
             if len(fresh) < len(reply.frames):
                 if fresh[-1].avatar is None:
-                    fresh = reply.frames
+                    unobserved = reply.frames[len(fresh) :]
                 else:
                     escape_score = reply.frames[len(fresh)].score
             for frame in fresh:
@@ -91,17 +92,18 @@ def play_episode(
                 if on_frame is not None:
                     on_frame(frame)
 
-    episode = Episode(game.name, level, seed, engine.name, name, tuple(frames), late_moves, tuple(move_ms))
+    episode = Episode(game.name, level, seed, engine.name, name, (*frames, *unobserved), late_moves)
+    episode = replace(episode, move_ms=tuple(move_ms), unobserved=len(unobserved))
     if episode.framework is Edition.Y2021 and not episode.finished:
         episode = replace(episode, escape_score=engine.escape() if escape_score is None else escape_score)
     if learner is None:
         return episode
-    # Marking waits until now, when no clock runs.
-    stretches = [Tally() for _ in range(0, len(predictions), CURVE_FRAMES)]
+    # Scoring waits until now, when no clock runs.
+    tallies = [Tally() for _ in range(0, len(predictions), CURVE_FRAMES)]
     with blame:
-        for index, transition in enumerate(episode.transitions()):
-            stretches[index // CURVE_FRAMES].add(predictions[index], transition)
-    return replace(episode, stretches=tuple(stretches))
+        for index, transition in enumerate(map(Transition, frames, frames[1:])):
+            tallies[index // CURVE_FRAMES].add(predictions[index], transition)
+    return replace(episode, tallies=tuple(tallies))
 
 
 def _as_action(answer: object, agent: str) -> Action:

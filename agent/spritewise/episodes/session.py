@@ -12,7 +12,7 @@ from typing import Self
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.random_agent import RandomAgent
 from spritewise.engines.base import Engine, Game
-from spritewise.engines.catalog import find_game
+from spritewise.engines.catalog import chosen_edition, find_game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.faults import Blame
@@ -51,6 +51,7 @@ class Session:
         agent: str | Agent = DEFAULT_AGENT,
         *,
         engine: str | Engine = AUTO,
+        framework: int | None = None,
         seed: int = 0,
         move_ms: float = MOVE_MS,
         move_steps: int | None = None,
@@ -59,22 +60,25 @@ class Session:
         classpath: Sequence[str | Path] = (),
         window: bool = False,
     ) -> None:
-        self.game = game if isinstance(game, Game) else find_game(game)
+        if not isinstance(game, Game):
+            game = find_game(game, framework)
+        elif framework is not None and chosen_edition(framework) != game.framework:
+            raise SpritewiseError(f"This {game.name} is a game of {game.framework}, not of {framework}.")
+        self.game = game
         self.pace = Pace(move_ms, move_steps)
         self.agent_name = agent_name(agent) if isinstance(agent, str) else _import_name(agent)
         self._seed = check_seed(seed)
         self._played = self._trained = 0
         self._files: dict[str, ModelFile] = {}
         """The model files loaded or saved, by their real paths."""
-        in_java = self.agent_name.startswith(JAVA_PREFIX)
         check_controller_pace(self.agent_name, self.pace)
         with ExitStack() as owned:
             if isinstance(engine, str):
-                chosen = engine_name(engine, self.agent_name if in_java else "A window" if window else None)
-                engine = owned.enter_context(open_engine(chosen, window, classpath))
+                chosen = engine_for([game], self.agent_name, engine, window)
+                engine = owned.enter_context(open_engine(chosen, window, classpath, game.framework))
             self.engine: Engine = engine
             self._driven = engine
-            if in_java:
+            if self.agent_name.startswith(JAVA_PREFIX):
                 if not isinstance(engine, GvgaiEngine):
                     raise SpritewiseError(f"{self.agent_name} needs the real framework.")
                 self._driven = ControlledEngine(engine, self.agent_name.removeprefix(JAVA_PREFIX), move_ms)
@@ -144,7 +148,7 @@ class Session:
         limits = training if isinstance(training, Training) else Training(frames=training)
         frames = 0
         for episode in train(self.agent, play_one, levels or training_levels(self.game), limits):
-            frames += len(episode.frames) - 1
+            frames += episode.moves
             if on_episode is not None:
                 on_episode(episode)
         return frames
@@ -183,8 +187,11 @@ class Session:
         file = path if isinstance(path, ModelFile) else ModelFile(path)
         model, learner = file.read(), self.learner
         if mismatch := self.identity.mismatch(model, file.path):
+            other_edition = model.framework not in (None, self.game.framework)
+            advice = f"Use --framework {model.framework}. " if other_edition else ""
             raise SpritewiseError(
-                f"The model in {file.path} was learned {mismatch}. To transfer between games, use --sources."
+                f"The model in {file.path} was learned {mismatch}. {advice}"
+                "To transfer between games, use --sources."
             )
         try:
             restore_model(learner, model, file.path)
@@ -214,14 +221,6 @@ class Session:
         seconds: float,
         on_frame: OnFrame | None,
     ) -> Episode:
-        identity = self.identity
-
-        def note(frame: Frame) -> None:
-            # A save from ``on_frame`` then need not start a level, which would end the episode.
-            identity.framework = frame.framework
-            if on_frame is not None:
-                on_frame(frame)
-
         episode = play_episode(
             self._driven,
             self.agent,
@@ -233,9 +232,15 @@ class Session:
             max_frames=frames,
             max_seconds=seconds,
             name=self.agent_name,
-            on_frame=note,
+            on_frame=on_frame,
         )
         return replace(episode, names=self.names)
+
+
+def engine_for(games: Iterable[Game], agent: str, asked: str, window: bool = False) -> str:
+    """The name of the engine on which ``agent`` is to play ``games``."""
+    needs = agent if agent.startswith(JAVA_PREFIX) else "A window" if window else None
+    return engine_name(asked, needs, {game.framework for game in games})
 
 
 def check_controller_pace(agent: str, pace: Pace) -> None:

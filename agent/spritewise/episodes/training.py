@@ -57,7 +57,7 @@ def train(agent: Agent, play: PlayOne, levels: Sequence[int], training: Training
         episode = play(level, briefing, min(limits, default=None), stop_at - time.monotonic())
         played.append(level)
         if frames_left is not None:
-            frames_left -= max(1, len(episode.frames) - 1)
+            frames_left -= max(1, episode.moves)
         yield episode
 
 

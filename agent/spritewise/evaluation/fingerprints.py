@@ -16,12 +16,15 @@ from spritewise.engines.base import Game
 from spritewise.engines.gvgai.build import checked_framework
 from spritewise.episodes.loading.agents import BUILT_IN, JAVA_PREFIX, agent_class
 from spritewise.episodes.loading.engines import GVGAI
+from spritewise.errors import SpritewiseError
 from spritewise.evaluation.config import CONFIG
 from spritewise.frames.storage import failing_as
 from spritewise.shipped import shipped_path
 
 FINGERPRINT_KEYS = ("sources", "classpath", "games", "code")
 """The keys of a run's identity that hold checksums. The others hold options."""
+_MOST_BYTES = 2 * 2**30
+"""Room for a jar that bundles a deep-learning library."""
 _PACKAGE = Path(spritewise.__file__).resolve().parent
 
 
@@ -29,8 +32,11 @@ def digest(paths: Iterable[Path]) -> str | None:
     """One checksum of the files' contents, in order. None for no files."""
     parts = []
     for path in paths:
-        with failing_as(f"read {path}"), path.open("rb") as stream:
-            parts.append(hashlib.file_digest(stream, "sha256").digest())
+        with failing_as(f"read {path}"):
+            if path.stat().st_size > _MOST_BYTES or not path.is_file():
+                raise SpritewiseError(f"{path} is not an ordinary file of at most {_MOST_BYTES >> 30} GiB.")
+            with path.open("rb") as stream:
+                parts.append(hashlib.file_digest(stream, "sha256").digest())
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else None
 
 

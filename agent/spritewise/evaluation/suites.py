@@ -83,13 +83,13 @@ def suites(edition: Edition | None = None) -> dict[str, tuple[str, ...]]:
     }
 
 
-def select_games(text: str, edition: Edition | None = None) -> list[Game]:
+def select_games(text: str, framework: int | None = None) -> list[Game]:
     """The games of a comma-separated list of names, paths, suites and ``own``, in order, each once.
 
     Two different files with one name are refused, since results are kept by name. With no
-    ``edition``, it is that of ``GVGAI_JAR``, or else each game's own.
+    ``framework``, the edition is that of ``GVGAI_JAR``, or else each game's own.
     """
-    edition = chosen_edition(edition)
+    edition = chosen_edition(framework)
     one_file = os.path.isfile(text)  # noqa: PTH113 (Path.is_file raises on a long list)
     words = [text] if one_file else [word.strip() for word in text.split(",")]
     chosen: dict[str, Game] = {}

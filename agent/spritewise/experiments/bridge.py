@@ -49,6 +49,8 @@ def check_levels(
     faults: list[str] = []
 
     def compare(frame: Frame) -> None:
+        if frame.avatar is None and not frame.over:
+            return  # The game has already run on to its end.
         counts["frames"] += 1
         counts["equal_frames"] += frame == engine.true_frame(frame.last_action)
 
@@ -142,7 +144,7 @@ def late_moves(
     for game in games:
         for episode in _play_moves(engine, agent, game, seed, moves):
             times += episode.move_ms
-            ticks += len(episode.frames) - 1
+            ticks += episode.moves
             late += episode.late_moves
         advance()
     return {
@@ -191,7 +193,7 @@ def _play_moves(engine: GvgaiEngine, name: str, game: Game, seed: int, moves: in
     levels = itertools.cycle(game.levels)
     while moves > 0:
         episode = play_episode(engine, agent, game, next(levels), seed, max_frames=moves)
-        moves -= len(episode.frames) - 1
+        moves -= episode.moves
         yield episode
 
 

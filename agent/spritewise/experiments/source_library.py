@@ -18,7 +18,6 @@ from spritewise.evaluation.jobs.engine_jobs import run_on_engines
 from spritewise.experiments.papers.recording import SOURCE_FRAMES, record
 from spritewise.frames import Budget
 
-_BORROWERS = ("transfer", "rules")
 _OWN_PLAY_FRAMES = 3000
 
 
@@ -38,9 +37,9 @@ class Recipe:
     levels: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.agent in BUILT_IN.keys() - _BORROWERS or self.agent.startswith(JAVA_PREFIX):
+        if self.agent in BUILT_IN.keys() - {"transfer", "rules"} or self.agent.startswith(JAVA_PREFIX):
             raise SpritewiseError(
-                f"Agent {self.agent} uses no source models. Choose {', '.join(_BORROWERS)} or module:Class."
+                f"Agent {self.agent} uses no source models. Choose transfer, rules or module:Class."
             )
 
 
@@ -65,13 +64,16 @@ def build_library(
     for name, (model, frames) in run_on_engines(jobs, recipe.engine, workers):
         files[name].write(model)
         stored = {"path": str(files[name].path), "bytes": files[name].path.stat().st_size}
-        yield {"game": name, "agent": recipe.agent, "engine": recipe.engine, "frames": frames, **stored}
+        about = {"game": name, "agent": recipe.agent, "engine": recipe.engine, "framework": model.framework}
+        yield about | {"frames": frames} | stored
 
 
 def _unlike(old: SavedModel, recipe: Recipe, game: Game) -> str | None:
     """What ``old`` is, unless it is a source that ``recipe`` remakes."""
     if old.agent != recipe.agent:
         return f"a model of agent {old.agent}"
+    if old.framework not in (None, game.framework):
+        return f"a model of the {old.framework} edition"
     if old.game.casefold() != game.name.casefold() or old.checksum not in (None, checksum_of(game)):
         return f"a model of another game than {game.path}"
     return "a model saved from play, not a source" if old.location or old.observations else None

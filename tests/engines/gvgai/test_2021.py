@@ -19,13 +19,13 @@ from spritewise.engines.gvgai.build import (
 from spritewise.episodes.files.action_log import write_action_log
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Outcome
-from spritewise.frames.frame import CLASS, PASSIVE_CLASS
+from spritewise.frames.frame import CLASS, PASSIVE_CLASS, Y
 from tests.engines.test_contract import CORRIDOR, LEVEL, play, write_game
 from tests.episodes.corridor import RIGHT
 
 pytestmark = pytest.mark.gvgai2021
 
-TRAP = 3
+TRAP, BAT = 3, 5
 SPIKES = (
     CORRIDOR.replace("trap > Immovable", "trap > Immovable hidden=True")
     .replace("MovingAvatar", "OrientedAvatar rotateInPlace=False healthPoints=2 limitHealthPoints=5")
@@ -75,6 +75,31 @@ def test_frames_show_health_heading_and_events_with_hidden_sprites(engine, tmp_p
 def test_warnings_of_earlier_episodes_end_nothing(engine, tmp_path):
     for _ in range(3):
         assert not play(engine, game(tmp_path, NOISY), [Action.LEFT] + [Action.NIL] * 19)[-1].over
+
+
+CHASE = CORRIDOR.replace("bat > RandomNPC", "bat > PathChaser stype=avatar").replace(
+    "BasicGame", "BasicGame obs=wall"
+)
+SHAFT = "wwwww\nwbwgw\nw.www\nw.www\nwA..w\nwwwww\n"
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        CORRIDOR.replace("TerminationSet", "TerminationSet\n        StopCounter stype1=goal limit=1"),
+        CHASE.replace("MovingAvatar", "FlakAvatar stype=coin"),
+        CORRIDOR.replace("BasicGame", "BasicGame key_handler=Pulse"),
+    ],
+    ids=["endings switched off", "paths only sideways", "another key handler"],
+)
+def test_an_episode_never_depends_on_the_game_before_it(tmp_path, earlier):
+    later = game(tmp_path / "later", CHASE, "wwwwww\nwbwwww\nw.wwww\nw.wwww\nwA..gw\nwwwwww\n")
+    with GvgaiEngine(framework=Edition.Y2021) as fresh:
+        play(fresh, game(tmp_path / "earlier", earlier, SHAFT), [Action.NIL] * 2)
+        first, *_, last = play(fresh, later, [Action.RIGHT] * 3)
+    bat = first.sprites[first.sprites[:, CLASS] == BAT][0]
+    assert (last.outcome, last.tick) == (Outcome.WON, 2)
+    assert last.sprites[last.sprites[:, CLASS] == BAT][0, Y] > bat[Y]
 
 
 def test_an_episode_that_the_log_cuts_short_is_a_fault(engine, tmp_path):

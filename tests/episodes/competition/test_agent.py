@@ -96,7 +96,7 @@ def test_a_model_carries_over_between_runs_and_is_set_aside_for_another_game(tmp
     play(agent, "meteors", 1)
     assert agent.restarts == 1
     assert read_model(tmp_path / "model.1.json") == vault != read_model(path)
-    assert len(list(tmp_path.iterdir())) == 2
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["model.1.json", "model.2.json", "model.json"]
 
 
 @pytest.fixture
@@ -128,6 +128,13 @@ def test_the_runners_own_model_is_copied_before_a_new_level_is_added(twins, tmp_
     for game, level in [(twins[0], 0), (twins[0], 0), (twins[1], 7)]:
         play(CompetitionAgent(WATCHER, tmp_path / "m.json"), game, level)
     assert seen_by_model(tmp_path) == {"m.1.json": 6, "m.json": 16}
+
+
+def test_so_is_one_that_the_same_run_created(twins, tmp_path):
+    agent = CompetitionAgent(WATCHER, tmp_path / "m.json")
+    for game, level in [(twins[0], 0), (twins[0], 0), (twins[0], 1), (twins[1], 7)]:
+        play(agent, game, level)
+    assert seen_by_model(tmp_path) == {"m.1.json": 6, "m.2.json": 10, "m.json": 20}
 
 
 def test_the_runners_model_loads_only_into_a_game_whose_level_it_has_seen(twins, tmp_path):

@@ -59,3 +59,21 @@ def test_sprites_are_never_dropped_to_fit():
     env = gymnasium.make(VAULT, engine="builtin", observation="objects", max_sprites=5)
     with env, pytest.raises(SpritewiseError, match="Raise max_sprites"):
         env.reset()
+
+
+@pytest.mark.filterwarnings("error")
+def test_under_2021_objects_show_health_and_under_2015_they_have_five_parts(tmp_path):
+    options = {"engine": "builtin", "observation": "objects"}
+    with gymnasium.make(VAULT, **options) as env:
+        assert set(env.reset()[0]) == {"sprites", "count", "block", "facing", "resources"}
+    with gymnasium.make("spritewise.gym:Spritewise2021/vault-v0", **options) as env:
+        check_env(env.unwrapped)
+        assert env.reset()[1]["framework"] == 2021
+    path = write_corridor(tmp_path)
+    text = path.read_text().replace("MovingAvatar", "OrientedAvatar rotateInPlace=False healthPoints=3")
+    path.write_text(text.replace("pit > killSprite", "pit > subtractHealthPoints"))
+    with gymnasium.make(ANY_GAME, game=path, **options) as env:
+        env.reset()
+        seen, *_, info = env.step(Action.LEFT)
+    assert [seen[key].tolist() for key in ("health", "speed", "heading")] == [[2, 3, 1000], [1], [-1, 0]]
+    assert info["health"].tolist() == [2, 3, 1000]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from spritewise.cli import options
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
@@ -26,17 +27,22 @@ def bridge(
     moves: Annotated[int, typer.Option(min=1, help="Its timed moves in each game.")] = 100,
     trips: Annotated[int, typer.Option(min=1, help="Round trips to time, after as many to warm up.")] = 3000,
     episodes: Annotated[int, typer.Option(min=1, help="Short episodes in the soak.")] = 1000,
-    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds the games and the agents.")] = 0,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    framework: options.Framework = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
 ) -> None:
     """Check the bridge's frames and logs against Java, and measure its speed, lateness and memory."""
+    from spritewise.cli.scoreboard import engine_words
     from spritewise.engines.gvgai import GvgaiEngine
     from spritewise.episodes.loading.agents import agent_name
+    from spritewise.episodes.seeds import check_seed
     from spritewise.evaluation.suites import select_games
-    from spritewise.experiments import bridge as bench
+    from spritewise.experiments import bridge as checks
 
     output = Output(json)
-    chosen, agent = select_games(games or "all"), agent_name(agent)
+    chosen, agent = select_games(games or "all", framework), agent_name(agent)
+    check_seed(seed)
+    output.say(f"Checking the bridge to {engine_words('gvgai', (game.framework for game in chosen))}.")
     faults: list[str] = []
 
     def show(name: Check, row: dict[str, Any]) -> None:
@@ -50,20 +56,19 @@ def bridge(
 
     for name in check or Check:
         # A new JVM for each, so that first moves are really first.
-        with GvgaiEngine() as engine:
+        with GvgaiEngine(framework=chosen[0].framework) as engine:
             if name is Check.LEVELS:
                 with output.progress("Levels", sum(len(game.levels) for game in chosen)) as advance:
-                    rows = [bench.check_levels(engine, chosen, seed, advance, ticks)]
+                    rows = [checks.check_levels(engine, chosen, seed, advance, ticks)]
             elif name is Check.ROUND_TRIP:
-                rows = [
-                    bench.round_trip(engine, game, seed, trips) for game in select_games(games or "pacman")
-                ]
+                timed = select_games(games or "pacman", framework)
+                rows = [checks.round_trip(engine, game, seed, trips) for game in timed]
             elif name is Check.LATE:
                 with output.progress("Timed games", len(chosen)) as advance:
-                    rows = [bench.late_moves(engine, chosen, seed, agent, moves, advance)]
+                    rows = [checks.late_moves(engine, chosen, seed, agent, moves, advance)]
             else:
                 with output.progress("Episodes", episodes) as advance:
-                    rows = [bench.soak(engine, chosen, seed, episodes, advance)]
+                    rows = [checks.soak(engine, chosen, seed, episodes, advance)]
         for row in rows:
             show(name, row)
     if faults:

@@ -21,11 +21,14 @@ def learning(
         typer.Option("--from", metavar="DIR", help="Train on this evaluation's training episodes."),
     ] = None,
     engine: options.EngineName = "auto",
-    workers: Annotated[int | None, typer.Option(min=1, help="By default one for each core.")] = None,
+    framework: options.Framework = None,
+    workers: options.Workers = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
     """Train every learner on levels 0 to 2, freeze it, and mark its predictions on levels 3 and 4."""
+    from spritewise.cli.scoreboard import engine_words
+    from spritewise.engines.catalog import chosen_edition
     from spritewise.episodes.loading.engines import engine_name
     from spritewise.evaluation.jobs.engine_jobs import run_on_engines
     from spritewise.evaluation.results.reader import read_run
@@ -33,9 +36,9 @@ def learning(
     from spritewise.experiments.learning import summary
     from spritewise.experiments.learning.curves import Setting, bench_game, training_logs
 
-    output, engine = Output(json), engine_name(engine)
-    chosen = select_games(games or ("own" if engine == "builtin" else "all"))
-    output.say(f"Engine: {engine}.")
+    output, engine = Output(json), engine_name(engine, None, filter(None, [chosen_edition(framework)]))
+    chosen = select_games(games or ("own" if engine == "builtin" else "all"), framework)
+    output.say(f"Learning on {engine_words(engine, (game.framework for game in chosen))}.")
     played, jobs = read_run(run) if run else None, {}
     for game in chosen:
         logs = training_logs(played, game, engine, frames) if played else ()

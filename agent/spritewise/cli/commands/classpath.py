@@ -1,10 +1,20 @@
 """``spritewise classpath``: what GVG-AI's own runners need to find ``spritewise.Agent``."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from spritewise.cli import options
 from spritewise.cli.output import Output
+
+
+class _OptionalYear(TyperCommand):
+    """Typer has no option whose value may be left out, so here the year is an argument after a flag."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = (arg.split("=", 1) if arg.startswith("--framework=") else [arg] for arg in args)
+        return super().parse_args(ctx, [word for pair in words for word in pair])
 
 
 def classpath(
@@ -14,19 +24,21 @@ def classpath(
     framework: Annotated[
         bool, typer.Option("--framework", help="Put the framework first, for a complete class path.")
     ] = False,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    json: options.Json = False,
 ) -> None:
     """Print the Java class path of the bridge, compiling it if need be."""
     from spritewise.engines.catalog import chosen_edition
     from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, join_classpath
+    from spritewise.engines.gvgai.locations import default_edition
 
-    jars = checked_framework(chosen_edition(edition))
+    edition = chosen_edition(edition) or default_edition()
+    jars = checked_framework(edition)
     text = join_classpath([*(jars if framework else ()), *bridge_classpath(jars)])
     if json:
-        Output(json).record({"classpath": text})
+        Output(json).record({"classpath": text, "framework": edition})
     else:
         typer.echo(text)
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(classpath)
+    app.command(cls=_OptionalYear)(classpath)

@@ -40,6 +40,7 @@ def evaluate(
     ] = False,
     totals_only: options.TotalsOnly = False,
     engine: options.EngineName = "auto",
+    framework: options.Framework = None,
     seed: options.Seed = 0,
     json: options.Json = False,
     agent: options.AgentName = None,
@@ -75,18 +76,19 @@ def evaluate(
     ] = CONFIG.hang_seconds,
 ) -> None:
     """Train and test an agent on many games, and write the episodes, models and a report."""
-    from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
-    from spritewise.episodes.loading.agents import DEFAULT_AGENT, JAVA_PREFIX, agent_name
-    from spritewise.episodes.loading.engines import GVGAI, engine_name
+    from spritewise.cli.scoreboard import play_words
+    from spritewise.episodes.loading.agents import DEFAULT_AGENT, agent_name
+    from spritewise.episodes.loading.engines import GVGAI
+    from spritewise.episodes.session import engine_for
     from spritewise.evaluation import batch
     from spritewise.evaluation.jobs.cluster import CORES, Cluster
     from spritewise.evaluation.settings import Settings
     from spritewise.evaluation.suites import select_games
 
     output = Output(json)
-    chosen = select_games(",".join(games))
+    chosen = select_games(",".join(games), framework)
     agent = agent_name(agent or DEFAULT_AGENT)
-    engine = engine_name(engine, agent if agent.startswith(JAVA_PREFIX) else None)
+    engine = engine_for(chosen, agent, engine)
     settings = Settings(
         agent=agent,
         engine=engine,
@@ -102,13 +104,11 @@ def evaluate(
         classpath=classpath or (),
     )
     cluster = Cluster(workers, scheduler or None, tls_ca_file, tls_cert, tls_key)
+    output.say(f"Evaluating {play_words(engine, chosen, settings.pace, agent)}")
     if workers and workers > CORES and move_steps is None:
         output.say(f"Using {CORES} workers, not {workers}: a timed game needs a core to itself.")
 
-    opening = (
-        f"Evaluating on {ENGINE_WORDS[engine]} at {pace_words(settings.pace)}. Agent: {agent_words(agent)}."
-    )
-    with output.sole_writer(), _Commentary(output, opening, len(chosen), totals_only) as commentary:
+    with output.sole_writer(), _Progress(output, len(chosen), totals_only) as progress:
         run = batch.evaluate(
             chosen,
             settings,
@@ -117,23 +117,22 @@ def evaluate(
             allow_changes=allow_changes,
             totals_only=totals_only,
             hang_seconds=hang_seconds,
-            on_start=commentary.start,
-            on_result=commentary.result,
-            on_progress=commentary.progress,
+            on_start=progress.start,
+            on_result=progress.result,
+            on_progress=progress.advance,
         )
     _conclude(run, output, totals_only)
 
 
-class _Commentary(ExitStack):
+class _Progress(ExitStack):
     """Tells the user how the batch is going."""
 
-    def __init__(self, output: Output, opening: str, games: int, totals_only: bool) -> None:
+    def __init__(self, output: Output, games: int, totals_only: bool) -> None:
         super().__init__()
-        self._output, self._opening, self._games, self._shown = output, opening, games, 0.0
+        self._output, self._games, self._shown = output, games, 0.0
         self._totals_only = totals_only
 
     def start(self, so_far: "Run") -> None:
-        self._output.say(self._opening)
         if so_far.games:
             self._output.say(f"Resuming: {len(so_far.games)} of {self._games} games are done.")
         self._mark = {"changes": so_far.changes} if so_far.changes else {}
@@ -156,7 +155,7 @@ class _Commentary(ExitStack):
         for record in () if self._totals_only else records:
             self._output.record({**record, **self._mark})
 
-    def progress(self, done: float) -> None:
+    def advance(self, done: float) -> None:
         self._advance(done - self._shown)
         self._shown = done
 

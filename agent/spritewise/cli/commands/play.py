@@ -40,6 +40,7 @@ def play(
         int | None, typer.Option(min=0, help="First train for this many frames, on levels 0 to 2.")
     ] = None,
     engine: options.EngineName = "auto",
+    framework: options.Framework = None,
     seed: options.Seed = 0,
     window: Annotated[bool, typer.Option("--window", help="Show the framework's own window.")] = False,
     json: options.Json = False,
@@ -57,23 +58,24 @@ def play(
 ) -> None:
     """Play a game, learning it on the way. With no GAME, train briefly on a built-in one, then play it."""
     from spritewise.cli.compiling import compile_progress
-    from spritewise.cli.scoreboard import ENGINE_WORDS, agent_words, pace_words
+    from spritewise.cli.scoreboard import play_words
     from spritewise.engines.catalog import find_game
     from spritewise.episodes.files.model_file import ModelFile
     from spritewise.episodes.files.recorder import Recorder
-    from spritewise.episodes.loading.agents import DEFAULT_AGENT, built_in_agent_of
-    from spritewise.episodes.session import Session
+    from spritewise.episodes.loading.agents import DEFAULT_AGENT, agent_name, built_in_agent_of
+    from spritewise.episodes.pace import Pace
+    from spritewise.episodes.session import Session, engine_for
     from spritewise.episodes.training import Training
     from spritewise.frames.storage import failing_as, is_stream
 
     output = Output(json)
     demo = game is None
-    found = find_game(DEMO_GAME if game is None else game)
+    found = find_game(DEMO_GAME if game is None else game, framework)
     if level is None:
         level = DEMO_LEVEL if demo else min(found.levels)
     found.level_path(level)
     loaded = ModelFile(load) if load else None
-    agent = agent or (built_in_agent_of(loaded.read(), loaded.path) if loaded else DEFAULT_AGENT)
+    agent = agent_name(agent or (built_in_agent_of(loaded.read(), loaded.path) if loaded else DEFAULT_AGENT))
     with failing_as(f"write {save}"):
         # A stream cannot be rewritten after each episode, so it gets the model once, at the end.
         stream = save if save and is_stream(save) else None
@@ -83,6 +85,8 @@ def play(
     if demo and train_frames is None:
         training = Training(DEMO_TRAINING_FRAMES, seconds, episode_frames=DEMO_EPISODE_FRAMES)
 
+    engine = engine_for([found], agent, engine, window)
+    output.say(f"Playing {found.name} {play_words(engine, [found], Pace(move_ms, move_steps), agent)}")
     with output.sole_writer(), compile_progress(output.say), ExitStack() as stack:
         with output.waiting("Getting ready"):
             session = Session(
@@ -104,10 +108,6 @@ def play(
             session.prepare_save(save)
         if stream:
             stack.callback(session.save, stream)
-        output.say(
-            f"Playing {found.name} on {ENGINE_WORDS[session.engine.name]} at {pace_words(session.pace)}. "
-            f"Agent: {agent_words(session.agent_name)}."
-        )
         if training and session.learns:
             _train(session, training, recorder, output)
         _play(session, level, episodes, seconds or math.inf, recorder, output)

@@ -33,25 +33,32 @@ def reproduce(
         Path | None, typer.Option(metavar="DIR", help="Where the run is kept.", show_default="under results/")
     ] = None,
     engine: options.EngineName = "auto",
+    framework: options.Framework = None,
     seed: options.Seed = 0,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="one a core")] = None,
+    workers: options.Workers = None,
     json: options.Json = False,
 ) -> None:
     """Run one of the papers' experiments, and print ours beside the published. Run it again to resume."""
+    from spritewise.cli.scoreboard import engine_words
+    from spritewise.engines.catalog import chosen_edition
     from spritewise.episodes.loading.engines import engine_name
     from spritewise.episodes.seeds import check_seed
     from spritewise.experiments.papers.study import Experiment, Setup, Study
+    from spritewise.frames import Edition
 
     if tuning and name is Name.GRID_VS_OBJECT:
         raise SpritewiseError("grid-vs-object has no settings to tune.")
     output = Output(json)
-    setup = Setup(engine_name(engine, "--tuning" if tuning else None), check_seed(seed), quick, tuning)
-    marks = {setup.engine: not setup.stock, "quick": quick, "tuning": tuning, f"seed{seed}": seed != 0}
+    edition = chosen_edition(framework) or Edition.Y2015
+    engine = engine_name(engine, "--tuning" if tuning else None, [edition])
+    setup = Setup(engine, check_seed(seed), quick, tuning, edition)
+    marks = {engine: not setup.stock, str(edition): edition != Edition.Y2015, "quick": quick}
+    marks |= {"tuning": tuning, f"seed{seed}": seed != 0}
     default = Path("results", "-".join([name, *(mark for mark, applies in marks.items() if applies)]))
     folder = out.expanduser() if out else default
     experiment = importlib.import_module(f"spritewise.experiments.papers.{name.name.lower()}")
     study = Study(name.value, cast(Experiment, experiment), setup, folder)
-    output.say(f"Running {name} on engine {setup.engine}. Jobs to do: {len(study.pending)}.")
+    output.say(f"Running {name} on {engine_words(engine, [edition])}. Jobs to do: {len(study.pending)}.")
     with output.progress(name.value, len(study.pending)) as advance:
         for _ in study.run(workers):
             advance()

@@ -30,14 +30,16 @@ def sources(
     ] = 2000,
     resume: Annotated[bool, typer.Option("--resume", help="Skip the games that the library has.")] = False,
     engine: options.EngineName = "auto",
+    framework: options.Framework = None,
     seed: options.Seed = 0,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="one a core")] = None,
+    workers: options.Workers = None,
     json: options.Json = False,
 ) -> None:
     """Train a source model on each game, to use with --sources. The same seed gives the same files."""
+    from spritewise.cli.scoreboard import engine_words
     from spritewise.episodes.loading.agents import agent_name
-    from spritewise.episodes.loading.engines import engine_name
     from spritewise.episodes.seeds import check_seed
+    from spritewise.episodes.session import engine_for
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments.source_library import Recipe, build_library, source_path
 
@@ -46,10 +48,12 @@ def sources(
     except ValueError:
         raise SpritewiseError(f"--levels takes numbers such as 0,1,2, not {levels}.") from None
     output, out = Output(json), out.expanduser()
-    recipe = Recipe(agent_name(agent), engine_name(engine), check_seed(seed), move_steps, frames, numbers)
-    chosen = [game for game in select_games(games) if not (resume and source_path(out, game).exists())]
+    chosen, agent = select_games(games, framework), agent_name(agent)
+    recipe = Recipe(agent, engine_for(chosen, agent, engine), check_seed(seed), move_steps, frames, numbers)
+    output.say(f"Training {agent} sources on {engine_words(recipe.engine, (g.framework for g in chosen))}.")
+    chosen = [game for game in chosen if not (resume and source_path(out, game).exists())]
     size = 0
-    with output.progress(f"Training {recipe.agent} sources on {recipe.engine}", len(chosen)) as advance:
+    with output.progress("Games", len(chosen)) as advance:
         for record in build_library(recipe, chosen, out, workers):
             output.record(record)
             size += record["bytes"]

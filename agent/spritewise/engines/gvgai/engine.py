@@ -170,7 +170,7 @@ class GvgaiEngine(Engine):
         )
         self._edition = edition
         with self._linked() as link:
-            self._words = json.loads(link.call("dialect"))["words"]
+            self._words = json.loads(link.call("words"))
 
     def _answer(self, action: Action | None) -> Reply:
         if not self._playing:

@@ -68,7 +68,7 @@ class Jvm:
         try:
             yield self._link
         except LinkLostError as error:
-            message = self._obituary("stopped unexpectedly")
+            message = self._exit_report("stopped unexpectedly")
             self.close()
             raise LinkLostError(message) from error
         except BaseException as error:
@@ -84,9 +84,9 @@ class Jvm:
         with suppress(Empty):
             if address := greetings.get(timeout=START_TIMEOUT_S):
                 return address
-        raise SpritewiseError(self._obituary("did not start"))
+        raise SpritewiseError(self._exit_report("did not start"))
 
-    def _obituary(self, what: str) -> str:
+    def _exit_report(self, what: str) -> str:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
         status = self._process.returncode

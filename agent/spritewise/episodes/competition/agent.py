@@ -1,5 +1,6 @@
 """An agent for runners that never name the game: it keeps what it learns until the game changes."""
 
+import copy
 import itertools
 import sys
 from dataclasses import replace
@@ -25,7 +26,7 @@ class CompetitionAgent(Agent):
     ``model`` is loaded if it exists, and then also gives the default ``name``. Frames cannot prove which game
     is being played, so a model that names its game is only read: what is learned on top of it lives in
     ``NAME.runner.json``. Any other is copied to ``NAME.N.json`` before another game replaces it, and
-    before the first level that it has never seen is added to it.
+    before a level that it has never seen is added to it.
     """
 
     def __init__(self, name: str | None = None, model: str | Path | None = None, seed: int = 0) -> None:
@@ -43,8 +44,7 @@ class CompetitionAgent(Agent):
         self._names: dict[int, str] = {}
         self._framework: Edition | None = None
         self._copy_due = False
-        self._loaded_layouts: list[str] | None = None
-        """The levels that the model knew when it was loaded, until it has been copied."""
+        self._level_copies = 0
         if self._file and self._agent.learner is None:
             raise SpritewiseError(f"Agent {self.name} has no model to keep in {model}.")
         if self._file and saved:
@@ -69,7 +69,6 @@ class CompetitionAgent(Agent):
             self._detector = ChangeDetector.of_trained_model()
         else:
             self._detector = ChangeDetector(saved.observations)
-            self._loaded_layouts = saved.observations.layouts
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         self._opening = [frame]
@@ -103,10 +102,12 @@ class CompetitionAgent(Agent):
         """Write the model file, if there is one."""
         if self._file is None or self._agent.learner is None:
             return
-        file, seen, learned = self._file, self._detector.seen, self._agent.learner.dump()
-        if file.model and (self._copy_due or self._loaded_layouts not in (None, seen.layouts)):
+        file, seen, learned = self._file, copy.deepcopy(self._detector.seen), self._agent.learner.dump()
+        known = file.model.observations.layouts if file.model and file.model.observations else []
+        new_level = known not in ([], seen.layouts) and self._level_copies < CONFIG.level_copies
+        if file.model and (self._copy_due or new_level):
             file.keep_copy()
-            self._loaded_layouts = None
+            self._level_copies += new_level
         self._copy_due = False
         label = (self.name, file.path.stem, self._names)
         file.write(SavedModel(*label, learned, self._framework, observations=seen, origin=self._origin))

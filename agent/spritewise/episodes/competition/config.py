@@ -15,6 +15,8 @@ class CompetitionConfig:
     """The same in another game, where sprites still often move alike."""
     threshold: float = 20.0
     """The log-likelihood ratio that means another game: about eleven misses in a row."""
+    level_copies: int = 10
+    """The most copies that a run makes before new levels: those of two games, not a generator's thousands."""
     margin_seconds: float = 0.1
     """Java waits 950 ms for the agent, to stay inside a constructor's second where that is wall time."""
     orphan_seconds: float = 10.0

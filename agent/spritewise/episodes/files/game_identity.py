@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import numpy as np
 from spritewise.engines.base import Game
 from spritewise.episodes.files.model_file import Observations, SavedModel, short_hash
 from spritewise.frames import Category, Frame
-from spritewise.frames.edition import Edition
 from spritewise.frames.frame import CATEGORY, CLASS, X
 from spritewise.frames.storage import read_whole
 
@@ -56,15 +54,11 @@ class GameIdentity:
         self._game, self._names, self._first_frame = game, names, first_frame
         self._checksum = checksum_of(game)
 
-    @cached_property
-    def framework(self) -> Edition:
-        return self._first_frame(min(self._game.levels)).framework
-
     def label(self, agent: str, learned: Any, path: Path | None) -> SavedModel:
         """``learned`` as a model of this game, to be stored at ``path`` or, given None, anywhere."""
         location = self._location(path) if path else None
         return SavedModel(
-            agent, self._game.name, self._names, learned, self.framework, self._checksum, location
+            agent, self._game.name, self._names, learned, self._game.framework, self._checksum, location
         )
 
     def mismatch(self, model: SavedModel, path: Path) -> str | None:
@@ -73,8 +67,8 @@ class GameIdentity:
         A game is the same if its file has only been moved or renamed, or has only been edited.
         """
         game = self._game
-        if model.framework and model.framework != self.framework:
-            return f"on {model.game} under the {model.framework:d} framework, not that of {self.framework:d}"
+        if model.framework and model.framework != game.framework:
+            return f"on {model.game} under the {model.framework:d} framework, not that of {game.framework:d}"
         if not _agree(model.names, self._names):
             return f"on {model.game}, whose classes are not those of {game.path}"
         if model.observations is not None:

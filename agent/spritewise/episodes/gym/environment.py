@@ -11,7 +11,7 @@ from gymnasium.error import InvalidAction, ResetNeeded
 from PIL import Image
 
 from spritewise.engines.catalog import find_game
-from spritewise.episodes.gym.observations import GridView, ObjectView
+from spritewise.episodes.gym.observations import GridView, ObjectView, avatar_state
 from spritewise.episodes.loading.engines import AUTO, open_engine
 from spritewise.episodes.pictures.painter import BACKGROUND, Painter
 from spritewise.episodes.seeds import SEED_LIMIT
@@ -37,13 +37,14 @@ class GameEnv(gymnasium.Env[Any, Any]):
         observation: str = "grid",
         max_sprites: int | None = None,
         render_mode: str | None = None,
+        framework: int | None = None,
     ) -> None:
         if observation not in ("grid", "objects"):
             raise SpritewiseError(f"There is no observation called {observation!r}. Choose grid or objects.")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise SpritewiseError(f"There is no render mode called {render_mode!r}. Choose rgb_array.")
         self.render_mode = render_mode
-        self.game = find_game(game)
+        self.game = find_game(game, framework)
         self.levels: list[int] = np.ravel(min(self.game.levels) if level is None else level).tolist()
         if not self.levels:
             raise SpritewiseError("Name at least one level.")
@@ -52,7 +53,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self.frame: Frame | None = None
         """The newest Frame, in full."""
         with ExitStack() as until_ready:
-            self.engine = until_ready.enter_context(open_engine(engine))
+            self.engine = until_ready.enter_context(open_engine(engine, framework=self.game.framework))
             firsts = [self.engine.start(self.game, number, 0) for number in self.levels]
             classes = max(self.names) + 1
             self._view = (
@@ -104,6 +105,8 @@ class GameEnv(gymnasium.Env[Any, Any]):
 
     def _info(self, frame: Frame) -> dict[str, Any]:
         return {
+            **avatar_state(frame),
+            "framework": int(frame.framework),
             "level": self._level,
             "tick": frame.tick,
             "score": frame.score,

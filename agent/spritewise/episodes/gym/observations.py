@@ -8,12 +8,22 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Frame
+from spritewise.frames import Edition, Frame
 from spritewise.frames.frame import CLASS, SPRITE_COLUMNS, X
 
 NO_SPRITE = -1
 _FEWEST_ROWS = 1024
 _INT32 = np.iinfo(np.int32)
+_FLOAT_LIMIT = float(np.finfo(np.float32).max) / 2
+
+
+def avatar_state(frame: Frame) -> dict[str, NDArray[Any]]:
+    """The avatar's points, their highest so far and their limit; its speed; and its heading."""
+    return {
+        "health": np.array([frame.health, frame.max_health, frame.health_limit], np.int32),
+        "speed": np.array([frame.speed], np.float32),
+        "heading": np.array(frame.heading, np.float32),
+    }
 
 
 class GridView:
@@ -35,17 +45,26 @@ class GridView:
 
 
 class ObjectView:
-    """``Frame.sprites`` padded with NO_SPRITE, with their count, the block size and the avatar's state."""
+    """``Frame.sprites`` padded with NO_SPRITE, with their count, the block size and the avatar's state.
+
+    Under 2021 that includes ``avatar_state``.
+    """
 
     def __init__(self, first_frames: Sequence[Frame], classes: int, max_sprites: int | None) -> None:
         self._classes = classes
         self._rows = max_sprites or max(_FEWEST_ROWS, 4 * max(len(f.sprites) for f in first_frames))
+        avatar = {
+            "health": spaces.Box(_INT32.min, _INT32.max, (3,), np.int32),
+            "speed": spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (1,), np.float32),
+            "heading": spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (2,), np.float32),
+        }
         self.space = spaces.Dict(
             sprites=spaces.Box(_INT32.min, _INT32.max, (self._rows, SPRITE_COLUMNS), np.int32),
             count=spaces.Box(0, self._rows, (1,), np.int32),
             block=spaces.Box(0, max(frame.block for frame in first_frames), (1,), np.int32),
             facing=spaces.Box(-1, 1, (2,), np.int32),
             resources=spaces.Box(_INT32.min, _INT32.max, (classes,), np.int32),
+            **(avatar if first_frames[0].framework is Edition.Y2021 else {}),
         )
 
     def __call__(self, frame: Frame) -> dict[str, Any]:
@@ -60,4 +79,5 @@ class ObjectView:
             "block": np.array([frame.block], np.int32),
             "facing": np.array(frame.facing, np.int32),
             "resources": np.array([frame.resources.get(n, 0) for n in range(self._classes)], np.int32),
+            **(avatar_state(frame) if frame.framework is Edition.Y2021 else {}),
         }

@@ -1,23 +1,23 @@
 """Opens the engine that a user asked for."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai import GvgaiEngine, is_set_up
 from spritewise.engines.gvgai.build import find_tool
-from spritewise.engines.gvgai.locations import SETUP_HINT
+from spritewise.engines.gvgai.locations import SETUP_HINT, default_edition
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Frame
 
 AUTO, GVGAI, BUILTIN = ENGINES = ("auto", "gvgai", "builtin")
 
 
-def engine_name(asked: str, needs_framework: str | None = None, framework: Edition | None = None) -> str:
+def engine_name(asked: str, needs_framework: str | None = None, editions: Iterable[Edition] = ()) -> str:
     """``gvgai`` or ``builtin``. ``auto`` prefers the real framework when it is set up.
 
-    If ``auto`` passes over one that is set up, it logs why. ``framework`` is the edition to be played.
+    If ``auto`` passes over one that is set up, it logs why. ``editions`` are those to be played.
     ``needs_framework`` names something that only the real framework can do, for the message.
     """
     asked = asked.lower()
@@ -31,19 +31,22 @@ def engine_name(asked: str, needs_framework: str | None = None, framework: Editi
         return GVGAI
     if not is_set_up():
         return BUILTIN
-    if obstacle := _obstacle(framework):
-        logging.getLogger(__name__).warning("Using the built-in engine, not GVG-AI. %s", obstacle)
-        return BUILTIN
+    for edition in sorted(editions) or [default_edition()]:
+        if obstacle := _obstacle(edition):
+            logging.getLogger(__name__).warning(
+                "Using the built-in engine, not GVG-AI %d. %s", edition, obstacle
+            )
+            return BUILTIN
     return GVGAI
 
 
-def _obstacle(framework: Edition | None) -> str | None:
+def _obstacle(edition: Edition) -> str | None:
     try:
         find_tool("java")
         find_tool("javac")
     except SpritewiseError as error:
         return str(error)
-    return None if is_set_up(framework) else f"Its {framework} edition is not installed. {SETUP_HINT}"
+    return None if is_set_up(edition) else f"That edition is not installed. {SETUP_HINT}"
 
 
 def open_engine(
@@ -53,7 +56,7 @@ def open_engine(
     framework: Edition | None = None,
 ) -> Engine:
     """``framework`` is the edition of the first game. Either engine then follows each game's own."""
-    if engine_name(asked, "A window" if window else None, framework) == GVGAI:
+    if engine_name(asked, "A window" if window else None, [framework] if framework else []) == GVGAI:
         return GvgaiEngine(window, classpath, framework)
     from spritewise.engines.builtin import BuiltinEngine
 

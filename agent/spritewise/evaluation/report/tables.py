@@ -66,9 +66,11 @@ def _interval(value: Estimate | None, style: str) -> str:
 
 
 def labels(runs: Sequence[Run]) -> list[str]:
-    """A distinct name for each run: its agent, with its folder where that is not enough."""
+    """A distinct name for each run: its agent, its edition if they differ, and its folder if need be."""
     agents = [run.settings["agent"] for run in runs]
     names = ["oracle (true rules)" if agent == ORACLE else agent for agent in agents]
+    if len({tuple(run.editions) for run in runs if run.editions}) > 1:
+        names = [" ".join([name, *map(str, run.editions)]) for name, run in zip(names, runs, strict=True)]
     return [
         (name if names.count(name) == 1 else f"{name}, {run.folder}") + (" (mixed)" if run.changes else "")
         for name, run in zip(names, runs, strict=True)
@@ -87,8 +89,8 @@ def warnings(runs: Sequence[Run]) -> list[str]:
 
 def summary_record(run: Run, group: str, summary: Summary) -> dict[str, Any]:
     """One row of totals, for JSON."""
-    about = {"run": str(run.folder), "agent": run.settings["agent"], "group": group}
-    return about | asdict(summary) | {"changes": run.changes}
+    about = {"run": str(run.folder), "agent": run.settings["agent"], "frameworks": run.editions}
+    return about | {"group": group} | asdict(summary) | {"changes": run.changes}
 
 
 def comparison(runs: Sequence[Run]) -> list[tuple[str, str, Run, Summary]]:

@@ -1,6 +1,7 @@
 """An evaluation's folder, read as data and checked."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -42,6 +43,11 @@ class Run:
         """The games that have results, in the order asked for."""
         done = {episode["game"] for episode in self.episodes}
         return [game for game in self.settings["games"] if game in done]
+
+    @property
+    def editions(self) -> list[int]:
+        """Those that its episodes were played under. Records of release 0.2 name none."""
+        return sorted({episode["framework"] for episode in self.episodes if "framework" in episode})
 
     def episodes_of(self, game: str, phase: str | None = None) -> list[EpisodeRecord]:
         """In the order played."""
@@ -121,7 +127,10 @@ def _read_episodes(path: Path, settings: Record) -> list[EpisodeRecord]:
 
 def _check_whole(run: Run, game: str) -> None:
     """A game's episodes are written together, so a gap or an excess would give a false rate."""
-    for number, episode in enumerate(run.episodes_of(game), start=1):
+    episodes = run.episodes_of(game)
+    if os.path.exists(run.folder / paths.action_log(game, episodes[-1]["episode"] + 1)):  # noqa: PTH110
+        raise ValueError(f"episode {episodes[-1]['episode'] + 1} of {game} has an action log, but is missing")
+    for number, episode in enumerate(episodes, start=1):
         if episode["episode"] != number:
             raise ValueError(f"episode {number} of {game} is missing")
     tests, repeats = run.episodes_of(game, "test"), run.settings["repeats"]

@@ -14,6 +14,7 @@ from spritewise.episodes.episode import Episode
 from spritewise.episodes.loading.agents import ORACLE, make_agent
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError
+from spritewise.evaluation.protocols import TEST_LEVELS
 from spritewise.evaluation.results.reader import Run
 from spritewise.experiments.fidelity.games import logged, played
 from spritewise.experiments.learning.marking import Recording, mark, mark_true_rules
@@ -28,7 +29,6 @@ FINE_AMOUNTS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 300, 500, 1000,
 NEAR_CEILING = 0.9
 RULES, NO_PRIORS = "rules", "rules, no priors"
 LEARNERS = (RULES, NO_PRIORS, "scratch", "transfer", "trees")
-TEST_LEVELS = (3, 4)
 
 _MARKED_FRAMES = 60
 _ORACLE_FRAMES = 300
@@ -45,10 +45,15 @@ class Setting:
 
 def training_logs(run: Run, game: Game, engine: str, frames: int) -> tuple[tuple[int, Path], ...]:
     """The training episodes of an evaluation, which spare the benchmark playing its own."""
-    episodes = [episode for episode in run.episodes_of(game.name, "train") if episode["engine"] == engine]
+    episodes = [
+        episode
+        for episode in run.episodes_of(game.name, "train")
+        if episode["engine"] == engine and episode.get("framework", game.framework) == game.framework
+    ]
     if sum(max(episode["moves"], 1) for episode in episodes) < frames:
         raise SpritewiseError(
-            f"{run.folder} has fewer than {frames} training frames of {game.name} on {engine}."
+            f"{run.folder} has fewer than {frames} training frames of {game.name} on {engine}, "
+            f"edition {game.framework}."
         )
     return tuple((episode["level"], run.folder / episode["actions"]) for episode in episodes)
 
@@ -67,6 +72,7 @@ def bench_game(setting: Setting, game: Game, engine: Engine) -> dict[str, Any]:
     record: dict[str, Any] = {
         "game": game.name,
         "engine": engine.name,
+        "framework": game.framework,
         "chance": chance,
         "true_rules": ceiling,
     }
@@ -151,7 +157,8 @@ def _wins_export(learner: RuleLearner, session: Session, won: Episode) -> bool:
         Path(folder, "learned.txt").write_text(text)
         Path(folder, f"learned_lvl{won.level}.txt").write_text(levels[won.level])
         try:
-            first = session.engine.start(find_game(Path(folder, "learned.txt")), won.level, won.seed)
+            export = find_game(Path(folder, "learned.txt"), won.framework)
+            first = session.engine.start(export, won.level, won.seed)
             last = played(session.engine, first, won.actions)[-1]
         except SpritewiseError:
             return False

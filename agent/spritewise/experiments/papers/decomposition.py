@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from spritewise.engines.base import Engine
-from spritewise.engines.catalog import find_game, own_games
+from spritewise.engines.catalog import own_games
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.loop import play_episode
 from spritewise.evaluation.suites import TUNING
@@ -49,7 +49,7 @@ def jobs(setup: Setup) -> Jobs:
 
 
 def _run(setup: Setup, name: str, recording: int, engine: Engine) -> list[Record]:
-    game, seed = find_game(name), partial(setup.seed_for, name, recording)
+    game, seed = setup.game(name), partial(setup.seed_for, name, recording)
     player, learner = (
         UniformAgent(seed("moves"), own_actions=True),
         TreeLearner(seed("sample"), capacity=_CAPACITY),

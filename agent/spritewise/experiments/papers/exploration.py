@@ -9,7 +9,7 @@ import numpy as np
 from spritewise.agents.base import Agent, Briefing
 from spritewise.agents.papers.explorer import Explorer
 from spritewise.engines.base import Engine
-from spritewise.engines.catalog import find_game, own_games
+from spritewise.engines.catalog import own_games
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.loading.sources import with_twins
 from spritewise.evaluation.suites import TEST, TUNING
@@ -83,12 +83,12 @@ def jobs(setup: Setup) -> Jobs:
 
 
 def _run(setup: Setup, name: str, level: int, frames: int, run: int, engine: Engine) -> list[Record]:
-    game, seed = find_game(name), partial(setup.seed_for, name, level, frames, run)
+    game, seed = setup.game(name), partial(setup.seed_for, name, level, frames, run)
     order = np.random.default_rng(seed("training"))
     pool = (TUNING if setup.tuning else TEST) if setup.stock else [own.name for own in own_games()]
     sources = order.permutation([other for other in pool if other.lower() not in with_twins(name)])
     sources = sources[:_SOURCE_GAMES].tolist()
-    library = library_of(engine, sources, setup.seed_for("sources"))
+    library = library_of(engine, map(setup.game, sources), setup.seed_for("sources"))
     training = record(engine, game, level, frames, seed("training frames"))
     avatar = avatar_class(training)
     rows, test = (

@@ -12,7 +12,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from spritewise.engines.base import Engine
-from spritewise.engines.catalog import find_game
 from spritewise.episodes.episode import Episode
 from spritewise.experiments.papers.maps import draw_level, level_of
 from spritewise.experiments.papers.published import TABLE_4_1
@@ -44,7 +43,7 @@ def jobs(setup: Setup) -> Jobs:
 
 
 def _run(setup: Setup, run: int, engine: Engine) -> list[Record]:
-    maze, seed = find_game(MAZE), setup.seed_for("training", run)
+    maze, seed = setup.game(MAZE), setup.seed_for("training", run)
     plays = [
         record(engine, maze, level, _FRAMES, setup.seed_for(run, n)) for n, level in enumerate((0, 0, 1))
     ]

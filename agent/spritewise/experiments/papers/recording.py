@@ -2,7 +2,9 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from spritewise.engines.catalog import find_game
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import Pace
-from spritewise.frames import Action, Budget, Frame
+from spritewise.frames import Action, Budget, Edition, Frame
 from spritewise.frames.frame import CLASS
 from spritewise.learning.logistic.attributes import RowEncoder
 from spritewise.learning.logistic.config import CONFIG
@@ -47,12 +49,11 @@ def play_frames(
     episodes: list[Episode] = []
     left = frames - 1
     while left > 0:
-        episodes.append(
-            play_episode(
-                engine, agent, game, level, seeds.getrandbits(31), pace=UNTIMED, max_frames=left, score=False
-            )
+        episode = play_episode(
+            engine, agent, game, level, seeds.getrandbits(31), pace=UNTIMED, max_frames=left, score=False
         )
-        left -= max(1, len(episodes[-1].actions))
+        episodes.append(replace(episode, frames=episode.frames[: episode.moves + 1], unobserved=0))
+        left -= max(1, episode.moves)
     return episodes
 
 
@@ -78,13 +79,13 @@ def avatar_class(episodes: Sequence[Episode]) -> int:
     return int(avatar[CLASS])
 
 
-def library_of(engine: Engine, games: Iterable[str], seed: int) -> Ensemble:
+def library_of(engine: Engine, games: Iterable[Game], seed: int) -> Ensemble:
     """The class models of some source games, each trained on clean random play of its level 0."""
-    return Ensemble([model for game in games for model in _source_models(engine, game, seed)])
+    return Ensemble([model for g in games for model in _source_models(engine, g.path, g.framework, seed)])
 
 
 @cache
-def _source_models(engine: Engine, game: str, seed: int) -> list[ClassModel]:
-    classes = rows_of(record(engine, find_game(game), 0, SOURCE_FRAMES, seed))
+def _source_models(engine: Engine, path: Path, edition: Edition, seed: int) -> list[ClassModel]:
+    classes = rows_of(record(engine, find_game(path, edition), 0, SOURCE_FRAMES, seed))
     order = np.random.default_rng(seed)
     return [finish(from_scratch(rows, order, CONFIG.source_updates)) for rows in classes.values()]

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, Protocol
 
 from matplotlib.figure import Figure
 
-from spritewise.engines.base import Engine
+from spritewise.engines.base import Engine, Game
+from spritewise.engines.catalog import find_game
 from spritewise.episodes.seeds import derive_seed
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.jobs.engine_jobs import run_on_engines
+from spritewise.frames import Edition
 from spritewise.frames.storage import read_document, write_document, write_whole
 
 VERSION = 1
@@ -30,6 +32,7 @@ class Setup:
     quick: bool = False
     tuning: bool = False
     """Compare candidate settings on the tuning games, rather than measure on the papers' games."""
+    framework: Edition = Edition.Y2015
 
     @property
     def stock(self) -> bool:
@@ -43,9 +46,13 @@ class Setup:
             "this ran on the built-in engine and games (`spritewise setup` gets GVG-AI)": not self.stock,
             "this was a quick run of a few games and repeats": self.quick,
             "this ran on the tuning games": self.tuning,
+            f"this ran on the {self.framework} edition": self.framework != Edition.Y2015,
         }
         found = [reason for reason, applies in reasons.items() if applies]
         return f"Not comparable with the published figures: {'; '.join(found)}." if found else None
+
+    def game(self, name: str | Path) -> Game:
+        return find_game(name, self.framework)
 
     def seed_for(self, *purpose: object) -> int:
         """A seed that depends on this run's seed and on ``purpose``, and not on the order of the jobs."""
@@ -89,7 +96,7 @@ class Study:
             if folder.is_dir() and any(not file.name.startswith(".") for file in folder.iterdir()):
                 raise SpritewiseError(f"{folder} already holds other files. Choose a new folder with --out.")
             write_document(path, "study", VERSION, settings)
-        stored = read_document(path, "study", VERSION)
+        stored = {"framework": Edition.Y2015} | read_document(path, "study", VERSION)
         if others := [f"{key} {stored.get(key)}" for key in settings if stored.get(key) != settings[key]]:
             raise SpritewiseError(
                 f"{folder} holds a run with other settings ({', '.join(others)}). Choose another --out."
@@ -113,7 +120,8 @@ class Study:
             row for key in self._jobs for row in read_document(self._path(key), "study-job", VERSION)["rows"]
         ]
         report = self._experiment.report(self._setup, data)
-        stamp = {"version": VERSION, "engine": self._setup.engine, "comparable": self._setup.caveat is None}
+        stamp = {"version": VERSION, "engine": self._setup.engine, "framework": self._setup.framework}
+        stamp["comparable"] = self._setup.caveat is None
         records = [record | stamp for record in report.records]
         for name, rows in (("data", [row | stamp for row in data]), ("results", records)):
             lines = "".join(json.dumps(row, allow_nan=False) + "\n" for row in rows)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from spritewise.engines.base import Engine
-from spritewise.engines.catalog import find_game, own_games
+from spritewise.engines.catalog import own_games
 from spritewise.evaluation.suites import TEST, TUNING
 from spritewise.experiments.papers.published import TABLE_4_2
 from spritewise.experiments.papers.recording import avatar_class, library_of, record, rows_of
@@ -50,10 +50,10 @@ def jobs(setup: Setup) -> Jobs:
 
 
 def _learn_game(setup: Setup, name: str, recording: int, engine: Engine) -> list[Record]:
-    game, seed = find_game(name), partial(setup.seed_for, name, recording)
+    game, seed = setup.game(name), partial(setup.seed_for, name, recording)
     # Twins stay in, as they do in the thesis's sets.
     libraries = {
-        number: library_of(engine, sources, setup.seed_for("sources"))
+        number: library_of(engine, map(setup.game, sources), setup.seed_for("sources"))
         for number, sources in enumerate(_design(setup)[0], start=1)
         if name not in sources
     }
