@@ -15,6 +15,7 @@ from tests.episodes.corridor import RIGHT, WATCHER, write_corridor
 GAMES = Path(__file__).with_name("games")
 QUICK = ("--engine", "builtin", "--move-steps", 20)
 BOTH = (2015, 2021)
+_ROUTE = "DOWN DOWN RIGHT RIGHT RIGHT UP UP DOWN RIGHT NIL"
 
 
 class Scripted(Agent):
@@ -37,10 +38,7 @@ class BackFirst(Scripted):
 class Looter(Scripted):
     """Takes two gems, and stands on the spikes until its three points of health are gone."""
 
-    moves = tuple(
-        Action[name]
-        for name in ["DOWN", "DOWN", "RIGHT", "RIGHT", "RIGHT", "UP", "UP", "DOWN", "RIGHT", "NIL"]
-    )
+    moves = tuple(Action[name] for name in _ROUTE.split())
 
 
 def case(game, editions, expected, agent=RIGHT, episodes=1):
@@ -73,13 +71,13 @@ def test_a_game_gives_its_true_result_or_is_refused(game, engine, year, agent, e
     """``expected`` is (won, score, ticks) of every episode, or the words of the refusal."""
     options = ("--engine", engine, f"--framework={year}", "--agent", agent, "--episodes", episodes)
     result = run("play", GAMES / f"{game}.txt", *options, "--move-steps", 0, "--json")
-    assert f"edition {year}" in result.stderr.splitlines()[0]
     if isinstance(expected, list):
         assert (result.exit_code, result.stdout) == (1, "")
         assert [words for words in expected if words not in result.stderr] == [], result.stderr
     else:
         played = [(r["won"], r["score"], r["ticks"], r["framework"]) for r in records(result)]
         assert played == [(*expected, year)] * episodes, result.stderr
+        assert f"edition {year}" in result.stderr.splitlines()[0]
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from spritewise import Session
-from spritewise.episodes.pictures import looks
-from spritewise.episodes.pictures.film import film
+from spritewise.episodes.pictures import images
+from spritewise.episodes.pictures.animation import animate
 from spritewise.episodes.pictures.glyphs import GLYPHS, draw_glyph
 from spritewise.episodes.pictures.painter import BACKGROUND, HEALTH, Painter
 from spritewise.frames import Edition, Frame
@@ -17,7 +17,7 @@ from tests.episodes.corridor import GAME, RIGHT, write_corridor
 
 @pytest.fixture
 def session(tmp_path, monkeypatch):
-    monkeypatch.setattr(looks, "sprites_folder", lambda _: tmp_path)
+    monkeypatch.setattr(images, "sprites_folder", lambda _: tmp_path)
     return Session(write_corridor(tmp_path), RIGHT, engine="builtin", move_steps=1)
 
 
@@ -64,7 +64,7 @@ IMAGES = ["floor", "bat_0", "bat_1", "hero_LEFT", "hero_RIGHT", *(f"wall_{tile}"
 @pytest.fixture
 def modern(tmp_path, monkeypatch):
     """A painter whose images are each one shade of green, and a frame of its level."""
-    monkeypatch.setattr(looks, "sprites_folder", lambda _: tmp_path)
+    monkeypatch.setattr(images, "sprites_folder", lambda _: tmp_path)
     (tmp_path / "set").mkdir()
     for shade, name in enumerate(IMAGES):
         Image.new("RGB", (4, 4), (0, shade, 0)).save(tmp_path / "set" / f"{name}.png")
@@ -91,7 +91,7 @@ def test_health_is_a_bar_on_the_avatar(modern, health, pixels):
     assert (top == HEALTH).all(axis=-1).sum() == pixels
 
 
-def test_a_film_holds_levels_of_different_sizes(session):
+def test_an_animation_holds_levels_of_different_sizes(session):
     lesson, test = session.play(0), session.play(4)
-    with Image.open(io.BytesIO(film(session.game, test, [lesson]))) as gif:
+    with Image.open(io.BytesIO(animate(session.game, test, [lesson]))) as gif:
         assert (gif.n_frames, gif.size) == (len(lesson.frames) + len(test.frames), (440, 150))

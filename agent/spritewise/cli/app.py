@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from spritewise.cli import commands
+from spritewise.cli import benches, commands
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
@@ -31,12 +31,12 @@ class _PlainFaults(TyperGroup):
             raise typer.Exit(INTERRUPTED) from None
 
 
-def register_all(app: typer.Typer, package: ModuleType) -> None:
-    """Call ``register(app)`` of each module in ``package`` that has one, in order of name."""
-    for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-        module = importlib.import_module(found.name)
-        if hasattr(module, "register"):
-            module.register(app)
+def _with_commands(app: typer.Typer, package: ModuleType) -> typer.Typer:
+    """Each module's function of the same name is a command. A module may parse with its own ``Command``."""
+    for found in pkgutil.iter_modules(package.__path__):
+        module = importlib.import_module(f"{package.__name__}.{found.name}")
+        app.command(cls=getattr(module, "Command", None))(getattr(module, found.name))
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -64,8 +64,9 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    register_all(app, commands)
-    return app
+    bench = typer.Typer(no_args_is_help=True, help="Measure the figures in the docs.")
+    app.add_typer(_with_commands(bench, benches), name="bench")
+    return _with_commands(app, commands)
 
 
 def main() -> None:

@@ -39,6 +39,16 @@ class Output:
         self._stdout = sys.stdout
         self._messages = _console(stderr=True)
         self._results = self._messages if json else _console(stderr=False)
+        self._opening = ""
+
+    def open_with(self, text: str) -> None:
+        """Set the first message. It waits for ``open`` or another, so that a refusal can stand alone."""
+        self._opening = text
+
+    def open(self) -> None:
+        opening, self._opening = self._opening, ""
+        if opening:
+            self.say(opening)
 
     def record(self, record: Mapping[str, Any]) -> None:
         """Print one JSON line, under ``json`` only."""
@@ -51,6 +61,7 @@ class Output:
 
     def say(self, text: str) -> None:
         """Print a message on standard error."""
+        self.open()
         self._messages.print(_plain(text), soft_wrap=True)
 
     def line(self, text: str) -> None:

@@ -8,6 +8,7 @@ from spritewise.engines.base import Game
 from spritewise.episodes.episode import Episode, time_summary
 from spritewise.episodes.pace import Pace
 from spritewise.evaluation.report.tables import percent
+from spritewise.learning.base import class_name
 from spritewise.learning.scoring import Score, Tally
 
 _ENGINES = {"gvgai": "the real GVG-AI framework (gvgai)", "builtin": "the built-in engine (builtin)"}
@@ -54,7 +55,7 @@ class Scoreboard:
     def show(self, output: Output) -> None:
         if self._accuracy.overall.objects:
             classes = self._accuracy.by_class.items()
-            rows = [_row(self._names.get(number, f"class {number}"), score) for number, score in classes]
+            rows = [_row(class_name(number, self._names), score) for number, score in classes]
             output.table(
                 "Next-frame predictions with every target right",
                 ["Class", "Changes", "Changed objects", "All objects", '"Nothing changes"'],

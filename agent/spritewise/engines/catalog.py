@@ -44,6 +44,11 @@ def chosen_edition(framework: int | None) -> Edition | None:
         raise SpritewiseError(f"There is no framework {framework}. Choose 2015 or 2021.") from None
 
 
+def editions_named(framework: int | None) -> list[Edition]:
+    """The edition of that year or, with None, both."""
+    return [edition for edition in Edition if framework is None or edition == chosen_edition(framework)]
+
+
 def find_game(name_or_path: str | Path, framework: int | None = None) -> Game:
     """The game of that name, in any letter case, or in that file, with its ``NAME_lvlN.txt`` beside it.
 

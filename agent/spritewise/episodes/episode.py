@@ -8,6 +8,7 @@ import numpy as np
 
 from spritewise.frames import Action, Edition, Frame, Outcome, Transition
 from spritewise.frames.trace import Trace
+from spritewise.learning.base import class_name
 from spritewise.learning.scoring import Tally
 
 RECORD_VERSION = 1
@@ -104,7 +105,7 @@ class Episode:
         if self.tallies is not None:
             accuracy = record["accuracy"] = sum(self.tallies, Tally()).summary()
             for number, figures in accuracy["classes"].items():
-                figures["name"] = self.names.get(int(number), f"class {number}")
+                figures["name"] = class_name(int(number), self.names)
             scores = (tally.overall for tally in self.tallies)
             accuracy["curve"] = [[s.changed, round((s.changed_accuracy or 0) * s.changed)] for s in scores]
         return record

@@ -10,7 +10,7 @@ class AgentError(SpritewiseError):
     """An agent raised an exception, which is this one's ``__cause__``."""
 
 
-class Blame:
+class AsAgentError:
     """A reusable context in which any exception is the agent's."""
 
     def __init__(self, agent: str) -> None:

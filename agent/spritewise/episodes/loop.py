@@ -8,7 +8,7 @@ from dataclasses import replace
 from spritewise.agents.base import Agent, Briefing
 from spritewise.engines.base import Engine, Game
 from spritewise.episodes.episode import CURVE_FRAMES, Episode
-from spritewise.episodes.faults import AgentError, Blame
+from spritewise.episodes.faults import AgentError, AsAgentError
 from spritewise.episodes.pace import MOVE_MS, Pace, collect_now_and_then, frozen_heap
 from spritewise.frames import Action, Edition, Frame, Transition
 from spritewise.learning.base import Prediction
@@ -43,14 +43,14 @@ def play_episode(
     pace = pace or Pace()
     briefing = replace(briefing or Briefing(), level=level)
     name = name or type(agent).__name__
-    blame = Blame(name)
+    as_agent_error = AsAgentError(name)
     last = math.inf if max_frames is None else max_frames
     stop_at = time.perf_counter() + max_seconds
 
     collect_now_and_then()
     frames = [engine.start(game, level, seed, pace.limit_ms)]
     opening = pace.for_begin()
-    with frozen_heap(), blame:
+    with frozen_heap(), as_agent_error:
         agent.begin(frames[0], briefing, opening)
     missed = math.ceil(max(0.0, -opening.seconds_left()) * 1000 / MOVE_MS)
     learner = agent.learner if score else None
@@ -65,7 +65,7 @@ def play_episode(
         received = time.perf_counter()
         while not frames[-1].over and len(frames) <= last and received < stop_at:
             absent = len(frames) <= missed
-            with blame:
+            with as_agent_error:
                 answer = Action.NIL if absent else agent.act(frames[-1], pace.for_move(received - lag))
             if answer is None and briefing.may_give_up:
                 break
@@ -84,7 +84,7 @@ def play_episode(
                 else:
                     escape_score = reply.frames[len(fresh)].score
             for frame in fresh:
-                with blame:
+                with as_agent_error:
                     if learner is not None:
                         predictions.append(learner.predict(frames[-1], frame.last_action))
                     agent.observe(Transition(frames[-1], frame))
@@ -100,7 +100,7 @@ def play_episode(
         return episode
     # Scoring waits until now, when no clock runs.
     tallies = [Tally() for _ in range(0, len(predictions), CURVE_FRAMES)]
-    with blame:
+    with as_agent_error:
         for index, transition in enumerate(map(Transition, frames, frames[1:])):
             tallies[index // CURVE_FRAMES].add(predictions[index], transition)
     return replace(episode, tallies=tuple(tallies))

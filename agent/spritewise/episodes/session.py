@@ -15,7 +15,7 @@ from spritewise.engines.base import Engine, Game
 from spritewise.engines.catalog import chosen_edition, find_game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
-from spritewise.episodes.faults import Blame
+from spritewise.episodes.faults import AsAgentError
 from spritewise.episodes.files.game_identity import GameIdentity, can_be_confirmed
 from spritewise.episodes.files.model_file import ModelFile, restore_model
 from spritewise.episodes.loading.agents import (
@@ -178,7 +178,7 @@ class Session:
         file = self.prepare_save(path)
         if file.model and not can_be_confirmed(file.model):
             file.keep_copy()
-        with Blame(self.agent_name):
+        with AsAgentError(self.agent_name):
             file.write(self.identity.label(self.agent_name, self.learner.dump(), file.path))
         return file.path
 

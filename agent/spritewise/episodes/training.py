@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from spritewise.agents.base import Agent, Briefing
 from spritewise.engines.base import Game
 from spritewise.episodes.episode import Episode
-from spritewise.episodes.faults import AgentError, Blame
+from spritewise.episodes.faults import AgentError, AsAgentError
 from spritewise.errors import SpritewiseError
 
 TRAINING_LEVELS = (0, 1, 2)
@@ -63,7 +63,7 @@ def train(agent: Agent, play: PlayOne, levels: Sequence[int], training: Training
 
 def _chosen_level(agent: Agent, played: Sequence[int], levels: Sequence[int]) -> int:
     name = type(agent).__name__
-    with Blame(name):
+    with AsAgentError(name):
         level = agent.choose_level(tuple(played), tuple(levels))
     if level not in levels:
         raise AgentError(f"Agent {name} chose level {level!r}, but the training levels are {list(levels)}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spritewise.engines.base import Engine, Game
-from spritewise.episodes.faults import Blame
+from spritewise.episodes.faults import AsAgentError
 from spritewise.episodes.files.game_identity import checksum_of
 from spritewise.episodes.files.model_file import ModelFile, SavedModel
 from spritewise.episodes.loading.agents import BUILT_IN, JAVA_PREFIX
@@ -99,6 +99,6 @@ def _train(recipe: Recipe, game: Game, engine: Engine) -> tuple[SavedModel, int]
                     learner.observe(transition)
     else:
         frames = session.train(recipe.frames or _OWN_PLAY_FRAMES, recipe.levels)
-    with Blame(recipe.agent):
+    with AsAgentError(recipe.agent):
         learner.fit(Budget())
         return session.identity.label(recipe.agent, learner.as_source(), None), frames

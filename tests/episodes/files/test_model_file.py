@@ -4,17 +4,15 @@ import gzip
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from spritewise import Session, SpritewiseError
-from spritewise.engines.builtin import BuiltinEngine
+from spritewise.engines.catalog import find_game
 from spritewise.episodes.files.destinations import write_new
 from spritewise.episodes.files.model_file import ModelFile, SavedModel, read_model, restore_model
 from spritewise.episodes.loading.agents import make_agent
-from spritewise.frames.edition import Edition
 from spritewise.frames.storage import write_whole
 from tests.episodes.corridor import GAME, MODULE, WATCHER, write_corridor
 from tests.frames.test_storage import fill_disk
@@ -81,11 +79,7 @@ def test_an_edit_that_renumbers_the_classes_is_refused(game, model):
 
 
 def test_the_other_edition_is_refused(game, model):
-    class Later(BuiltinEngine):
-        def start(self, *arguments, **keywords):
-            return replace(super().start(*arguments, **keywords), framework=Edition.Y2021)
-
-    assert_refused(session(game, engine=Later()), model, "2015 framework, not that of 2021")
+    assert_refused(session(find_game(game, 2021)), model, "2015 framework, not that of 2021")
 
 
 def test_another_agents_model_is_not_replaced(game, model):

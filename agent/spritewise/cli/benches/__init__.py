@@ -1,1 +1,1 @@
-"""One module a ``bench`` command; each offers ``register(app)``."""
+"""One module a ``bench`` command; each has a function of its own name."""

@@ -73,7 +73,3 @@ def bridge(
             show(name, row)
     if faults:
         raise SpritewiseError("The bridge failed its check on:\n" + "\n".join(faults))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(bridge)

@@ -91,7 +91,3 @@ def _show(output: Output, rows: list[dict[str, Any]]) -> None:
     output.line(f"Mismatches: {len(mismatches) or 'none'}")
     for mismatch in mismatches:
         output.line(mismatch)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(fidelity)

@@ -54,7 +54,3 @@ def learning(
         output.table(*table)
     for line in summary.findings(ordered):
         output.line(line)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(learning)

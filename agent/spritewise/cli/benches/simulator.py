@@ -64,7 +64,3 @@ def simulator(
                 statistics.median(row["ratio"] for row in rows),
             )
             output.line(f"Median {median:.1f} times Java's; least {worst['ratio']} ({worst['game']}).")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(simulator)

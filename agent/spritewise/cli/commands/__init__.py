@@ -1,1 +1,1 @@
-"""One module a command; each offers ``register(app)``."""
+"""One module a command; each has a function of its own name."""

@@ -9,7 +9,7 @@ from spritewise.cli import options
 from spritewise.cli.output import Output
 
 
-class _OptionalYear(TyperCommand):
+class Command(TyperCommand):
     """Typer has no option whose value may be left out, so here the year is an argument after a flag."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -38,7 +38,3 @@ def classpath(
         Output(json).record({"classpath": text, "framework": edition})
     else:
         typer.echo(text)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(cls=_OptionalYear)(classpath)

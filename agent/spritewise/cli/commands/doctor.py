@@ -1,7 +1,5 @@
 """``spritewise doctor``: says what is missing, and how to get it."""
 
-import typer
-
 from spritewise.cli.options import Framework, Json
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
@@ -25,7 +23,3 @@ def doctor(framework: Framework = None, json: Json = False) -> None:
         raise SpritewiseError(
             f"GVG-AI is not ready ({', '.join(faults)}). The built-in engine needs none of these."
         )
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)

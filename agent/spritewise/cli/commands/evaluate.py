@@ -104,7 +104,7 @@ def evaluate(
         classpath=classpath or (),
     )
     cluster = Cluster(workers, scheduler or None, tls_ca_file, tls_cert, tls_key)
-    output.say(f"Evaluating {play_words(engine, chosen, settings.pace, agent)}")
+    output.open_with(f"Evaluating {play_words(engine, chosen, settings.pace, agent)}")
     if workers and workers > CORES and move_steps is None:
         output.say(f"Using {CORES} workers, not {workers}: a timed game needs a core to itself.")
 
@@ -133,6 +133,7 @@ class _Progress(ExitStack):
         self._totals_only = totals_only
 
     def start(self, so_far: "Run") -> None:
+        self._output.open()
         if so_far.games:
             self._output.say(f"Resuming: {len(so_far.games)} of {self._games} games are done.")
         self._mark = {"changes": so_far.changes} if so_far.changes else {}
@@ -180,7 +181,3 @@ def _conclude(run: "Run", output: Output, totals_only: bool) -> None:
         )
     if any(summary.unconfirmed for summary in groups.values()):
         raise SpritewiseError('Some wins did not replay as wins. Their episodes have "confirmed": false.')
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(evaluate)

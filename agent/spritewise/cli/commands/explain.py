@@ -38,7 +38,7 @@ def explain(
     if framework is not None and chosen_edition(framework) != edition:
         raise SpritewiseError(f"The model in {file} was learned under edition {edition}, not {framework}.")
     guessed = "" if model.framework else ", presumably, as the model names none"
-    output.say(f"What {model.agent} learned of {model.game}, in edition {edition}{guessed}.")
+    output.open_with(f"What {model.agent} learned of {model.game}, in edition {edition}{guessed}.")
     with output.sole_writer(), compile_progress(output.say):
         learner = make_agent(agent, exclude_sources=["all"]).learner
     if learner is None:
@@ -46,6 +46,7 @@ def explain(
     restore_model(learner, model, file)
     written = write_learned_game(learner, model, vgdl) if vgdl else None
     lines = learner.explain(model.names)
+    output.open()
     record = {"game": model.game, "agent": model.agent, "framework": edition, "lines": lines}
     output.record(record | ({"vgdl": str(written)} if written else {}))
     if not json:
@@ -54,7 +55,3 @@ def explain(
     if written:
         advice = "" if find_game(written).framework == edition else f" Play it with --framework {edition}."
         output.say(f"Wrote the learned game to {written}.{advice}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(explain)

@@ -1,7 +1,5 @@
 """``spritewise games``: lists what can be played."""
 
-import typer
-
 from spritewise.cli.options import Framework, Json
 from spritewise.cli.output import Output
 
@@ -23,7 +21,3 @@ def games(framework: Framework = None, json: Json = False) -> None:
         output.table(f"{len(rows)} games", ["Game", "From", "Framework", "Levels"], rows)
     if not stock:
         output.say("`spritewise setup` adds the 60 games of GVG-AI 2015 and the 122 of 2021.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(games)

@@ -86,7 +86,8 @@ def play(
         training = Training(DEMO_TRAINING_FRAMES, seconds, episode_frames=DEMO_EPISODE_FRAMES)
 
     engine = engine_for([found], agent, engine, window)
-    output.say(f"Playing {found.name} {play_words(engine, [found], Pace(move_ms, move_steps), agent)}")
+    opening = f"Playing {found.name} {play_words(engine, [found], Pace(move_ms, move_steps), agent)}"
+    output.open_with(opening)
     with output.sole_writer(), compile_progress(output.say), ExitStack() as stack:
         with output.waiting("Getting ready"):
             session = Session(
@@ -108,6 +109,7 @@ def play(
             session.prepare_save(save)
         if stream:
             stack.callback(session.save, stream)
+        output.open()
         if training and session.learns:
             _train(session, training, recorder, output)
         _play(session, level, episodes, seconds or math.inf, recorder, output)
@@ -144,7 +146,3 @@ def _play(
         if board.episodes:
             board.show(output)
             recorder.draw(session)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(play)

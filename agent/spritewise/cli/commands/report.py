@@ -32,7 +32,3 @@ def report(
     output.table("Test results", ["Run", "Group", "Games", *tables.HEADERS], rows)
     output.line("\n".join(["", tables.KEY, *tables.warnings(runs)]))
     output.say(f"The report is {out}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(report)

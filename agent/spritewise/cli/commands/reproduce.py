@@ -19,10 +19,6 @@ class Name(StrEnum):
     DECOMPOSITION = "decomposition"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(reproduce)
-
-
 def reproduce(
     name: Annotated[Name, typer.Argument(case_sensitive=False, help="The experiment.")],
     quick: Annotated[

@@ -25,15 +25,14 @@ def setup(
 
     Given local copies, it installs only the editions that they belong to. Repeat the options for both.
     """
-    from spritewise.engines.catalog import chosen_edition
+    from spritewise.engines.catalog import editions_named
     from spritewise.engines.gvgai.build import bridge_classpath, checked_framework
     from spritewise.engines.gvgai.install import has_sprites, install
     from spritewise.engines.gvgai.locations import installed
     from spritewise.engines.gvgai.pins import published
-    from spritewise.frames import Edition
 
     output = Output(json)
-    editions = Edition if framework is None else filter(None, [chosen_edition(framework)])
+    editions = editions_named(framework)
     done = install([*map(published, editions)], jar or (), games or (), sprites or (), output.progress)
     for pins in done:
         folder, with_sprites = installed(pins.edition, ""), has_sprites(pins)
@@ -54,7 +53,3 @@ def setup(
     except SpritewiseError as error:
         raise SpritewiseError(f"The framework is installed, but cannot be played yet. {error}") from error
     output.say("Try: spritewise play zelda")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(setup)

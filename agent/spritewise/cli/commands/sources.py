@@ -10,10 +10,6 @@ from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(sources)
-
-
 def sources(
     games: Annotated[str, typer.Option(metavar="A,B", help="Names, paths or suites, as for evaluate.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The library: one GAME.json for each game.")],
@@ -50,7 +46,8 @@ def sources(
     output, out = Output(json), out.expanduser()
     chosen, agent = select_games(games, framework), agent_name(agent)
     recipe = Recipe(agent, engine_for(chosen, agent, engine), check_seed(seed), move_steps, frames, numbers)
-    output.say(f"Training {agent} sources on {engine_words(recipe.engine, (g.framework for g in chosen))}.")
+    where = engine_words(recipe.engine, (game.framework for game in chosen))
+    output.say(f"Training {agent} sources on {where}.")
     chosen = [game for game in chosen if not (resume and source_path(out, game).exists())]
     size = 0
     with output.progress("Games", len(chosen)) as advance:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from spritewise.engines.catalog import chosen_edition, stock_games
+from spritewise.engines.catalog import editions_named, stock_games
 from spritewise.engines.gvgai.build import JDK_HINT, checked_framework, find_tool, join_classpath
 from spritewise.engines.gvgai.engine import GvgaiEngine
 from spritewise.engines.gvgai.install import has_games, has_sprites
@@ -42,7 +42,7 @@ def diagnose(framework: int | None = None) -> Iterator[Finding]:
     if not (own := _check("jar", lambda: str(default_edition()))).ok:
         yield own
         return
-    for edition in Edition if framework is None else filter(None, [chosen_edition(framework)]):
+    for edition in editions_named(framework):
         needed = framework is not None or edition == default_edition() or is_set_up(edition)
         jar = _check("jar", partial(_jar, edition), needed, edition)
         yield jar

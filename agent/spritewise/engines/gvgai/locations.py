@@ -12,7 +12,7 @@ from spritewise.frames import Edition
 SETUP_HINT = "Run `spritewise setup`."
 GAME_FOLDERS = ("gridphysics", "contphysics")
 """Those of a checkout's ``examples`` that hold single-player games."""
-_LANDMARKS = {"core/vgdl/VGDLParser.class": Edition.Y2021, "core/VGDLParser.class": Edition.Y2015}
+_PARSER_CLASSES = {"core/vgdl/VGDLParser.class": Edition.Y2021, "core/VGDLParser.class": Edition.Y2015}
 
 
 def cache_folder() -> Path:
@@ -50,8 +50,8 @@ def own_edition() -> Edition | None:
     if not os.environ.get("GVGAI_JAR"):
         return None
     for entry in own_classpath():
-        for landmark, edition in _LANDMARKS.items():
-            if _holds(entry, landmark):
+        for parser_class, edition in _PARSER_CLASSES.items():
+            if _holds(entry, parser_class):
                 return edition
     raise SpritewiseError(
         f"GVGAI_JAR ({os.environ['GVGAI_JAR']}) does not hold the GVG-AI framework: VGDLParser.class is not "

@@ -17,7 +17,7 @@ from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.link import Link, LinkLostError
 from spritewise.episodes.competition.agent import CompetitionAgent, tell
 from spritewise.episodes.competition.config import CONFIG
-from spritewise.episodes.faults import Blame
+from spritewise.episodes.faults import AsAgentError
 from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import collect_now_and_then
 from spritewise.errors import SpritewiseError
@@ -78,7 +78,7 @@ def serve(link: Link, agent: CompetitionAgent) -> None:
             # The next episode's second may already be running.
             since = time.perf_counter()
             try:
-                with Blame(agent.name):
+                with AsAgentError(agent.name):
                     agent.save()
             except SpritewiseError as error:
                 if not complained:

@@ -56,9 +56,9 @@ class Recorder:
     def draw(self, session: Session) -> None:
         """Draw the start of the training, if there was any, and then the last finished episode."""
         if self._gif and self._last:
-            from spritewise.episodes.pictures.film import film
+            from spritewise.episodes.pictures.animation import animate
 
-            write_whole(self._gif, film(session.game, self._last, self._training))
+            write_whole(self._gif, animate(session.game, self._last, self._training))
 
 
 def _is_trace(path: Path) -> bool:

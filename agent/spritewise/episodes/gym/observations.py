@@ -53,19 +53,17 @@ class ObjectView:
     def __init__(self, first_frames: Sequence[Frame], classes: int, max_sprites: int | None) -> None:
         self._classes = classes
         self._rows = max_sprites or max(_FEWEST_ROWS, 4 * max(len(f.sprites) for f in first_frames))
-        avatar = {
-            "health": spaces.Box(_INT32.min, _INT32.max, (3,), np.int32),
-            "speed": spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (1,), np.float32),
-            "heading": spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (2,), np.float32),
-        }
         self.space = spaces.Dict(
             sprites=spaces.Box(_INT32.min, _INT32.max, (self._rows, SPRITE_COLUMNS), np.int32),
             count=spaces.Box(0, self._rows, (1,), np.int32),
             block=spaces.Box(0, max(frame.block for frame in first_frames), (1,), np.int32),
             facing=spaces.Box(-1, 1, (2,), np.int32),
             resources=spaces.Box(_INT32.min, _INT32.max, (classes,), np.int32),
-            **(avatar if first_frames[0].framework is Edition.Y2021 else {}),
         )
+        if first_frames[0].framework is Edition.Y2021:
+            self.space["health"] = spaces.Box(_INT32.min, _INT32.max, (3,), np.int32)
+            self.space["speed"] = spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (1,), np.float32)
+            self.space["heading"] = spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (2,), np.float32)
 
     def __call__(self, frame: Frame) -> dict[str, Any]:
         count = len(frame.sprites)

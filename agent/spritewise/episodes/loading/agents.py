@@ -9,7 +9,7 @@ from pathlib import Path
 
 from spritewise.agents.base import Agent, AgentOptions
 from spritewise.engines.base import Game
-from spritewise.episodes.faults import Blame
+from spritewise.episodes.faults import AsAgentError
 from spritewise.episodes.files.model_file import SavedModel
 from spritewise.episodes.loading.sources import find_sources
 from spritewise.errors import SpritewiseError
@@ -68,7 +68,7 @@ def agent_class(name: str) -> type[Agent]:
         folder, module_name = file.parent, file.stem
     if name not in BUILT_IN and str(folder) not in sys.path:
         sys.path.append(str(folder))
-    with Blame(name):
+    with AsAgentError(name):
         try:
             module = importlib.import_module(module_name)
         except ModuleNotFoundError as error:
@@ -109,5 +109,5 @@ def make_agent(
             rules,
             {number: read_level(path, rules) for number, path in game.levels.items() if hiding},
         )
-    with Blame(name):
+    with AsAgentError(name):
         return make(*arguments)

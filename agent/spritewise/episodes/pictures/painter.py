@@ -3,7 +3,7 @@
 from PIL import Image, ImageDraw
 
 from spritewise.engines.base import Game
-from spritewise.episodes.pictures.looks import Looks, Pose
+from spritewise.episodes.pictures.images import ClassImages, Pose
 from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import CLASS, X, Y
 
@@ -29,8 +29,8 @@ class Painter:
     """Draws the frames of one game within ``width`` by ``height`` pixels, at a whole number to a cell."""
 
     def __init__(self, game: Game, width: int = 640, height: int = 480) -> None:
-        self._looks = Looks(game)
-        self._in_declared_order = game.framework is Edition.Y2021 and self._looks.has_images
+        self._images = ClassImages(game)
+        self._in_declared_order = game.framework is Edition.Y2021 and self._images.has_images
         self._width, self._height = width, height
         self._grounds: dict[tuple[int | None, int, int], Image.Image] = {}
 
@@ -59,7 +59,7 @@ class Painter:
         if key not in self._grounds:
             image = self._grounds[key] = Image.new("RGB", self.size(frame), BACKGROUND)
             if level is not None and self._in_declared_order:
-                floors, block = self._looks.styles.floors(level), frame.block
+                floors, block = self._images.styles.floors(level), frame.block
                 self._paint(image, frame, [[n, Category.STATIC, x * block, y * block] for n, x, y in floors])
         return self._grounds[key]
 
@@ -68,14 +68,14 @@ class Painter:
         cell, block = self.cell(frame), frame.block
         places = {(number, x, y) for number, _, x, y in sprites}
         for number, category, x, y in sorted(sprites, key=self._depth):
-            style, index = self._looks.styles[number], 0
+            style, index = self._images.styles[number], 0
             if style.autotiling:
                 beside = ((number, x + dx * block, y + dy * block) in places for dx, dy in _SIDES)
                 index = sum(found << bit for bit, found in enumerate(beside))
             elif style.frame_ticks:
                 index = frame.tick // style.frame_ticks
             direction = _DIRECTIONS.get(frame.facing, "RIGHT") if category == Category.AVATAR else "RIGHT"
-            picture = self._looks.picture(number, category, cell, Pose(direction, index))
+            picture = self._images.picture(number, category, cell, Pose(direction, index))
             if picture is not None:
                 left = x * cell // block + (round(cell * style.stretch[0]) - picture.width) // 2
                 top = y * cell // block + (round(cell * style.stretch[1]) - picture.height) // 2
@@ -84,5 +84,5 @@ class Painter:
     def _depth(self, sprite: list[int]) -> tuple[int, int]:
         number, category = sprite[:2]
         if self._in_declared_order:
-            return category == Category.AVATAR, self._looks.styles[number].line
+            return category == Category.AVATAR, self._images.styles[number].line
         return _LAYERS.index(Category(category)), 0

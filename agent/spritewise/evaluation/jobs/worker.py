@@ -14,7 +14,7 @@ from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.files.action_log import write_action_log
 from spritewise.episodes.loading.agents import JAVA_PREFIX
-from spritewise.episodes.pictures.film import thumbnail
+from spritewise.episodes.pictures.animation import thumbnail
 from spritewise.episodes.seeds import derive_seed
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError

@@ -17,7 +17,7 @@ from spritewise.errors import SpritewiseError
 from spritewise.evaluation.protocols import TEST_LEVELS
 from spritewise.evaluation.results.reader import Run
 from spritewise.experiments.fidelity.games import logged, played
-from spritewise.experiments.learning.marking import Recording, mark, mark_true_rules
+from spritewise.experiments.learning.accuracy import Recording, mark, mark_true_rules
 from spritewise.frames import Budget, Transition
 from spritewise.learning.base import Learner
 from spritewise.learning.rules.learner import RuleLearner

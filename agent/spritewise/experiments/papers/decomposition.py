@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -27,7 +26,6 @@ _SCHEDULE = [(0, 1), (1, 1), (2, 1), *((level, play) for play in range(1, 6) for
 _TESTS = {(1, 1): "L1", (2, 1): "L2"} | {(n, play): f"L{n}x{play}" for n in (3, 4) for play in (1, 3, 5)}
 _VALIDATION = list(_TESTS.values())[2:]
 _TEST_TICKS = 100
-_RECORDINGS = 1
 _CAPACITY = 5_000
 _KINDS = ("unpruned", "pruned")
 _READINGS = ("mean", "strict")
@@ -43,9 +41,7 @@ _OUTCOME_MODELS = {
 
 def jobs(setup: Setup) -> Jobs:
     games = list(TUNING if setup.tuning else TABLE_IV) if setup.stock else [game.name for game in own_games()]
-    recordings = range(1 if setup.quick or setup.tuning else _RECORDINGS)
-    cases = product(recordings, games[-3:] if setup.quick else games)
-    return {f"{game}-{recording}": partial(_run, setup, game, recording) for recording, game in cases}
+    return {f"{game}-0": partial(_run, setup, game, 0) for game in (games[-3:] if setup.quick else games)}
 
 
 def _run(setup: Setup, name: str, recording: int, engine: Engine) -> list[Record]:

@@ -26,12 +26,12 @@ from spritewise.learning.logistic.attributes import (
 )
 from spritewise.learning.logistic.config import CONFIG
 from spritewise.learning.logistic.endings import Endings
+from spritewise.learning.logistic.explain import explain_class, explain_endings
 from spritewise.learning.logistic.models import Ensemble
+from spritewise.learning.logistic.step_lengths import StepLengths
 from spritewise.learning.logistic.storage import StoredLearner
-from spritewise.learning.logistic.strides import Strides
 from spritewise.learning.logistic.table import Table, add_rows, distinct, with_class
 from spritewise.learning.logistic.training import TransferSettings, from_scratch, retrain, weigh
-from spritewise.learning.logistic.wording import explain_class, explain_endings
 from spritewise.learning.pacing import Job, JobRunner, finish
 
 IN_PLAY = TransferSettings(shortlist=CONFIG.shortlist)
@@ -67,7 +67,7 @@ class LogisticLearner(Learner):
         self._trained_on: dict[int, tuple[int, int]] = {}
         """Each table's ``total`` and ``novel`` when its model was trained."""
         self._categories: dict[int, int] = {}
-        self._strides = Strides()
+        self._steps = StepLengths()
         self.endings = Endings()
 
     def begin(self, frame: Frame) -> None:
@@ -78,7 +78,7 @@ class LogisticLearner(Learner):
         if not self.frozen:
             add_rows(self._tables, transition.before.sprites[:, CLASS], rows)
             self._categories.update(transition.births()[:, [CLASS, CATEGORY]].tolist())
-            self._strides.add(transition)
+            self._steps.add(transition)
             self.endings.add(transition.after)
 
     def fit(self, budget: Budget) -> None:
@@ -121,7 +121,7 @@ class LogisticLearner(Learner):
         moving = np.flatnonzero(alive & flags[:, :ALIVE].any(axis=1))
         if len(moving):
             classes = frame.sprites[moving, CLASS].tolist()
-            usual = {number: self._strides.usual(number, frame.block) for number in set(classes)}
+            usual = {number: self._steps.usual(number, frame.block) for number in set(classes)}
             steps = flags[moving, :ALIVE] * np.array([usual[number] for number in classes])
             moves[moving] = steps[:, [RIGHT, DOWN]] - steps[:, [LEFT, UP]]
         # Every sprite in a cell is credited with a birth there, so several may predict the same one.
@@ -137,7 +137,7 @@ class LogisticLearner(Learner):
             "rows": {str(number): self._tables[number].dump() for number in sorted(self._tables)},
             "outdated": [number for number in sorted(self._tables) if self._change(number)],
             "categories": {str(number): category for number, category in self._categories.items()},
-            "steps": self._strides.dump(),
+            "steps": self._steps.dump(),
             "endings": self.endings.dump(),
         }
 
@@ -155,7 +155,10 @@ class LogisticLearner(Learner):
         models = {number: Ensemble.restored(members) for number, members in stored.models.items()}
         categories = {number: category.value for number, category in stored.categories.items()}
         current = models.keys() - set(stored.outdated)
-        self._strides, self.endings = Strides.restored(stored.steps), Endings.restored(stored.endings)
+        self._steps, self.endings = (
+            StepLengths.restored(stored.steps),
+            Endings.restored(stored.endings),
+        )
         self._tables, self._models, self._categories = tables, models, categories
         self._trained_on = {number: (tables[number].total, tables[number].novel) for number in current}
         self._jobs = JobRunner()

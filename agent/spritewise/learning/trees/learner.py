@@ -12,12 +12,12 @@ from spritewise.learning.base import Learner, Prediction
 from spritewise.learning.pacing import Job, JobRunner, finish
 from spritewise.learning.trees.attributes import ACTION, ATTRIBUTES, DESTROYED, TARGETS, Tracker, rescale_all
 from spritewise.learning.trees.config import CONFIG
+from spritewise.learning.trees.explain import explain_class, explain_outcomes
 from spritewise.learning.trees.forward import ForwardModel
 from spritewise.learning.trees.outcomes import Outcomes, Ticks
 from spritewise.learning.trees.sample import Sample
 from spritewise.learning.trees.storage import StoredLearner
 from spritewise.learning.trees.tree import Tree
-from spritewise.learning.trees.wording import explain_class, explain_outcomes
 
 
 class _ClassTrees(NamedTuple):

@@ -86,7 +86,7 @@ class Pose(NamedTuple):
     """Which of its numbered images a class shows: a tile, or a step of an animation, which loops."""
 
 
-class Looks:
+class ClassImages:
     """The framework's own image for a stock game where it is installed, and otherwise a glyph.
 
     Spritewise's own games always get glyphs, so that they look the same on every machine.

@@ -14,7 +14,7 @@ from spritewise.learning.logistic.storage import StoredStep
 from spritewise.learning.steps import rescale
 
 
-class Strides:
+class StepLengths:
     """Counts each class's steps by direction, block size and length in pixels."""
 
     def __init__(self) -> None:
@@ -49,8 +49,8 @@ class Strides:
         return [[number, *step, n] for number, steps in self._steps.items() for step, n in steps.items()]
 
     @classmethod
-    def restored(cls, data: Iterable[StoredStep]) -> "Strides":
-        strides = cls()
+    def restored(cls, data: Iterable[StoredStep]) -> "StepLengths":
+        lengths = cls()
         for number, way, block, pixels, count in data:
-            strides._steps.setdefault(number, Counter())[way, block, pixels] = count
-        return strides
+            lengths._steps.setdefault(number, Counter())[way, block, pixels] = count
+        return lengths
