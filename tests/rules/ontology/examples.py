@@ -140,7 +140,8 @@ EXAMPLES = {
     ),
     E.SPAWN_IF_COUNTER_SUB_TYPES: game(
         f"{KINDS}; y > Immovable; z > Immovable",
-        f"p avatar > killSprite; x avatar > spawnIfCounterSubTypes stype=y estype=z stypeCount=f limit=2 subTypesNum=1; {USE_X}",
+        f"p avatar > killSprite; x avatar > spawnIfCounterSubTypes stype=y estype=z stypeCount=f "
+        f"limit=2 subTypesNum=1; {USE_X}",
         "xpA. q.p.",
         "MultiSpriteCounter stype1=y limit=1 win=True",
     ),

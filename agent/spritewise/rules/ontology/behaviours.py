@@ -1,5 +1,6 @@
 """Every behaviour of a SpriteSet but the avatars, lowered to traits."""
 
+from dataclasses import replace
 from typing import Any
 
 from spritewise.frames import Category, Edition
@@ -20,7 +21,11 @@ _WORTH: Takes = {"value": SIGNED(1), "limit": SIGNED(2)}
 _SPAWNING: Takes = {"prob": CHANCE, "total": COUNT(0), "spawnorientation": are.DIRECTION}
 _ROAMING: Takes = {"cons": COUNT(0).new}
 _CHASING: Takes = {"stype": CLASS.needed, "fleeing": FLAG, "maxDistance": SIGNED(-1).new, **_ROAMING}
-_ALTERNATING: Takes = {"stype1": CLASSES.needed, "stype2": CLASSES, **_ROAMING}
+_ALTERNATING: Takes = {
+    "stype1": CLASSES.needed,
+    "stype2": replace(CLASSES, needed_in=(Edition.Y2015,), defined_in=(Edition.Y2015,)),
+    **_ROAMING,
+}
 _STALKING: Takes = {"randomTarget": FLAG(False), **_ALTERNATING}
 
 

@@ -28,7 +28,7 @@ FIRST, SECOND, EVERY = Who.FIRST, Who.SECOND, Who.EVERY
 HEALTH, OWN = Counter.HEALTH, Counter.OWN
 
 _STYPE, _OPTION = CLASS.needed, are.FLAG(False).new
-_RESOURCE = replace(CLASS, needed_since=NEW)
+_RESOURCE, _ANY_RESOURCE = replace(_STYPE, defined_in=(NEW,)), replace(_STYPE, defined_in=())
 _HOLDING: Takes = {"resource": _RESOURCE, "limit": SIGNED(0)}
 _BECOMING: Takes = {"stype": _STYPE, "killSecond": _OPTION, "forceOrientation": _OPTION}
 _SPAWNING: Takes = {"stype": _STYPE, "prob": CHANCE}
@@ -181,7 +181,7 @@ class Effect(Word):
         "is blocked, and every move of that tick is undone",
         lambda p: [Step(Op.UNDO_ALL, EVERY, among=Among(Scope.ALL_BUT, names(p.notStype)))],
         cost=2.3,
-        notStype=CLASSES.new,
+        notStype=replace(CLASSES.new, defined_in=()),
     )
     BOUNCE_FORWARD = _effect(
         "bounceForward",
@@ -408,7 +408,7 @@ class Effect(Word):
         _collect_if_held,
         NEW,
         pairwise=NEW,
-        heldResource=CLASS,
+        heldResource=_ANY_RESOURCE,
         value=SIGNED(1),
         killResource=_OPTION(True),
     )
@@ -434,7 +434,7 @@ class Effect(Word):
             PAY,
         ],
         pairwise=OLD,
-        resource=CLASS,
+        resource=_ANY_RESOURCE,
         limit=SIGNED(0),
         subtract=_OPTION,
     )

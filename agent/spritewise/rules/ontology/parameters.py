@@ -30,8 +30,10 @@ class Parameter:
     """Raises ValueError with a description of what is allowed."""
     default: Value | None = None
     since: Edition = Edition.Y2015
-    needed_since: Edition | None = None
-    """From this edition on it must be given, and the classes that it names must exist."""
+    needed_in: tuple[Edition, ...] = ()
+    """The editions in which it must be given."""
+    defined_in: tuple[Edition, ...] = tuple(Edition)
+    """The editions in which the classes that it names must exist."""
     cosmetic: bool = False
     """It changes how the game is drawn or takes keys, and nothing else. Either edition accepts it."""
 
@@ -45,7 +47,7 @@ class Parameter:
 
     @property
     def needed(self) -> Self:
-        return replace(self, needed_since=Edition.Y2015)
+        return replace(self, needed_in=tuple(Edition))
 
     @property
     def names_classes(self) -> bool:

@@ -101,7 +101,6 @@ def _causes(outline: Outline, sort: str, entry: Entry, additions: Collection[str
         yield from (
             f"{word.value} takes no {key}." for key in classes_named(entry) if key not in word.spec.takes
         )
-        yield from _undefined(outline, *(name for listed in classes_named(entry).values() for name in listed))
 
 
 def _undefined(outline: Outline, *names: str) -> Causes:
@@ -126,11 +125,10 @@ def _undefined_parties(outline: Outline, rule: Entry) -> Causes:
 def _missing(outline: Outline, word: Word, entry: Entry) -> Causes:
     later = word.delayed(entry.parameters) if isinstance(word, Effect) else None
     for key, taken in {**word.spec.takes, **(later.spec.takes if later else {})}.items():
-        needed = taken.needed_since is not None and taken.needed_since <= outline.framework
         listed = classes_named(entry).get(key, ())
-        if needed and key not in entry.parameters:
+        if outline.framework in taken.needed_in and key not in entry.parameters:
             yield f"{word.value} needs {key}={'CLASS' if taken.names_classes else 'EFFECT'}."
-        elif needed:
+        elif outline.framework in taken.defined_in:
             yield from _undefined(outline, *listed)
         try:
             listed and taken.read(spell(entry.parameters[key]))
@@ -140,7 +138,6 @@ def _missing(outline: Outline, word: Word, entry: Entry) -> Causes:
 
 def _unmakeable(outline: Outline, *names: str | None) -> Causes:
     for name in filter(None, names):
-        yield from _undefined(outline, name)
         if name in outline.classes and outline.classes[name].word is None:
             yield f"'{name}' has no behaviour, so it cannot be created."
 
@@ -148,7 +145,6 @@ def _unmakeable(outline: Outline, *names: str | None) -> Causes:
 def _class_faults(outline: Outline, name: str) -> Causes:
     traits = outline.sprite_class(name).traits(outline.framework)
     yield from _unmakeable(outline, *traits.brood)
-    yield from _undefined(outline, *traits.ammunition, *traits.threat)
     if CONVENTIONS[outline.framework].stops_at_faults and name in traits.brood and traits.drive < Drive.WALK:
         yield f"'{name}' makes its own class, which crashes GVG-AI {outline.framework}."
     if traits.spawner is Spawner.CLOCK and not traits.cooldown:

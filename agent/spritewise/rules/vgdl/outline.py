@@ -107,9 +107,7 @@ class Outline:
                 # A group such as ``avatar`` may be mapped but never placed, and follow any class.
                 lender = BEHAVIOURS.get(declared.borrowed or "")
                 needs = (
-                    {key for key, taken in lender.spec.takes.items() if taken.needed_since}
-                    if lender
-                    else set()
+                    {key for key, taken in lender.spec.takes.items() if taken.needed_in} if lender else set()
                 )
                 if not declared.word and needs <= declared.parameters.keys():
                     self.classes[name] = replace(declared, word=declared.borrowed)
