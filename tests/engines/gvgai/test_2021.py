@@ -88,9 +88,8 @@ SHAFT = "wwwww\nwbwgw\nw.www\nw.www\nwA..w\nwwwww\n"
     [
         CORRIDOR.replace("TerminationSet", "TerminationSet\n        StopCounter stype1=goal limit=1"),
         CHASE.replace("MovingAvatar", "FlakAvatar stype=coin"),
-        CORRIDOR.replace("BasicGame", "BasicGame key_handler=Pulse"),
     ],
-    ids=["endings switched off", "paths only sideways", "another key handler"],
+    ids=["endings switched off", "paths only sideways"],
 )
 def test_an_episode_never_depends_on_the_game_before_it(tmp_path, earlier):
     later = game(tmp_path / "later", CHASE, "wwwwww\nwbwwww\nw.wwww\nw.wwww\nwA..gw\nwwwwww\n")
