@@ -6,7 +6,7 @@ import pytest
 
 from spritewise.episodes.session import Session
 from spritewise.frames import Transition
-from spritewise.learning.rules.contacts.theory import needs_chance
+from spritewise.learning.rules.contacts.vocabulary import needs_chance
 from spritewise.rules.simulator import Tracker, World
 from spritewise.rules.vgdl import read_rules
 

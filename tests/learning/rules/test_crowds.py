@@ -60,11 +60,12 @@ def test_nine_times_the_sprites_take_no_more_python_and_few_comparisons(rules, m
     assert max(sizes) <= CONFIG.meeting_comparisons
 
 
-def test_mass_births_are_all_counted_but_not_replayed():
+def test_mass_births_are_all_counted_and_replayed():
     learner = learned([crowd(SPAWNING, 60, 12)])
     gun = learner.rules.classes[SPAWNING.numbers()["gun"]]
     assert gun.prob == pytest.approx(0.3, abs=0.02)
-    assert learner._tracker.replayer.replays < 3
+    assert not learner.surprised
+    assert learner._tracker.replayer.replays >= 12
 
 
 def test_work_on_a_crowd_waits_for_a_budget_that_it_fits():

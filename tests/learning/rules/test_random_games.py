@@ -9,8 +9,8 @@ from spritewise.frames import Budget, Transition
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts import scheduler
 from spritewise.learning.rules.evidence import cases
-from spritewise.learning.rules.evidence.history import COLUMNS
 from spritewise.learning.rules.learner import RuleLearner
+from spritewise.rules.simulator.compiled import COLUMNS
 from spritewise.rules.vgdl import parse_level, parse_rules
 from tests.learning.rules.games import episode, examined, game, learned
 

@@ -1,7 +1,7 @@
 """One contract on every word, in each edition that has it. A word with no small game fails all of it."""
 
 import json
-import string
+import re
 from functools import cache
 
 import pytest
@@ -12,11 +12,15 @@ from spritewise.errors import SpritewiseError
 from spritewise.experiments.fidelity.comparison import Agreement
 from spritewise.experiments.fidelity.games import at_random, played
 from spritewise.frames import Edition, Outcome
+from spritewise.learning.rules.contacts.theory import Theory, clause
 from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.output.sentences import Phrases
+from spritewise.learning.rules.output.storage import dump_learned, read_learned
+from spritewise.rules.model import Contact
 from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import parse_level, parse_rules, stock_texts, write_rules
-from tests.learning.rules.games import episode, examined, learned, told
+from tests.learning.rules.games import episode, examined, learned
 from tests.planning.toys import play
 from tests.rules.ontology.examples import EXAMPLES
 from tests.rules.ontology.unlearned import UNLEARNED
@@ -55,13 +59,15 @@ def episodes(word, edition, seeds):
 
 
 @cache
-def learner_of(word, edition):
-    return learned(episodes(word, edition, range(1, 9))).dump()
+def model_of(word, edition):
+    """The stored model of its small game, and the rules that the learner had then."""
+    learner = learned(episodes(word, edition, range(1, 9)))
+    return json.loads(json.dumps(learner.dump())), learner.rules
 
 
-def restored(word, edition):
+def restored(stored):
     learner = RuleLearner()
-    learner.restore(json.loads(json.dumps(learner_of(word, edition))))
+    learner.restore(stored)
     return learner
 
 
@@ -97,19 +103,45 @@ def test_the_planner_wins_with_it(word, edition):
     assert planned(word, edition).last.outcome is Outcome.WON
 
 
-@pytest.mark.parametrize("word", [word for word in WORDS if word.spec.lower], ids=lambda word: word.value)
-def test_it_has_a_sentence_of_its_own_parameters(word):
-    fields = {field for _, field, _, _ in string.Formatter().parse(word.spec.sentence) if field}
-    assert word.spec.sentence and fields <= {*word.spec.takes, "second", "way", "pace", "classes"}
+def with_each_option(word, edition):
+    """A rule of the word with only what it needs, and then with each other parameter in turn."""
+    takes = {
+        key: taken for key, taken in word.spec.takes.items() if taken.since <= edition and not taken.cosmetic
+    }
+
+    def unusual(key):
+        taken = takes[key]
+        if taken.names_classes or key == "ftype":
+            return "killSprite" if key == "ftype" else "c0"
+        return {bool: not taken.default, float: 0.5, int: 3}[type(taken.default)]
+
+    needed = {key: unusual(key) for key, taken in takes.items() if taken.needed_since}
+    extras = [{key: unusual(key)} for key in takes if key not in needed]
+    return [Contact.of("c0", "c0", word, needed | extra) for extra in ({}, *extras)]
 
 
 @every_word()
-def test_what_is_learned_of_it_is_stored_and_explained(word, edition):
-    learner = restored(word, edition)
-    assert learner.dump() == json.loads(
-        json.dumps(learner_of(word, edition))
-    ) or learner.dump() == learner_of(word, edition)
-    assert "How it ends" in told(learner, rules_of(word, edition))
+def test_it_is_explained(word, edition):
+    phrases, rules = Phrases(edition), rules_of(word, edition)
+    if isinstance(word, Effect):
+        said = [phrases.of_contact(rule) for rule in with_each_option(word, edition)]
+        assert said[0] not in said[1:]
+    elif isinstance(word, Termination):
+        said = [phrases.of_ending(ending) for ending in rules.endings if ending.kind is word]
+    else:
+        said = [phrases.of_behaviour(kind) for kind in rules.classes if kind.behaviour is word]
+    assert said and all(sentence and not re.search(r"[][{}]|None|  ", sentence) for sentence in said)
+
+
+@every_word()
+def test_it_is_stored(word, edition):
+    """A model keeps its contacts. Behaviours and endings follow from the evidence that it keeps."""
+    stored, rules = model_of(word, edition)
+    assert restored(stored).rules == rules
+    if isinstance(word, Effect):
+        rules, model = with_each_option(word, edition), read_learned(stored)
+        model.theory = Theory((clause(*rules),))
+        assert list(restored(stored | json.loads(json.dumps(dump_learned(model)))).rules.contacts) == rules
 
 
 def expected_failure(word, edition):
@@ -119,7 +151,7 @@ def expected_failure(word, edition):
 
 @every_word(expected_failure)
 def test_it_is_learned(word, edition):
-    _, surprises = examined(restored(word, edition), episodes(word, edition, range(20, 24)))
+    _, surprises = examined(restored(model_of(word, edition)[0]), episodes(word, edition, range(20, 24)))
     assert surprises == 0
 
 

@@ -10,26 +10,17 @@ from spritewise.agents.rules.goals import Aim, Goal, Promise
 from spritewise.agents.rules.ranking import Ranking
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.learning.rules.contacts.vocabulary import vocabulary
 from spritewise.learning.rules.endings import members
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.roles import FIRED
 from spritewise.rules.model import EDGE, Contact, Ending, Rules, SpriteClass
-from spritewise.rules.ontology import Behaviour, Effect, Termination
+from spritewise.rules.ontology import Behaviour, Termination
+from spritewise.rules.ontology.primitives import Op, Test, Who
 
 _MARKER = "marker"
-_REMOVALS = (
-    Effect.KILL_SPRITE,
-    Effect.TRANSFORM_TO,
-    Effect.KILL_IF_OTHER_HAS_MORE,
-    Effect.KILL_IF_FROM_ABOVE,
-)
-_DEADLY = (Effect.KILL_SPRITE, Effect.KILL_IF_HAS_LESS)
-
-
-def _trial(first: str, second: str, resource: str | None = None, limit: int = 0) -> Contact:
-    return Contact(first, second, Effect.SPAWN_IF_HAS_MORE, stype=_MARKER, resource=resource, limit=limit)
 
 
 class Candidates:
@@ -38,7 +29,7 @@ class Candidates:
     def __init__(self, learner: RuleLearner, frame: Frame) -> None:
         self._learner, self._tallies, self._roles = learner, learner.tallies, learner.roles
         self.rules = rules = learner.rules
-        self._frame = frame
+        self._frame, self._words = frame, vocabulary(rules.framework)
         self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
         present = map(label, classes_in(frame.sprites))
         self._things = [name for name in present if self._roles[name] not in ("player", *FIRED)]
@@ -67,10 +58,10 @@ class Candidates:
             possible |= {
                 s.stype for s in rules.classes if s.name in possible and s.stype and (s.prob or s.parent)
             }
-        fleeting = {s.name for s in rules.classes if s.total or s.behaviour is Behaviour.FLICKER}
+        fleeting = {s.name for s in rules.classes if s.total or s.traits(rules.framework).lifespan}
         return any(
             all(name in possible for name in ending.classes)
-            if ending.kind is Termination.MULTI_SPRITE_COUNTER
+            if ending.condition(rules.framework).test is Test.EXACTLY
             else all(n not in present or n in fleeting or self._removes(n, live) for n in ending.classes)
             for ending in rules.endings
             if ending.win
@@ -99,15 +90,13 @@ class Candidates:
     def rules_for(self, goal: Goal) -> Rules:
         """The learned rules, wary of risky strangers, and won by reaching the goal."""
         rules, sought = self.rules, {trial.second for trial in goal.trials if goal.aim is Aim.DARE}
+        words = self._words
         # That a stranger is as harmless as its twin is no more than a guess.
-        trusted = [
-            *self._known,
-            *(c for c in rules.contacts if c.effect in (Effect.STEP_BACK, Effect.KILL_SPRITE)),
-        ]
+        trusted = [*self._known, *(c for c in rules.contacts if words.gist(c).only(Op.GO_BACK, Op.REMOVE))]
         ruled = {contact.second for contact in trusted if contact.first == PLAYER}
         movers = [sprite.name for sprite in rules.classes if sprite.speed and sprite.parent != PLAYER]
         wary = [
-            Contact(PLAYER, name, Effect.KILL_SPRITE)
+            words.rule(words.kills, PLAYER, name)
             for name in dict.fromkeys([*self._things, *movers])
             if name not in {*sought, *ruled, *self._shots}
             and self._is_stranger(name)
@@ -116,14 +105,13 @@ class Candidates:
         # What a moving thing drains is taken to be vital.
         fatal = {contact.second for contact in rules.contacts if self._is_deadly(contact)}
         wary += [
-            replace(contact, effect=Effect.KILL_IF_HAS_LESS, limit=1, score=0)
+            words.stock_kill(contact.first, contact.second, resource=contact.resource, limit=1)
             for contact in rules.contacts
-            if contact.effect is Effect.CHANGE_RESOURCE and contact.value < 0
-            if contact.second in movers and contact.second not in fatal
+            if words.gist(contact).drains and contact.second in movers and contact.second not in fatal
         ]
         # What keeps killing for a reason that no rule gives is avoided altogether.
         wary += [
-            Contact(PLAYER, label(kind), Effect.KILL_SPRITE)
+            words.rule(words.kills, PLAYER, label(kind))
             for kind in self._tallies.kills_unforeseen.kinds()
             if self._tallies.kills_unforeseen.total(kind) >= CONFIG.unforeseen_deaths
             and label(kind) not in fatal
@@ -139,7 +127,7 @@ class Candidates:
         stocks.sort(key=lambda t: self._frame.resources.get(number(t.resource or ""), 0) >= t.limit)
         spared = {trial.second: trial for trial in stocks}
         contacts = [
-            replace(c, effect=Effect.KILL_IF_HAS_LESS, resource=trial.resource, limit=trial.limit - 1)
+            words.stock_kill(c.first, c.second, resource=trial.resource, limit=trial.limit - 1, score=c.score)
             if self._is_deadly(c) and (trial := spared.get(c.second))
             else c
             for c in contacts
@@ -156,11 +144,22 @@ class Candidates:
         if goal.cleared:
             endings.append(Ending(Termination.SPRITE_COUNTER, goal.cleared, win=True))
         marker = SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True)
-        return Rules((*rules.classes, marker), (*goal.trials, *contacts, *wary), tuple(endings))
+        contacts = [*goal.trials, *contacts, *wary]
+        return replace(
+            rules, classes=(*rules.classes, marker), contacts=tuple(contacts), endings=tuple(endings)
+        )
+
+    def _trial(self, first: str, second: str, **stock: object) -> Contact:
+        """A rule that makes the marker when the two meet. ``stock`` is a resource and how much it needs."""
+        words = self._words
+        return words.rule(
+            words.stock_spawns if stock else words.spawns, first, second, stype=_MARKER, **stock
+        )
 
     def _within_reach(self, contact: Contact) -> Contact:
         """A lock that seems to need more than the level has may open for less, if that was never tried."""
-        if contact.effect is not Effect.KILL_IF_OTHER_HAS_MORE or contact.resource is None:
+        does = self._words.gist(contact)
+        if not (does.kills and does.stock and does.stock.who is Who.SECOND and contact.resource):
             return contact
         resource = number(contact.resource)
         tries = self._tallies.reacts_to.of(number(contact.first))
@@ -173,7 +172,9 @@ class Candidates:
         return self._frame.resources.get(resource, 0) + int((self._frame.sprites[:, CLASS] == resource).sum())
 
     def _is_deadly(self, contact: Contact) -> bool:
-        return contact.effect in _DEADLY and contact.first in (PLAYER, *self._forms)
+        """Whether it kills the avatar outright, or for want of a resource."""
+        does, players = self._words.gist(contact), (PLAYER, *self._forms)
+        return contact.first in players and does.kills and (not does.guards or does.wants_little)
 
     def _is_stranger(self, name: str) -> bool:
         return not any((number(name),) in self._tallies.touched.of(number(form)) for form in self._forms)
@@ -192,7 +193,11 @@ class Candidates:
         return tries >= CONFIG.dares and bool(self.rules.classes[number(name)].speed)
 
     def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
-        return any(contact.first == name and contact.effect in _REMOVALS for contact in contacts)
+        return any(
+            party == name and self._words.gist(contact).removes(who)
+            for contact in contacts
+            for party, who in ((contact.first, Who.FIRST), (contact.second, Who.SECOND))
+        )
 
     def _touches(self) -> Iterator[Contact]:
         """Each class with each form; and with more of each resource, if it reacted and yet stayed."""
@@ -200,15 +205,15 @@ class Candidates:
         for name in self._things:
             kind = number(name)
             if self._is_stranger(name):
-                yield _trial(PLAYER, name)
+                yield self._trial(PLAYER, name)
                 continue
             # A killer that moves is seldom tamed by a change of form, and each try costs a life.
             if self._roles[name] == "wall" or (self._is_risky(name) and self._is_dared_enough(name)):
                 continue
             for form in self._forms:
                 if (kind,) not in tallies.touched.of(number(form)):
-                    yield _trial(form, name)
-            taken = [contact for contact in self._known if contact.second in (PLAYER, *self._forms)]
+                    yield self._trial(form, name)
+            taken = [c for c in self._known if {c.first, c.second} & {PLAYER, *self._forms}]
             if not tallies.reacts.of(kind) or self._removes(name, taken) or self._roles[name] == "block":
                 continue
             for resource in sorted({*tallies.most_held.kinds()} - {*tallies.posited.kinds()}):
@@ -218,12 +223,12 @@ class Candidates:
                     more = min(more, at_hand)
                 worth_it = self._roles[name] in ("door", "item") or not tried
                 if more > tried and worth_it:
-                    yield _trial(PLAYER, name, label(resource), more)
+                    yield self._trial(PLAYER, name, resource=label(resource), limit=more)
 
     def _uses(self) -> Iterator[Contact]:
         players = (PLAYER, *self._forms)
         by_player = [contact for contact in self.rules.contacts if contact.second in players]
-        pushed = [c.first for c in by_player if c.effect is Effect.BOUNCE_FORWARD and c.first in self._things]
+        pushed = [c.first for c in by_player if self._words.gist(c).does(Op.PUSH) and c.first in self._things]
         thrown = [c.stype for c in by_player if c.stype and self.rules.classes[number(c.stype)].speed]
         ruled = {frozenset((contact.first, contact.second)) for contact in self._known}
         for tool in dict.fromkeys([*self._shots, *pushed, *thrown]):
@@ -231,7 +236,7 @@ class Candidates:
                 tried = (number(name),) in self._tallies.pushed_at.of(number(tool))
                 met = frozenset((tool, name)) in ruled or have_met(self._tallies, number(tool), number(name))
                 if tool != name and not tried and not met:
-                    yield _trial(tool, name)
+                    yield self._trial(tool, name)
 
     def _with_makers(self, group: list[str]) -> int:
         """The mask of some classes and of whatever spawns them."""

@@ -10,7 +10,7 @@ from spritewise.frames import Action, Frame, Transition
 from spritewise.frames.frame import ID, X
 from spritewise.learning.base import Learner, Prediction
 from spritewise.learning.rules.learner import RuleLearner
-from spritewise.learning.rules.state.prediction import most_likely
+from spritewise.learning.rules.state.tracking import most_likely
 from spritewise.learning.scoring import Tally
 from spritewise.rules.model import Rules
 from spritewise.rules.simulator import Tracker, World

@@ -1,10 +1,8 @@
 """The tuned numbers of the rule learner, each with its reason."""
 
-from collections.abc import Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
-from spritewise.rules.ontology import Effect
+from spritewise.rules.simulator import ErrorCosts
 
 
 class LearnerConfig(NamedTuple):
@@ -16,7 +14,6 @@ class LearnerConfig(NamedTuple):
     fewest_compared: int = 2  # Sprites of each of those three sorts, however crowded the frame.
     most_aims: int = 12  # In one tick: each is held against every possible target.
     births_studied: int = 12  # In one tick, with no known maker on the spot
-    replay_comparisons: int = 3_000_000  # Births times sprites: a few milliseconds of a guided step.
     prediction_samples: int = 24  # Enough to tell the commonest of four fates.
     predicted_sprites: int = 6000  # Live sprites times samples: about a millisecond.
     piece_seconds: float = 0.001  # One piece of the search takes less in a small level.
@@ -36,6 +33,7 @@ class LearnerConfig(NamedTuple):
     failing_share: int = 8  # When full, one case in so many may stay unexplained.
     scenery: int = 40  # A more numerous class is cropped to what is near something active.
     remembered_rows: int = 600_000  # Of past frames, for review: about 30 MB.
+    most_codes: int = 20_000  # Compiled clauses: a few megabytes.
     most_waiting: int = 200  # Surprises. Older ones come up again in review.
     most_topics: int = 5000  # Whose failures are counted. The rarer half is then forgotten.
     most_states: int = 3000  # Censuses that games went on from. One that refutes is always kept.
@@ -61,6 +59,9 @@ class LearnerConfig(NamedTuple):
     form_penalty: float = 1.5  # one form of it a rarer one,
     target_penalty: float = 2.5  # and any other class the rarest.
     rough_penalty: float = 1.5  # A rough chase fits more, so it must fit better.
+    longest_course: int = 24  # Ticks for which a wanderer may keep a direction. Each length is tallied.
+    course_penalty: float = 2.5  # There are that many lengths to choose from.
+    lost_course: int = 25  # A length that fits so much worse than chance is tallied no more.
 
     # Births, deaths and controls.
     long_life: int = 200  # Ticks. One death so late is more likely an overlooked contact.
@@ -79,11 +80,8 @@ class LearnerConfig(NamedTuple):
     walled: float = 0.25  # The share of the rim that makes a class the wall.
 
     # The search for contacts. Costs are in nats.
-    # Of the avatar's fate, another's, a missed birth, a false one, a resource, a facing and the score.
-    # Mending any one pays for a rule.
-    error_costs: tuple[int, ...] = (30, 12, 10, 6, 10, 6, 7)
-    # Errors in one class tend to share a cause, so they cost this power of their count.
-    crowding: float = 0.7
+    # Mending any one error pays for a rule. Those of one class tend to share a cause, so crowds cost less.
+    error_costs: ErrorCosts = ErrorCosts(30, 12, 10, 6, 10, 6, 7, crowding=0.7)
     most_clues: int = 6  # Of one case at a time. The rest show once these are mended.
     most_spots: int = 8  # Where a cause is looked for at a time, likewise.
     longest_push: int = 8  # Each copy of a push rule moves one more sprite of a row.
@@ -99,6 +97,7 @@ class LearnerConfig(NamedTuple):
     form_change_credit: float = 0.1  # A change of form is usually from one form.
     form_cost: float = 0.4  # Other rules usually hold for all.
     contact_cost: float = 0.01  # So that a needless copy goes.
+    option_cost: float = 0.6  # Most rules leave a word's options alone.
     chance_cost: int = 3  # A repair counts no draws, so chance must cost more than certainty.
     random_turn_cost: int = 6  # The same, for a draw among four ways.
     usual_score_cost: float = 0.1  # Scores mostly go with removals,
@@ -129,24 +128,12 @@ class LearnerConfig(NamedTuple):
     one_each_doubt: int = 4  # Rarer still.
 
     # Priors.
-    rare_effect_cost: float = 3.5  # In nats, for an effect that ``effect_costs`` lacks.
     plain_rule_chance: float = 0.5  # With no game to go by, half of all pairs have no rule.
     plain_weight: float = 1.5  # How many games' votes those costs weigh.
     most_rule_credit: float = 1.0  # Bounded both ways, so that
     most_effect_cost: float = 5.5  # one contrary observation beats any prior.
     unknown: float = 0.3  # The chance that a class kills, or is the one to remove, where no game has a say.
     plain_steering: float = 0.2  # One of five ways to move.
-    # With no other game to go by, a short and plain explanation is the likelier one. In nats.
-    effect_costs: Mapping[Effect, float] = MappingProxyType(
-        {
-            **dict.fromkeys((Effect.STEP_BACK, Effect.KILL_SPRITE), 1.5),
-            **dict.fromkeys((Effect.BOUNCE_FORWARD, Effect.TRANSFORM_TO, Effect.CHANGE_RESOURCE), 2.0),
-            **dict.fromkeys((Effect.UNDO_ALL, Effect.REVERSE_DIRECTION), 2.3),
-            Effect.ATTRACT_GAZE: 2.5,
-            Effect.CLONE_SPRITE: 3.0,
-            Effect.FLIP_DIRECTION: 5.5,
-        }
-    )
 
 
 CONFIG = LearnerConfig()

@@ -73,6 +73,8 @@ class Endings:
         self._finals = {_Final(bool(f[0]), *f[1:5], bool(f[5])): f[6] for f in stored.finals}
         self._latest = stored.latest
         self._learned: list[Ending] = []
+        self._runs_on = False
+        """Whether a game has gone on without the avatar, as it can under 2021."""
 
     def dump(self) -> StoredEndings:
         finals: list[Any] = [(*map(int, astuple(final)), count) for final, count in self._finals.items()]
@@ -101,7 +103,7 @@ class Endings:
         refuted = any(_holds(ending, tick, *state) for ending in self._learned)
         if refuted or len(self._states) < CONFIG.most_states:
             self._states[state] = None
-        return refuted
+        return refuted or (after.avatar is None and not self._runs_on)
 
     def went_on_without(self, mask: int) -> bool:
         """Whether a game has gone on with no sprite of these classes."""
@@ -123,6 +125,8 @@ class Endings:
 
     def infer(self, parts: Mapping[str, str], win_chance: Callable[[str], float]) -> tuple[Ending, ...]:
         """Cover the endings seen with as few conditions as will do, the likelier first."""
+        forms = sum(1 << number(name) for name, part in parts.items() if part == "player" and name != PLAYER)
+        self._runs_on = bool(forms) and self.went_on_without(forms)
         options: dict[Ending, float] = {}
         for final in self._open([]):
             for ending, doubt in self._candidates(final, parts, win_chance):
@@ -137,6 +141,8 @@ class Endings:
         contested = [final for final in losses if any(e.win and _held(e, final) for e in chosen)]
         first = [e for e in urgent if any(_held(e, final) for final in contested)]
         self._learned = sorted(chosen, key=lambda ending: (ending not in first, not ending.win))
+        if self._runs_on:
+            return tuple(self._learned)
         death = Ending(_AT_MOST, (PLAYER,))
         wins_dead = any(final.won and not final.avatar_lives for final in self._finals)
         return (*self._learned, death) if wins_dead else (death, *self._learned)
@@ -159,7 +165,8 @@ class Endings:
         return {
             final: count
             for final, count in self._finals.items()
-            if (final.won or final.avatar_lives) and not any(self._explains(e, final) for e in endings)
+            if (final.won or final.avatar_lives or self._runs_on)
+            and not any(self._explains(e, final) for e in endings)
         }
 
     def _explains(self, ending: Ending, final: _Final) -> bool:

@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.frames import Action, Budget, Edition, Frame, Transition
 from spritewise.learning.base import Learner, Prediction, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.controls import tally_form
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.analogy import Offers, assume, is_untested
 from spritewise.learning.rules.contacts.scheduler import Scheduler
-from spritewise.learning.rules.contacts.theory import Pair, Theory, needs_chance, with_tweaks
-from spritewise.learning.rules.evidence.history import Change, Rows, TrackedFrame, classes_in
+from spritewise.learning.rules.contacts.theory import Pair, Theory, with_tweaks
+from spritewise.learning.rules.contacts.vocabulary import needs_chance, vocabulary
+from spritewise.learning.rules.evidence.history import Change, classes_in
 from spritewise.learning.rules.evidence.tallies import Tallies
 from spritewise.learning.rules.output.explain import Explanation, describe, describe_lessons
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
@@ -23,7 +24,7 @@ from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
 from spritewise.rules.model import Ending, Rules
 from spritewise.rules.simulator import Hidden
-from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_SPRITES
+from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_SPRITES, Rows, TrackedFrame
 
 
 class RuleLearner(Learner):
@@ -33,6 +34,8 @@ class RuleLearner(Learner):
         self.priors = priors or Priors()
         self._tracker = StateTracker()
         self._adopt(Learned())
+        for edition in Edition:
+            vocabulary(edition)
         first, second = warmup_frames()
         self.begin(first)
         self.predict(first, second.last_action)
@@ -59,9 +62,12 @@ class RuleLearner(Learner):
     @property
     def rules(self) -> Rules:
         """The best rules so far. It is the same object until they change."""
-        theory, classes = self._scheduler.theory, self._class_model.classes
-        if self._ruled != (key := (classes, theory.clauses, theory.tweaks, self._endings)):
-            self._rules = Rules(with_tweaks(classes, theory.tweaks), theory.contacts(), self._endings)
+        theory, model = self._scheduler.theory, self._class_model
+        if self._ruled != (
+            key := (model.classes, model.edition, theory.clauses, theory.tweaks, self._endings)
+        ):
+            classes = with_tweaks(model, theory.tweaks)
+            self._rules = Rules(classes, theory.contacts(), self._endings, framework=model.edition)
             self._ruled = key
         return self._rules
 
@@ -85,13 +91,19 @@ class RuleLearner(Learner):
         return {each.pair for each in theory.clauses if each in theory.assumed and is_untested(each, tallies)}
 
     def begin(self, frame: Frame, level: int | None = None) -> None:
-        """With ``level``, the layout is kept under that number for ``vgdl``."""
+        """With ``level``, the layout is kept under that number for ``vgdl``.
+
+        A frame of another edition than the rules' makes that theirs, and drops the rules that it lacks.
+        """
         self._tracker.begin(self._renumbered(frame))
         frame, self.surprised, self._strangers = self.frame, False, None
         if self.frozen:
             self._tracker.replayer.set_class_model(self._class_model)
             self._admit_strangers(frame, frame.sprites)
             return
+        if frame.framework != self.tallies.edition:
+            self.tallies.edition = frame.framework
+            self._scheduler.theory = self._scheduler.theory.within(vocabulary(frame.framework).allows)
         infer.tally_classes(self.tallies, frame, frame.sprites)
         infer.tally_start(self.tallies, frame)
         if level is not None:
@@ -127,7 +139,8 @@ class RuleLearner(Learner):
             self.surprised = tracker.is_surprised(self._scheduler.theory)
         if self.surprised and change.next_avatar is None:
             infer.tally_sudden_death(tallies, self.frame)
-        if change.is_replayable:
+        # Under 2021 rules still meet a dead avatar, though no frame shows it.
+        if change.avatar is not None:
             topic = None if self.surprised else self._sample_topic(change, first_meetings)
             self._scheduler.remember(tracker.history, self.surprised, topic)
             doubtful = not self.surprised and any(map(needs_chance, self._scheduler.theory.contacts()))
@@ -140,8 +153,11 @@ class RuleLearner(Learner):
         """A frozen learner has to simulate classes that it has never seen, and then forgets them."""
         known = self.tallies, self._scheduler.theory, self._scheduler.offered
         tallies, theory, offered = self._strangers or known
-        if not set(classes_in(sprites)) <= set(tallies.category.kinds()):
+        if frame.framework != tallies.edition or not set(classes_in(sprites)) <= set(
+            tallies.category.kinds()
+        ):
             tallies, offered = tallies.copy(), set(offered)
+            tallies.edition, theory = frame.framework, theory.within(vocabulary(frame.framework).allows)
             infer.tally_classes(tallies, frame, sprites)
             (infer.tally_start if frame.tick == 0 else tally_form)(tallies, frame)
             class_model = infer.infer_class_model(tallies, self.priors.steering_odds)
@@ -185,7 +201,13 @@ class RuleLearner(Learner):
         shapes = [
             replace(each, prob=0.5) if 0 < (each.prob or 0) < 1 else each for each in class_model.classes
         ]
-        structure = (shapes, class_model.lenient, class_model.parts, class_model.resources)
+        structure = (
+            shapes,
+            class_model.lenient,
+            class_model.parts,
+            class_model.resources,
+            class_model.edition,
+        )
         changed = structure != self._structure or self._scheduler.has_outgrown_a_cap()
         if changed:
             self._structure = structure

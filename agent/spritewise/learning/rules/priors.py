@@ -13,11 +13,13 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import Clause
+from spritewise.learning.rules.contacts.vocabulary import gist_of_word
 from spritewise.learning.rules.roles import FIRED, role_of
 from spritewise.rules.ontology import Behaviour, Effect
+from spritewise.rules.ontology.primitives import Op
 
-_E = Effect
-_PARAMETER_FREE = {_E.STEP_BACK, _E.KILL_SPRITE, _E.UNDO_ALL, _E.BOUNCE_FORWARD, _E.REVERSE_DIRECTION}
+_ASSUMABLE = (Op.GO_BACK, Op.UNDO_ALL, Op.REMOVE, Op.PUSH, Op.TURN_BACK)
+"""What needs no class or amount filled in."""
 
 Effects = tuple[Effect, ...]
 Subject = tuple[str, ...]
@@ -97,9 +99,7 @@ class Priors:
 
     def chance(self, first: str, second: str, effects: Effects) -> float:
         """The probability that a contact has just these effects."""
-        plain = CONFIG.plain_rule_chance * math.exp(
-            -sum(CONFIG.effect_costs.get(effect, CONFIG.rare_effect_cost) for effect in effects)
-        )
+        plain = CONFIG.plain_rule_chance * math.exp(-sum(effect.spec.cost for effect in effects))
         return self._contacts.chance((first, second), [effects], plain)
 
     def cost(self, first: str, second: str, effects: Effects) -> float:
@@ -111,12 +111,15 @@ class Priors:
         """The effects to assume until the two are seen to meet."""
         answers = self._contacts.answers((first, second))
         best: Effects = max(answers, key=lambda effects: self.chance(first, second, effects), default=())
-        return best if self.chance(first, second, best) > 0.5 and set(best) <= _PARAMETER_FREE else ()
+        assumable = set(best) <= set(_assumable_words())
+        return best if assumable and self.chance(first, second, best) > 0.5 else ()
 
     def danger(self, part: str) -> float:
         """The probability that touching it can kill the avatar."""
         subject = ("player", part)
-        deadly = [does for does in self._contacts.answers(subject) if any("KILL" in e.name for e in does)]
+        deadly = [
+            does for does in self._contacts.answers(subject) if any(gist_of_word(e).kills for e in does)
+        ]
         return self._contacts.chance(subject, deadly, CONFIG.unknown)
 
     def steering_odds(self, origin: str, behaviour: Behaviour) -> float:
@@ -135,8 +138,22 @@ class Priors:
 
     def dullness(self, mover: str, other: str) -> float:
         """The probability that a contact at most stops the mover, or uses it up if it was fired."""
-        endings = [(), (_E.STEP_BACK,), (_E.UNDO_ALL,), *[(_E.KILL_SPRITE,)] * (mover in FIRED)]
-        return self.chance(other, mover, ()) * sum(self.chance(mover, other, each) for each in endings)
+        stops = (Op.GO_BACK, Op.UNDO_ALL, *[Op.REMOVE] * (mover in FIRED))
+        dull = [
+            (),
+            *(
+                (effect,)
+                for effect in _assumable_words()
+                if gist_of_word(effect).deeds[1:] == () and gist_of_word(effect).only(*stops)
+            ),
+        ]
+        return self.chance(other, mover, ()) * sum(self.chance(mover, other, each) for each in dull)
+
+
+@cache
+def _assumable_words() -> Effects:
+    words = (effect for effect in Effect if gist_of_word(effect).only(*_ASSUMABLE))
+    return tuple(word for word in words if not any(taken.needed_since for taken in word.spec.takes.values()))
 
 
 @cache

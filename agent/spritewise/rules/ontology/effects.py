@@ -51,6 +51,7 @@ _COLLECT = [
     Step(Op.ADD, SECOND, How.BY_VALUE, counter=OWN),
 ]
 _STILL_DIES = [Step(Op.MOVED, how=How.NOT), _REMOVE, PAY, ELSE]
+_AND_SECOND = "[killSecond:, and {second} is destroyed]"
 
 Lowering = Callable[[Given], list[Step]]
 
@@ -171,7 +172,7 @@ class Effect(Word):
     # Position.
     STEP_BACK = _effect(
         "stepBack",
-        "is blocked",
+        "is blocked[pixelPerfect:, right up against {second}]",
         lambda p: [_BACK._replace(how=How.FLUSH * p.pixelPerfect)],
         cost=1.5,
         pixelPerfect=_OPTION,
@@ -300,14 +301,14 @@ class Effect(Word):
     # Transformation.
     TRANSFORM_TO = _effect(
         "transformTo",
-        "becomes {stype}",
+        "becomes {stype}[forceOrientation:, facing as it did]" + _AND_SECOND,
         lambda p: [*_when(p.modern, Step(Op.ALIVE)), *_become(p, p.stype)],
         cost=2.0,
         **_BECOMING,
     )
     TRANSFORM_TO_SINGLETON = _effect(
         "transformToSingleton",
-        "becomes the only {stype}",
+        "becomes the only {stype}[takeOrientation:][stype_other:]",
         lambda p: [
             Step(Op.BECOME, EVERY, How.SWAP, p.stype_other, _exactly(p.stype)),
             THEN,
@@ -391,7 +392,7 @@ class Effect(Word):
     # Resources.
     CHANGE_RESOURCE = _effect(
         "changeResource",
-        "gets {value:+} {resource}",
+        "gets {value:+} {resource}[killResource:, and {second} is destroyed]",
         _change_resource,
         cost=2.0,
         pairwise=NEW,
@@ -400,7 +401,12 @@ class Effect(Word):
         killResource=_OPTION,
     )
     COLLECT_RESOURCE = _effect(
-        "collectResource", "is collected", _collect, pairwise=OLD, killResource=_OPTION(True)
+        "collectResource",
+        "is collected[killResource:, and stays]",
+        _collect,
+        cost=2.5,
+        pairwise=OLD,
+        killResource=_OPTION(True),
     )
     COLLECT_RESOURCE_IF_HELD = _effect(
         "collectResourceIfHeld",
@@ -426,7 +432,7 @@ class Effect(Word):
     )
     KILL_IF_OTHER_HAS_MORE = _effect(
         "killIfOtherHasMore",
-        "is destroyed if {second} has {limit} {resource} or more",
+        "is destroyed if {second} has {limit} {resource} or more[subtract:, which that costs]",
         lambda p: [
             Step(Op.HOLDS, SECOND, counter=p.resource, low=p.limit),
             _REMOVE,
@@ -440,7 +446,7 @@ class Effect(Word):
     )
     SPAWN_IF_HAS_MORE = _effect(
         "spawnIfHasMore",
-        "makes {stype} if it has {limit} {resource} or more",
+        "makes {stype}[resource: if it has {limit} {resource} or more][spend:, spending {spend}]",
         lambda p: [
             Step(Op.HOLDS, counter=p.resource, low=p.limit),
             _spawn(p),
@@ -462,7 +468,7 @@ class Effect(Word):
     # Health.
     SUBTRACT_HEALTH_POINTS = _effect(
         "subtractHealthPoints",
-        "loses {value} health",
+        "loses {value} health, and dies at {limit}[scoreChangeIfKilled: for {scoreChangeIfKilled:+} points]",
         _hurt,
         NEW,
         2.0,
@@ -473,7 +479,7 @@ class Effect(Word):
     )
     ADD_HEALTH_POINTS = _effect(
         "addHealthPoints",
-        "gains {value} health, if that leaves it below its cap",
+        "gains {value} health, if that leaves it below its cap" + _AND_SECOND,
         lambda p: [Step(Op.HAS_ROOM, counter=HEALTH, amount=p.value + 1), *_heal(p, 0)],
         NEW,
         2.5,
@@ -481,7 +487,7 @@ class Effect(Word):
     )
     ADD_HEALTH_POINTS_TO_MAX = _effect(
         "addHealthPointsToMax",
-        "gains {value} health, up to its cap",
+        "gains {value} health, up to its cap" + _AND_SECOND,
         lambda p: _heal(p, How.TO_CAP),
         NEW,
         **_HEALING,

@@ -35,11 +35,11 @@ def _ending(
 
 
 class Termination(Word):
-    """A sentence may also use ``{classes}``."""
+    """A sentence may also use ``{classes}``, ``{at_most}`` ("no a is") and ``{exactly}`` ("is one a")."""
 
     SPRITE_COUNTER = _ending(
         "SpriteCounter",
-        "when at most {limit} of {classes} are left",
+        "when {at_most} left",
         lambda p: Test.AT_MOST,
         stype=CLASS.needed,
     )
@@ -52,7 +52,7 @@ class Termination(Word):
     )
     MULTI_SPRITE_COUNTER = _ending(
         "MultiSpriteCounter",
-        "when there are {limit} of {classes}",
+        "when there {exactly}[min: or more]",
         lambda p: Test.AT_LEAST if p.min else Test.EXACTLY,
         **_SUMMING,
     )

@@ -20,7 +20,7 @@ Given = Any
 class Spec(Generic[Lowered]):
     word: str
     sentence: str
-    """What ``explain`` says of it. Parameters stand in braces."""
+    """What ``explain`` says of it. Parameters stand in braces, and "[key:text]" shows only if that is set."""
     lower: Callable[[Given], Lowered] | None
     """None for continuous physics, which only the real framework plays."""
     takes: Mapping[str, Parameter]

@@ -1,9 +1,12 @@
-"""The compiled simulator. ``World`` plays rules; ``Tracker`` follows a real game under them.
+"""The compiled simulator. ``World`` plays rules; ``Tracker`` follows a real game under them, and ``Replay``
+holds a learner's changing rules against frames that it has kept.
 
 Code outside uses this module, or ``compiled`` if it is compiled itself.
 """
 
+from spritewise.rules.simulator.program import Code
+from spritewise.rules.simulator.replay import ErrorCosts, Replay, Replayed
 from spritewise.rules.simulator.tracker import Tracker, Verdict
 from spritewise.rules.simulator.world import Hidden, World
 
-__all__ = ["Hidden", "Tracker", "Verdict", "World"]
+__all__ = ["Code", "ErrorCosts", "Hidden", "Replay", "Replayed", "Tracker", "Verdict", "World"]

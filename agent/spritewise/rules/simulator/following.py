@@ -10,7 +10,8 @@ from spritewise.rules.simulator.cells import cell_at
 from spritewise.rules.simulator.chance import heading, nearest_birth
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import DREW_DIRECTION, NONE, Machine
-from spritewise.rules.simulator.scenes import Rows, Values, guess_hidden, is_unseen, read_hidden
+from spritewise.rules.simulator.pasts import Rows, Values, derive_newborn
+from spritewise.rules.simulator.scenes import is_unseen, read_hidden
 from spritewise.rules.simulator.snapshots import restore, save
 from spritewise.rules.simulator.sprites import is_present
 from spritewise.rules.simulator.state import (
@@ -77,6 +78,19 @@ def is_wrong(m: Machine, after: Rows, work: Rows, r: int) -> bool:
     if later == NONE or i == NONE:
         return (later == NONE) != (i == NONE)
     return m.sprites[i].x != after[later, X] or m.sprites[i].y != after[later, Y]
+
+
+@entry
+def _mark_wrong(m: Machine, after: Rows, work: Rows, wrong: NDArray[np.bool_]) -> None:
+    for r in range(len(wrong)):
+        wrong[r] = is_wrong(m, after, work, r)
+
+
+def wrong_fates(m: Machine, count: int, after: Rows, work: Rows) -> NDArray[np.bool_]:
+    """``is_wrong`` for each of the ``count`` earlier rows."""
+    wrong = np.empty(count, np.bool_)
+    _mark_wrong(m, after, work, wrong)
+    return wrong
 
 
 @kernel
@@ -185,7 +199,7 @@ def carry_hidden(m: Machine, before: Rows, after: Rows, work: Rows, hidden: Valu
             read_hidden(m, work[later, SOURCE], carried, later)
             carried[later, state.ID] = after[later, ID]
         else:
-            guess_hidden(m, after, later, carried, later)
+            derive_newborn(m, after[later], carried[later])
             if m.classes[after[later, CLASS]].drive == Drive.STRAIGHT and carried[later, FACING] == NOWHERE:
                 carried[later, FLAGS] |= UNDRAWN
     n = len(after)

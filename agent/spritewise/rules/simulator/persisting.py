@@ -12,7 +12,7 @@ from spritewise.rules.simulator.chance import below
 from spritewise.rules.simulator.following import SOURCE, is_wrong, match_births, try_again
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import DREW_BIRTH, MAX_FAULTS, NONE, PLAYING, WON, Machine
-from spritewise.rules.simulator.scenes import Rows
+from spritewise.rules.simulator.pasts import Rows
 from spritewise.rules.simulator.sprites import held
 
 _ANYWHERE = 1 << 30

@@ -3,22 +3,16 @@
 A row of hidden values is a sprite's whole state: the fields of ``state.py``, and then its counters.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from spritewise.frames import frame
 from spritewise.rules.simulator.cells import column_at, row_at
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.layout import NONE, PLAYING, Machine
 from spritewise.rules.simulator.order import FIRST_BUCKETS
+from spritewise.rules.simulator.pasts import Rows, Values
 from spritewise.rules.simulator.sprites import held, is_present, toggle_resting
-from spritewise.rules.simulator.state import DEAD, FACING, FIRED, FLAGS, HOLDS, ID, KIND, STOCK, X, Y
+from spritewise.rules.simulator.state import DEAD, FIRED, HOLDS, KIND, STOCK, X, Y
 from spritewise.rules.simulator.timers import start_clocks
 
-Rows = NDArray[np.int32]
-"""Sprites as in a Frame."""
-Values = NDArray[np.int64]
-"""Hidden values, with at least ``STOCK + n_counters`` columns."""
 _FROM_AVATAR = int(frame.Category.FROM_AVATAR)
 
 
@@ -30,26 +24,6 @@ def set_board(m: Machine, block: int, columns: int, rows: int) -> None:
     m.per_block = (1 << 40) // block + 1
     for kind in range(m.n_classes):
         m.step[kind] = int(m.classes[kind].speed * block)
-
-
-@kernel
-def guess_hidden(m: Machine, rows: Rows, r: int, hidden: Values, at: int) -> None:
-    """Write at ``hidden[at]`` the values that the sprite of row ``r`` has if it was just created."""
-    traits = m.classes[rows[r, frame.CLASS]]
-    for column in range(STOCK + m.n_counters):
-        hidden[at, column] = 0
-    hidden[at, ID], hidden[at, KIND] = rows[r, frame.ID], rows[r, frame.CLASS]
-    hidden[at, X], hidden[at, Y], hidden[at, FACING] = rows[r, frame.X], rows[r, frame.Y], traits.facing
-    hidden[at, FLAGS] = traits.first_flags | FIRED * (rows[r, frame.CATEGORY] == _FROM_AVATAR)
-    if traits.peak_health:
-        hidden[at, FLAGS] |= HOLDS
-        hidden[at, STOCK + m.health], hidden[at, STOCK + m.peak] = traits.health, traits.peak_health
-
-
-@entry
-def starting_hidden(m: Machine, rows: Rows, hidden: Values) -> None:
-    for r in range(len(rows)):
-        guess_hidden(m, rows, r, hidden, r)
 
 
 @kernel

@@ -14,14 +14,13 @@ from spritewise.rules.simulator.following import (
     WORK_COLUMNS,
     carry_hidden,
     guided_step,
-    is_wrong,
+    wrong_fates,
 )
-from spritewise.rules.simulator.kernel import entry
-from spritewise.rules.simulator.layout import MAX_SPRITES, NONE, Machine
+from spritewise.rules.simulator.layout import MAX_SPRITES, NONE
+from spritewise.rules.simulator.pasts import FACINGS
 from spritewise.rules.simulator.persisting import persist
-from spritewise.rules.simulator.scenes import Rows
 from spritewise.rules.simulator.snapshots import snapshot_size
-from spritewise.rules.simulator.world import FACINGS, World
+from spritewise.rules.simulator.world import World
 
 
 @dataclass(frozen=True)
@@ -80,8 +79,7 @@ class Tracker:
             false_births = persist(
                 machine, int(transition.action), before, after.sprites, work, words, false_births
             )
-        wrong = np.empty(len(before), np.bool_)
-        _mark_wrong(machine, after.sprites, work, wrong)
+        wrong = wrong_fates(machine, len(before), after.sprites, work)
         values = self.hidden.sprites
         carried = np.empty((len(after.sprites) + machine["used"], values.shape[1]), np.int64)
         count = min(carry_hidden(machine, before, after.sprites, work, values, carried), MAX_SPRITES)
@@ -104,9 +102,3 @@ class Tracker:
             or all(getattr(after, name) == value for name, value in world.avatar_values().items()),
             outcome_right=bool(machine["outcome"] == after.outcome),
         )
-
-
-@entry
-def _mark_wrong(m: Machine, after: Rows, work: Rows, wrong: NDArray[np.bool_]) -> None:
-    for r in range(len(wrong)):
-        wrong[r] = is_wrong(m, after, work, r)

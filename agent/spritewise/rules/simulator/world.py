@@ -13,11 +13,11 @@ from spritewise.rules.model import Level, Rules
 from spritewise.rules.ontology.primitives import LEFT, RIGHT, USE
 from spritewise.rules.simulator import layout, state
 from spritewise.rules.simulator.layout import NONE, Beyond
+from spritewise.rules.simulator.pasts import FACINGS, Values, starting_hidden
 from spritewise.rules.simulator.program import Program
-from spritewise.rules.simulator.scenes import Values, load_scene, read_scene, set_board, starting_hidden
+from spritewise.rules.simulator.scenes import load_scene, read_scene, set_board
 from spritewise.rules.simulator.tick import new_machine, step
 
-FACINGS = {action.step: int(action) for action in Action if action is not Action.USE}
 _BEYOND = {
     Beyond.CROWDED: "has more sprites or timers at once than can be held",
     Beyond.SLANTED: "turns a sprite to face at a slant",
@@ -113,8 +113,11 @@ class World:
         """Go to the state that ``frame`` shows. That decides the avatar's facing, resources and health."""
         self.check(frame)
         hidden = hidden or self.starting_hidden(frame)
-        machine, values = self.machine, hidden.sprites.copy()
-        fits = values.shape[1] >= state.STOCK + machine["n_counters"] and len(values) <= layout.MAX_SPRITES
+        machine = self.machine
+        # A learner's values may have slots for more resources, which come before the other counters.
+        surplus = hidden.sprites.shape[1] - state.STOCK - machine["n_counters"]
+        values = np.delete(hidden.sprites, slice(state.STOCK, state.STOCK + surplus), axis=1)
+        fits = surplus >= 0 and len(values) <= layout.MAX_SPRITES
         if not fits or not np.array_equal(values[: len(frame.sprites), state.KIND], frame.sprites[:, CLASS]):
             raise ValueError("The hidden values belong to another frame.")
         values[: len(frame.sprites), [state.ID, state.X, state.Y]] = frame.sprites[:, [ID, X, Y]]

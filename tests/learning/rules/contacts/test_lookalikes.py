@@ -106,7 +106,7 @@ def test_a_standstill_is_not_taken_for_a_slow_avatar():
     contacts = ["mine avatar > spawnIfHasMore resource=null limit=0 stype=jam", "mine avatar > killSprite"]
     rules = game(sprites, [*contacts, "jam dud > undoAll"], mapping={"m": "mine dud"})
     plays = [episode(rules, "wwwwwwwwwwww wA.......m.w wwwwwwwwwwww", "r" * 8 + "l" * 8)] * 3
-    assert learned(plays).rules.classes[1].cooldown == 1
+    assert learned(plays).rules.classes[1].cooldown is None
 
 
 def test_two_blocks_that_combine_overturn_only_the_assumptions_that_stand_in_the_way():

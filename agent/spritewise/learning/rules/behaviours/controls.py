@@ -1,17 +1,18 @@
 """What the actions do to each form of the avatar."""
 
 from dataclasses import replace
+from functools import lru_cache
 
-from spritewise.frames import Action, Category, Frame
+from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
 from spritewise.learning.rules.behaviours.motion import speed_of
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import AGE, FACES, SINCE, Change, direction_of
+from spritewise.learning.rules.evidence.history import Change, direction_of
 from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
-from spritewise.rules.model import SpriteClass
+from spritewise.rules.model import Options, SpriteClass
 from spritewise.rules.ontology import Avatar, Direction
-from spritewise.rules.ontology.primitives import NOWHERE
-from spritewise.rules.simulator.compiled import NONE
+from spritewise.rules.ontology.primitives import NOWHERE, Drive
+from spritewise.rules.simulator.compiled import AGE, FACES, NONE, SINCE
 
 _NEVER = LAST_TICK + 1
 """The gap before a form's first step."""
@@ -22,6 +23,8 @@ def tally_form(tallies: Tallies, frame: Frame) -> None:
     if (avatar := frame.avatar) is not None and not frame.over:
         tallies.actions.add(int(avatar[CLASS]), *map(int, frame.actions))
         tallies.first_faces.add(int(avatar[CLASS]), direction_of(*frame.facing))
+        if frame.health_limit:
+            tallies.first_health.add(int(avatar[CLASS]), frame.health, frame.max_health, frame.health_limit)
 
 
 def tally_controls(tallies: Tallies, change: Change) -> None:
@@ -33,6 +36,8 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
         _tally_use(tallies, change, form)
     if after.over:
         return
+    if after.health:
+        tallies.most_health.reach(0, after.health)
     if new[CLASS] != form:
         tally_form(tallies, after)
     dx, dy = int(new[X] - old[X]), int(new[Y] - old[Y])
@@ -92,26 +97,44 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
     (facing,) = tallies.first_faces.commonest(form) or (NOWHERE,)
     sprite = SpriteClass(
         label(form),
-        Avatar.MOVING,
         speed=speed_of(tallies, first_with(tallies.step)) or 1.0,
         cooldown=_cooldown(tallies, first_with(tallies.obeys)),
         orientation=Direction(facing) if facing else None,
+        options=_health(tallies, first_with(tallies.first_health)),
     )
     if Action.USE in actions:
         sprite = _armed(tallies, first_with(tallies.fires), sprite)
-    if Action.UP not in actions:
-        return replace(sprite, behaviour=Avatar.FLAK)
-    if not facing:
-        return sprite
-    if Action.USE not in actions and tallies.drifts.total(form) > tallies.rests.total(form):
+    drive = Drive.TURN if facing and Action.UP in actions and Action.LEFT in actions else Drive.WALK
+    if drive is Drive.TURN and tallies.drifts.total(form) > tallies.rests.total(form):
         # A game's only form must be steerable. Thinking otherwise, a planner would never try.
         benefit = len(tallies.actions.kinds()) == 1
         steers = tallies.swerves.total(form) + benefit > tallies.ignores.total(form)
-        return replace(sprite, behaviour=Avatar.ONGOING if steers else Avatar.MISSILE)
+        drive = Drive.CRUISE if steers else Drive.FLY
+    behaviour, drive = _scheme(tallies.edition, actions, drive)
+    if drive is not Drive.TURN:
+        return replace(sprite, behaviour=behaviour)
     known = first_with(tallies.turns, tallies.swerves)
     lead = tallies.turns.total(known) - tallies.swerves.total(known)
-    behaviour = Avatar.SHOOT if Action.USE in actions else Avatar.ORIENTED
     return replace(sprite, behaviour=behaviour, rotate_in_place=lead > 0 if lead else Action.USE in actions)
+
+
+@lru_cache
+def _scheme(edition: Edition, actions: tuple[int, ...], drive: Drive) -> tuple[Avatar, Drive]:
+    """The kind of avatar that is nearest to having these actions, and then this drive."""
+    keys = sum(1 << action for action in actions)
+    kinds = {
+        word: word.lowered({}, edition) for word in Avatar if word.spec.lower and word.spec.since <= edition
+    }
+    best = min(kinds, key=lambda word: ((kinds[word].actions ^ keys).bit_count(), kinds[word].drive != drive))
+    return best, kinds[best].drive
+
+
+def _health(tallies: Tallies, form: int) -> Options:
+    """An avatar that starts with none needs a maximum, to show that it can have some."""
+    points, peak, limit = tallies.first_health.commonest(form) or (0, 0, 0)
+    peak = peak or int(tallies.most_health.total(0))
+    values = {"healthPoints": points, "limitHealthPoints": limit, "maxHealthPoints": peak * (peak != points)}
+    return tuple((key, value) for key, value in values.items() if value and peak)
 
 
 def _cooldown(tallies: Tallies, form: int) -> int | None:

@@ -1,17 +1,17 @@
 """Tallies every frame, and turns them into each class's behaviour and role."""
 
 from dataclasses import replace
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
 
-from spritewise.frames import Category, Frame
+from spritewise.frames import Category, Edition, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
 from spritewise.learning.rules.behaviours.controls import avatar_class, tally_controls, tally_form
 from spritewise.learning.rules.behaviours.lifecycle import child_of, last_age, tally_lifecycle, with_spawning
 from spritewise.learning.rules.behaviours.motion import (
     LEVEL,
-    STRAIGHT,
     Odds,
     moves_by_itself,
     set_off,
@@ -19,13 +19,13 @@ from spritewise.learning.rules.behaviours.motion import (
     with_motion,
 )
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.contacts.theory import ClassModel
-from spritewise.learning.rules.evidence.history import Change, Rows, classes_in, distinct, sample, within
+from spritewise.learning.rules.contacts.theory import ClassModel, is_straight
+from spritewise.learning.rules.evidence.history import Change, classes_in, distinct, sample, within
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import infer_parts
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
-from spritewise.rules.simulator.compiled import MAX_CLASSES
+from spritewise.rules.simulator.compiled import MAX_CLASSES, Rows
 
 UNCAPPED = 1_000_000
 """A resource's limit, until a gain has been seen to fail."""
@@ -164,7 +164,7 @@ def count_trials(tallies: Tallies) -> float:
 def infer_class_model(tallies: Tallies, odds: Odds) -> ClassModel:
     kinds = tallies.category.kinds()
     children = {kind: child for kind in kinds if (child := child_of(tallies, kind)) is not None}
-    known = {kind: _infer(tallies, kind, children, odds) for kind in kinds}
+    known = {kind: heeded(_infer(tallies, kind, children, odds), tallies.edition) for kind in kinds}
     numbered = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
     classes = (*numbered, SpriteClass(PLAYER))
     turning = [kind for kind in kinds if len(tallies.heading.of(kind)) > 1]
@@ -172,12 +172,27 @@ def infer_class_model(tallies: Tallies, odds: Odds) -> ClassModel:
         classes,
         infer_parts(tallies, classes),
         tuple(label(kind) for kind in tallies.most_held.kinds()),
-        sum(1 << kind for kind in turning if classes[kind].behaviour in STRAIGHT),
+        sum(1 << kind for kind in turning if is_straight(classes[kind].traits(tallies.edition))),
+        tallies.edition,
     )
+
+
+@lru_cache(maxsize=4096)
+def heeded(sprite: SpriteClass, edition: Edition) -> SpriteClass:
+    """Without the parameters that its behaviour ignores in an edition."""
+    takes = sprite.behaviour.spec.takes if sprite.behaviour else {}
+    kept = {
+        key: value
+        for key, value in sprite.parameters().items()
+        if key in takes and takes[key].since <= edition
+    }
+    return SpriteClass.of(sprite.name, sprite.behaviour, sprite.parent, kept)
 
 
 def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) -> SpriteClass:
     category = Category((tallies.category.commonest(kind) or (Category.STATIC,))[0])
+    if tallies.most_held.of(kind):
+        category = Category.RESOURCE
     if category is Category.AVATAR:
         return replace(avatar_class(tallies, kind), parent=PLAYER)
     makers = [maker for maker, child in children.items() if child == kind]
@@ -194,7 +209,7 @@ def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) ->
         scatters = any(len(set_off(tallies, kind, source)) > 1 for source in (*makers, LEVEL))
         if sprite.behaviour is Behaviour.MISSILE and sprite.orientation is None and scatters and not fired:
             sprite = replace(sprite, behaviour=Behaviour.RANDOM_MISSILE)
-    elif (age := last_age(tallies, kind)) is not None:
+    elif category is not Category.RESOURCE and (age := last_age(tallies, kind)) is not None:
         updated_at_birth = fired or any(maker > kind for maker in makers)
         return replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
     elif fired and tallies.outlives.total(kind):

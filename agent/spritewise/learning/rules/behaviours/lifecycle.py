@@ -10,22 +10,12 @@ from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.rules.behaviours.motion import set_off, sole_direction
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import (
-    AGE,
-    MADE,
-    MAKER,
-    SINCE,
-    TICK,
-    Change,
-    Rows,
-    distinct,
-    sample,
-    within,
-)
+from spritewise.learning.rules.evidence.history import Change, distinct, sample, updates, within
 from spritewise.learning.rules.evidence.tallies import Tallies, label
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
-from spritewise.rules.simulator.compiled import NONE
+from spritewise.rules.ontology.editions import CONVENTIONS
+from spritewise.rules.simulator.compiled import AGE, MADE, MAKER, NONE, SINCE, TICK, Rows
 
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
 
@@ -90,7 +80,12 @@ def _credit(tallies: Tallies, change: Change, makers: NDArray[np.intp], children
     rows, alive = change.before.rows[makers], change.alive[makers]
     maker, kind = int(rows[0, CLASS]), int(change.born[children[0], CLASS])
     tallies.makes.add(maker, kind, amount=len(children))
-    tallies.makes_at.add(maker, kind, change.tick, amount=len(children))
+    # The framework may add the tick of a spawner's first update to its clock.
+    phases = (
+        np.maximum(change.tick - updates(rows, change.tick), 0) * CONVENTIONS[tallies.edition].phases_spawners
+    )
+    for phase, count in distinct(phases)[: CONFIG.births_studied]:
+        tallies.makes_at.add(maker, kind, change.tick + phase, amount=count)
     change.born[children, MAKER] = maker
     np.add.at(change.after.rows[:, MADE], change.later[makers[alive]], 1)
     if alive.any():
@@ -178,9 +173,9 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) 
     exposure = tallies.exposure.total(kind)
     if tallies.most.total(child) <= 1:
         exposure -= tallies.attended.of(kind).get((child,), 0)
-    period = sprite.cooldown or math.gcd(*ticks) or 1
+    period = (sprite.cooldown if sprite.speed else math.gcd(*ticks)) or 1
     if (
-        sprite.cooldown is None
+        not sprite.speed
         and len(ticks) < CONFIG.sure_births
         and births < CONFIG.certain_rate * exposure / period
     ):

@@ -11,31 +11,31 @@ import numpy as np
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X, Y
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import (
-    AGE,
-    HEADING,
-    HEIGHT,
-    MAKER,
-    SINCE,
-    TICK,
-    WIDTH,
-    Change,
-    Rows,
-    classes_in,
-    within,
-)
+from spritewise.learning.rules.evidence.history import Change, classes_in, updates, within
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import origin
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour, Direction
-from spritewise.rules.simulator.compiled import DX, DY, NONE
+from spritewise.rules.ontology.primitives import Pick
+from spritewise.rules.simulator.compiled import (
+    AGE,
+    DX,
+    DY,
+    HEADING,
+    HEIGHT,
+    MAKER,
+    NONE,
+    SINCE,
+    TICK,
+    WIDTH,
+    Rows,
+)
 
 Odds = Callable[[str, Behaviour], float]
 """The log prior of each way of moving, for a class of that ``origin``."""
 
 LEVEL = NONE - 1
 """Stands for the maker of the sprites that a level starts with."""
-STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Behaviour.RANDOM_MISSILE)
 
 _ANY_FORM = -1
 _CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE = range(4)
@@ -64,6 +64,8 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
         tallies.pushed.add(kind)
     tick, sampled = int(change.before.facts[TICK]), dict[int, int]()
     aims_left = min(change.affordable(CONFIG.aim_comparisons), CONFIG.most_aims)
+    # A wanderer that keeps its directions has none at first, so its first step does not show its cooldown.
+    may_keep = _may_keep_course(tallies)
     lengths = abs(moves).sum(axis=1).tolist()
     for row, length, heading in zip(before.tolist(), lengths, change.headings.tolist(), strict=True):
         kind = row[CLASS]
@@ -78,12 +80,27 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
         # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
         if row[SINCE] != NONE:
             tallies.gap.add(kind, row[SINCE] + 1)
-        elif row[AGE] == tick and (tick > 1 or row[CATEGORY] == Category.NPC):
+        elif row[AGE] == tick and (not may_keep if row[CATEGORY] == Category.NPC else tick > 1):
             tallies.gap.add(kind, tick + 1)
         wanted = tallies.aimed.total(kind) < CONFIG.well_aimed or tick % CONFIG.aim_every == 0
         if row[CATEGORY] == Category.NPC and sampled[kind] <= CONFIG.aims_per_class and wanted and aims_left:
             aims_left -= 1
             _tally_aim(tallies, change, row, heading, _open_ways(tallies, change, row, length) | {heading})
+
+
+def _may_keep_course(tallies: Tallies) -> bool:
+    return Behaviour.RANDOM_NPC.spec.takes["cons"].since <= tallies.edition
+
+
+def _tally_course(tallies: Tallies, change: Change, row: list[int], heading: int, ways: set[int]) -> None:
+    """Add to the log-likelihood of each period at which a wanderer may draw its direction."""
+    kind, update = row[CLASS], int(updates(np.array([row]), change.tick)[0]) + 1
+    last = 0 if row[SINCE] == NONE else update - 1 - row[SINCE]
+    fit = math.log(CONFIG.keeps_straight * len(ways) if heading == row[HEADING] else CONFIG.leaves_straight)
+    fits = tallies.keeps.of(kind)
+    for period in range(2, CONFIG.longest_course + 1):
+        if update // period == last // period and fits.get((period,), 0) > -CONFIG.lost_course:
+            tallies.keeps.add(kind, period, amount=fit)
 
 
 def _open_ways(tallies: Tallies, change: Change, row: list[int], length: int) -> set[int]:
@@ -108,6 +125,8 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
     """
     kind = row[CLASS]
     tallies.aimed.add(kind)
+    if _may_keep_course(tallies):
+        _tally_course(tallies, change, row, heading, ways)
     if row[HEADING] in ways:
         tallies.straight.add(
             kind,
@@ -158,10 +177,12 @@ def speed_of(tallies: Tallies, kind: int) -> float | None:
     return None
 
 
-def _cooldown(tallies: Tallies, kind: int) -> int:
+def _period(tallies: Tallies, kind: int) -> int:
     """The longest period that nearly all gaps between steps are multiples of."""
     gaps = {gap: count for (gap,), count in tallies.gap.of(kind).items()}
     gaps = {gap: count for gap, count in gaps.items() if gap < CONFIG.long_gap or count > 1}
+    if not gaps and tallies.category.commonest(kind) == (Category.NPC,) and _may_keep_course(tallies):
+        return min((age + 1 for source, age, _ in tallies.sets_off.of(kind) if source == LEVEL), default=1)
     needed = CONFIG.nearly_all * sum(gaps.values())
     for period in sorted(gaps, reverse=True):
         if sum(gaps.get(gap, 0) for gap in range(period, LAST_TICK + 2, period)) >= needed:
@@ -194,10 +215,14 @@ def moves_by_itself(tallies: Tallies, kind: int) -> bool:
 
 def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) -> SpriteClass:
     """Give a self-propelled class its best-fitting motion."""
-    sprite = replace(sprite, speed=speed_of(tallies, kind), cooldown=_cooldown(tallies, kind))
+    # In 2015 a cooldown of 1 would keep a sprite that has stepped from being pushed or carried.
+    period = _period(tallies, kind)
+    sprite = replace(sprite, speed=speed_of(tallies, kind), cooldown=period if period > 1 else None)
     straight = replace(
         sprite, behaviour=Behaviour.MISSILE, orientation=sole_direction(set_off(tallies, kind))
     )
+    if tallies.most_held.of(kind):  # Nothing else can be held, and this moves only if it has a facing.
+        return replace(sprite, orientation=Direction(*tallies.heading.commonest(kind) or ()))
     if tallies.category.commonest(kind) != (Category.NPC,):
         return straight
     # What goes straight and is shown as an NPC also spawns, so that grows doubtful while it does not.
@@ -213,7 +238,13 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
         (0.0, Behaviour.RANDOM_NPC, {}),
         (tallies.straight.total(kind) + credit, Behaviour.BOMBER, {"orientation": straight.orientation}),
     ]
+    for (ticks,), fit in tallies.keeps.of(kind).items():
+        fit -= CONFIG.birth_penalty * unprovoked + CONFIG.course_penalty
+        options.append((fit, Behaviour.RANDOM_NPC, {"options": (("cons", ticks - 1),)}))
     aims, forms = tallies.aim.of(kind), tallies.actions.kinds()
+    # Where an alternating chaser's target is the very class, the player's group would give it none.
+    rough = SpriteClass("", Behaviour.RANDOM_ALT_CHASER, stype1=PLAYER, stype2=PLAYER).traits(tallies.edition)
+    usual = label(max(forms, key=tallies.exposure.total)) if forms and rough.pick is Pick.OWN else PLAYER
     for (target, manner), fit in aims.items():
         name = PLAYER if target == _ANY_FORM else label(target)
         fit -= CONFIG.birth_penalty * unprovoked + (
@@ -228,8 +259,10 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
                 (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
             )
         elif manner == _ROUGH_CHASE and target in (_ANY_FORM, *forms):
-            fields = {"stype1": name, "epsilon": CONFIG.epsilon}
-            fled = [(aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms]
+            fields = {"stype1": usual if target == _ANY_FORM else name, "epsilon": CONFIG.epsilon}
+            fled = [
+                (aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms and rough.threat
+            ]
             gain, threat = max((each for each in fled if each[1] != target), default=(0, 0))
             fields |= {"stype2": label(threat)} if gain > 0 else {}
             options.append((fit + max(gain, 0) - CONFIG.rough_penalty, Behaviour.RANDOM_ALT_CHASER, fields))

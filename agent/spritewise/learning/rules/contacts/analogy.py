@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Pair, Theory, clause
+from spritewise.learning.rules.contacts.vocabulary import gist_of_word, vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import EDGE, Contact
-from spritewise.rules.ontology import Avatar, Behaviour, Effect
+from spritewise.rules.ontology.primitives import Drive, Op
 
 Offers = set[tuple[str, ...]]
 """The pairs, each with its two parts then, on which the priors last had their say.
@@ -25,6 +26,7 @@ def assume(
 ) -> Theory:
     """Updates ``offered``. An assumption lasts until a case refutes it, or a party plays another part."""
     parts = {name: part for name, part in class_model.parts.items() if part != "player" or name == PLAYER}
+    words = vocabulary(class_model.edition)
     earlier: dict[tuple[str, ...], Offers] = {}
     for key in offered:
         earlier.setdefault(key[:2], set()).add(key)
@@ -38,8 +40,9 @@ def assume(
             theory, old = theory.without(old), None
         offered -= then
         offered.add((*pair, *now))
-        if effects and not old and not meetings(tallies, *pair):
-            new = clause(*(Contact(*pair, effect) for effect in effects))
+        contacts = [Contact(*pair, effect) for effect in effects]
+        if effects and not old and not meetings(tallies, *pair) and all(map(words.allows, contacts)):
+            new = clause(*contacts)
             theory = replace(theory.adding(new), assumed=theory.assumed | {new})
     return theory
 
@@ -47,10 +50,8 @@ def assume(
 def is_untested(each: Clause, tallies: Tallies) -> bool:
     """Whether the pair has not met, or the clause kills what has never died: a block may be hiding it."""
     deaths = sum(tallies.deaths.total(kind) for kind in kinds_named(tallies, each.pair[0]))
-    return not meetings(tallies, *each.pair) or (each.contacts[0].effect is Effect.KILL_SPRITE and not deaths)
-
-
-_STRAIGHT = (Behaviour.MISSILE, Behaviour.BOMBER, Avatar.MISSILE)
+    kills = gist_of_word(each.contacts[0].effect).only(Op.REMOVE)
+    return not meetings(tallies, *each.pair) or (kills and not deaths)
 
 
 def assume_of_twins(theory: Theory, class_model: ClassModel, tallies: Tallies, offered: Offers) -> Theory:
@@ -80,8 +81,9 @@ def _offer(each: Clause) -> tuple[str, ...]:
 def _families(class_model: ClassModel) -> dict[str, list[str]]:
     families: dict[object, list[str]] = {}
     for sprite in class_model.classes:
-        if sprite.speed and sprite.behaviour in _STRAIGHT:
-            shape = (sprite.behaviour, sprite.speed, sprite.cooldown, class_model.roles[sprite.name])
+        traits = class_model.traits[sprite.name]
+        if sprite.speed and traits.drive in (Drive.STRAIGHT, Drive.FLY) and not traits.drawn:
+            shape = (traits.spawner, traits.speed, traits.cooldown, class_model.roles[sprite.name])
             families.setdefault(shape, []).append(sprite.name)
     return {name: family for family in families.values() if len(family) > 1 for name in family}
 

@@ -1,25 +1,20 @@
 """The edits of a theory that might explain a diagnosis. Simulation decides between them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
-from spritewise.learning.rules.behaviours.motion import STRAIGHT
+from spritewise.frames import Category
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Clue, Diagnosis, Symptom
-from spritewise.learning.rules.contacts.idioms import guards
-from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
+from spritewise.learning.rules.contacts.idioms import collecting, guards
+from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, clause, is_straight
+from spritewise.learning.rules.contacts.vocabulary import Words, scoring_options, vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
-from spritewise.rules.model import EDGE, Contact, SpriteClass
-from spritewise.rules.ontology import Behaviour, Direction, Effect
-
-_E = Effect
-_CONDITIONAL = (_E.KILL_IF_HAS_LESS, _E.KILL_IF_HAS_MORE, _E.KILL_IF_OTHER_HAS_MORE, _E.SPAWN_IF_HAS_MORE)
-
-
-def _as_singleton(transform: Contact, old: int) -> Contact:
-    """The facing that it takes is kept, since a use for it may show only when its making is long past."""
-    return replace(transform, effect=_E.TRANSFORM_TO_SINGLETON, stype_other=label(old), take_orientation=True)
+from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.ontology import Direction
+from spritewise.rules.ontology.editions import CONVENTIONS
+from spritewise.rules.ontology.primitives import Counter, How, Op, Who
 
 
 def _ending_with(theory: Theory, contact: Contact) -> Theory:
@@ -32,18 +27,18 @@ def _ending_with(theory: Theory, contact: Contact) -> Theory:
 class Edits:
     """Iterating gives theories that differ from ``theory`` by one idea each."""
 
-    def __init__(
-        self, theory: Theory, found: Diagnosis, classes: Sequence[SpriteClass], tallies: Tallies
-    ) -> None:
-        self._theory, self._found, self._classes, self._tallies = theory, found, classes, tallies
-        self._forms = [sprite.name for sprite in classes if sprite.parent == PLAYER]
+    def __init__(self, theory: Theory, found: Diagnosis, model: ClassModel, tallies: Tallies) -> None:
+        self._theory, self._found, self._traits, self._tallies = theory, found, model.traits, tallies
+        self._words, self._conventions = vocabulary(model.edition), CONVENTIONS[model.edition]
+        self._classes = model.classes
+        self._forms = [sprite.name for sprite in model.classes if sprite.parent == PLAYER]
         self._kinds = {kind for clue in found.clues for kind in (clue.kind, *clue.near)}
         if found.score_gap:
             self._kinds |= set(found.by_deaths)
         # A blocked push freezes everything, so the avatar may be the cause of a far-off stop.
         if (
             not found.clues
-            or found.shortfall
+            or found.is_stock_wrong
             or found.score_gap
             or found.clues[0].symptom is Symptom.MISPLACED
         ):
@@ -53,7 +48,28 @@ class Edits:
         """The clauses whose parties were both on the scene."""
 
     def __iter__(self) -> Iterator[Theory]:
-        found = self._found
+        old = set(self._theory.clauses)
+        for theory in self._edits():
+            if all(self._is_possible(c) for each in theory.clauses if each not in old for c in each.contacts):
+                yield theory
+
+    def _is_possible(self, contact: Contact) -> bool:
+        """Whether the framework plays such a rule, and it would have made an event where those were kept."""
+        first, second, does = contact.first, contact.second, self._words.gist(contact)
+        made = does.birth and (does.birth.kind or first)
+        if made and self._conventions.stops_at_faults and second == EDGE and made == first:
+            return False
+        if made and self._is_player(made) and does.does(Op.CREATE):
+            return False
+        if self._is_player(second) and any(deed.how & How.OUTRIGHT for deed in does.deeds):
+            return False
+        others = [name for name in (first, second) if not self._is_player(name)]
+        if self._found.touched and len(others) == 1 and others != [EDGE]:
+            return self._words.allows(contact) and others[0] in map(label, self._found.touched)
+        return self._words.allows(contact)
+
+    def _edits(self) -> Iterator[Theory]:
+        found, words = self._found, self._words
         for each in self.here:
             yield from self._revisions(each)
         for clue in found.clues:
@@ -67,12 +83,13 @@ class Edits:
             yield from self._throws(clue)
         for resource, gap in found.shortfall.items():
             yield from self._changes(resource, gap)
+        yield from self._health_changes(found.health_gap, found.by_avatar)
         if found.shortfall or any(clue.kind == found.form for clue in found.clues):
             yield from self._guards()
         if found.facing_wrong:
             for first, second in self._pairs([found.form], found.by_avatar):
                 yield from self._gazes(first, second)
-                yield from self._adding(Contact(first, second, _E.REVERSE_DIRECTION))
+                yield from self._adding(words.rule(words.turns, first, second))
 
     def _is_here(self, contact: Contact) -> bool:
         names = {EDGE, *(name for kind in self._kinds for name in self._names(kind))}
@@ -118,146 +135,165 @@ class Edits:
                 yield theory.adding(new, at)
                 yield theory.adding(new, at + 1)
 
-    def _conditional_kills(self, first: str, second: str, fatal: bool) -> Iterator[Contact]:
+    def _each(self, words: Words, first: str, second: str, **fields: object) -> Iterator[Theory]:
+        """Every way of giving a pair one of these words."""
+        for contact in self._words.fill(words, first, second, **fields):
+            yield from self._adding(contact)
+
+    def _stock_kills(self, first: str, second: str, fatal: bool) -> Iterator[Contact]:
         """Kills that depend on a resource, and that the avatar's stock did (or did not) set off."""
         for kind, held in self._found.held.items():
-            kill = Contact(first, second, _E.KILL_SPRITE, resource=label(kind))
             most = int(self._tallies.most_held.total(kind))
             enough = {1, held} if fatal else {held + 1, most, most - 1}
             enough = {limit for limit in enough if limit > 0 and (held >= limit) == fatal}
-            if self._is_player(first):
-                for limit in {held} if fatal else {0, held - 1} if held else ():
-                    yield replace(kill, effect=_E.KILL_IF_HAS_LESS, limit=limit)
-                yield from (replace(kill, effect=_E.KILL_IF_HAS_MORE, limit=limit) for limit in enough)
-            elif self._is_player(second):
-                yield from (replace(kill, effect=_E.KILL_IF_OTHER_HAS_MORE, limit=limit) for limit in enough)
+            little = {held} if fatal else {0, held - 1} if held else set()
+            for word in self._words.stock_kills:
+                does = self._words.gist(word)
+                if does.stock and self._is_player((first, second)[does.stock.who]):
+                    for limit in little if does.wants_little else enough:
+                        yield from self._words.fill([word], first, second, resource=label(kind), limit=limit)
 
     def _deaths(self, clue: Clue) -> Iterator[Theory]:
+        words = self._words
         for first, second in self._pairs([clue.kind], clue.near, clue.at_edge):
-            kill = Contact(first, second, _E.KILL_SPRITE)
-            yield from self._adding(kill)
+            yield from self._each(words.kills, first, second)
             if second == EDGE:
                 continue
             if self._moves(second) and not self._is_player(second) and first != second:
                 # Its killer may have died with it, by a step that a replay could take to have gone elsewhere.
-                both = next(self._adding(kill), self._theory)
-                yield next(self._adding(Contact(second, first, _E.KILL_SPRITE), theory=both), both)
+                both = next(self._each(words.kills, first, second), self._theory)
+                yield next(self._adding(words.rule(words.kills, second, first), theory=both), both)
             if self._is_player(first) and self._moves(second):
-                yield from self._adding(replace(kill, effect=_E.KILL_IF_FROM_ABOVE))
-            for conditional in self._conditional_kills(first, second, fatal=True):
+                yield from self._each(words.collisions, first, second)
+            for conditional in self._stock_kills(first, second, fatal=True):
                 yield from self._adding(conditional)
             for kind in clue.births:
-                yield from self._transformations(
-                    replace(kill, effect=_E.TRANSFORM_TO, stype=label(kind)), clue
-                )
+                yield from self._transformations(first, second, label(kind), clue)
+        if clue.kind == self._found.form:
+            yield from self._health_changes(-self._found.health, clue.near)
 
-    def _transformations(self, transform: Contact, clue: Clue) -> Iterator[Theory]:
-        first, second, new = transform.first, transform.second, transform.stype or ""
-        if self._is_player(first) != self._is_player(new) and not self._is_player(first):
+    def _transformations(
+        self, first: str, second: str, new: str, clue: Clue, score: int = 0
+    ) -> Iterator[Theory]:
+        words = self._words
+        if self._is_player(new) and not self._is_player(first):
             return
-        yield from self._adding(transform)
+        yield from self._each(words.transforms, first, second, stype=new, score=score)
+        transform = words.rule(words.transforms, first, second, stype=new, score=score)
         theory = next(self._adding(transform), self._theory)
         if self._is_player(second):  # A kick: what it turns into flies off, and the avatar stays behind.
-            stay = Contact(PLAYER, new, _E.STEP_BACK)
+            stay = words.rule(words.blocks, PLAYER, new)
             yield _ending_with(theory, stay)
-            yield _ending_with(_ending_with(theory, Contact(new, PLAYER, _E.ATTRACT_GAZE)), stay)
+            yield _ending_with(_ending_with(theory, words.rule(words.gazes, new, PLAYER)), stay)
         if self._moves(first):  # What it turns into may then be put back where it came from.
-            party = PLAYER if self._is_player(new) else new
-            for effect in (_E.STEP_BACK, _E.UNDO_ALL):
-                yield _ending_with(theory, Contact(party, second, effect))
+            for block in words.fill(words.blocks, PLAYER if self._is_player(new) else new, second):
+                yield _ending_with(theory, block)
         elif any(other.symptom is Symptom.DIED and label(other.kind) == new for other in self._found.clues):
-            yield from self._adding(_as_singleton(transform, clue.kind))
+            yield from self._adding(self._as_swap(transform, clue.kind))
+
+    def _as_swap(self, transform: Contact, old: int) -> Contact:
+        fields = {"stype": transform.stype, "stype_other": label(old), "score": transform.score}
+        return self._words.rule(self._words.swaps, transform.first, transform.second, **fields)
 
     def _makers(self, kind: int) -> list[Clause]:
         """The clauses that do nothing but turn something into this class, wherever they act."""
         return [
             each
             for each in self._theory.clauses
-            if [(c.effect, c.stype) for c in each.contacts] == [(_E.TRANSFORM_TO, label(kind))]
+            if [c.stype for c in each.contacts] == [label(kind)]
+            and [deed.op for deed in self._words.gist(each.contacts[0]).deeds] == [Op.BECOME]
         ]
 
     def _displacements(self, clue: Clue) -> Iterator[Theory]:
         """A sprite may have turned back into what it was, because another was made elsewhere."""
         for each in self._makers(clue.kind):
             for old in clue.births:
-                yield self._theory.edited(each, [_as_singleton(each.contacts[0], old)])
+                yield self._theory.edited(each, [self._as_swap(each.contacts[0], old)])
 
     def _throws(self, clue: Clue) -> Iterator[Theory]:
         """What flies off after a transformation may have its facing from a party that has left since."""
-        for each in self._makers(clue.kind) if self._classes[clue.kind].behaviour in STRAIGHT else ():
+        for each in self._makers(clue.kind) if is_straight(self._traits[label(clue.kind)]) else ():
             yield from self._gazes(label(clue.kind), each.pair[1])
 
     def _births(self, clue: Clue) -> Iterator[Theory]:
-        new = label(clue.kind)
+        new, words = label(clue.kind), self._words
         if self._is_player(new) or any(clue.kind in c.births for c in self._found.clues if c.row >= 0):
             # Something died on the spot, so a transformation is tried first. A clone leaves no such doubt.
             for first, second in self._pairs([clue.kind] if clue.kind in clue.near else [], clue.near):
-                yield from self._adding(Contact(first, second, _E.CLONE_SPRITE))
+                yield from self._each(words.clones, first, second)
             return
         for kill in (each.contacts[0] for each in self.here if len(each.contacts) == 1):
             # A death that the rules expect may have been a transformation all along.
-            if kill.effect is _E.KILL_SPRITE and kill.second != EDGE and self._moves(kill.first):
-                yield from self._transformations(replace(kill, effect=_E.TRANSFORM_TO, stype=new), clue)
+            if words.gist(kill).only(Op.REMOVE) and kill.second != EDGE and self._moves(kill.first):
+                yield from self._transformations(kill.first, kill.second, new, clue, kill.score)
         for first, second in self._pairs(clue.near, clue.near):
-            spawn = Contact(first, second, _E.SPAWN_IF_HAS_MORE, stype=new)
             if not (self._moves(first) or self._moves(second)):
                 continue
-            yield from self._adding(Contact(first, second, _E.CLONE_SPRITE) if first == new else spawn)
+            if first == new:
+                yield from self._each(words.clones, first, second)
+            else:
+                yield from self._each(words.spawns, first, second, stype=new)
             for kind, held in self._found.held.items() if self._is_player(first) else ():
                 if held:
-                    yield from self._adding(replace(spawn, resource=label(kind), limit=held))
-            if not self._is_player(first) and not self._is_player(second) and self._moves(first):
+                    fields = {"stype": new, "resource": label(kind), "limit": held}
+                    yield from self._each(words.stock_spawns[:1], first, second, **fields)
+            if self._is_player(first) or self._is_player(second):
+                yield from self._each(words.spawns_beside, first, second, stype=new)
+            elif self._moves(first):
                 rate = self._tallies.births.total(clue.kind) / max(
                     self._tallies.exposure.total(number(first)), 1
                 )
                 if 0 < rate < CONFIG.most_contact_rate:
-                    yield from self._adding(replace(spawn, prob=float(f"{rate:.1g}")))
+                    yield from self._each(words.spawns, first, second, stype=new, prob=float(f"{rate:.1g}"))
 
     def _moves(self, name: str) -> bool:
         if name == EDGE or self._is_player(name):
             return name != EDGE
-        sprite = self._classes[number(name)]
-        return bool(sprite.speed) or sprite.behaviour in (Behaviour.PASSIVE, Behaviour.MISSILE)
+        traits = self._traits[name]
+        return self._is_propelled(name) or (traits.category is Category.MOVABLE and not traits.lifespan)
 
-    def _may_undo(self, name: str) -> bool:
+    def _is_propelled(self, name: str) -> bool:
+        return not self._is_player(name) and bool(self._classes[number(name)].speed)
+
+    def _blocks(self, first: str, second: str, score: int = 0) -> list[Contact]:
         """A sprite that moves by itself bumps into things all the time, and would excuse any standstill."""
-        return self._is_player(name) or not self._classes[number(name)].speed
+        blocks = self._words.fill(self._words.blocks, first, second, score=score)
+        return [
+            b for b in blocks if not (self._is_propelled(first) and self._words.gist(b).does(Op.UNDO_ALL))
+        ]
 
     def _movements(self, clue: Clue) -> Iterator[Theory]:
-        straight = self._classes[clue.kind].behaviour in STRAIGHT
+        words, straight = self._words, is_straight(self._traits[label(clue.kind)])
         movers = [clue.kind, *[self._found.form] * self._is_player(label(clue.kind))]
         for first, second in self._pairs(movers, clue.near, clue.at_edge):
-            back = Contact(first, second, _E.STEP_BACK)
-            effects = [_E.STEP_BACK, *[_E.UNDO_ALL] * self._may_undo(first)]
+            blocks = self._blocks(first, second)
+            for block in blocks:
+                yield from self._adding(block)
             if clue.symptom is Symptom.UNBORN:
-                effects.append(_E.KILL_SPRITE)
+                yield from self._each(words.kills, first, second)
             elif second == EDGE:
-                effects += [_E.WRAP_AROUND, *[_E.TURN_AROUND] * straight]
+                rebounds = (word for word in words.rebounds if straight or not words.gist(word).does(Op.STEP))
+                yield from self._each(tuple(rebounds), first, second)
             elif self._moves(second):
-                effects += [_E.BOUNCE_FORWARD, _E.PULL_WITH_IT]
-            for effect in effects:
-                yield from self._adding(replace(back, effect=effect))
-            if first == second and not self._classes[clue.kind].speed:
-                yield from self._adding(*[replace(back, effect=_E.BOUNCE_FORWARD)] * CONFIG.longest_push)
+                yield from self._each(words.shoves, first, second)
+            if first == second and not self._is_propelled(first):
+                yield from self._adding(*[words.rule(words.shoves, first, second)] * CONFIG.longest_push)
             if clue.symptom is not Symptom.MISPLACED:
                 continue
-            for effect in (_E.REVERSE_DIRECTION, _E.FLIP_DIRECTION) if straight else ():
-                yield from self._adding(replace(back, effect=effect))
-                yield from self._adding(replace(back, effect=effect), back)
+            for turn in words.fill(words.turns, first, second) if straight else ():
+                yield from self._adding(turn)
+                yield from self._adding(turn, blocks[0])
             if straight:
                 yield from self._gazes(first, second)
             for exit_kind in () if second == EDGE or self._moves(second) else clue.landed_on:
                 portal = self._theory.tweaked(second, "stype", label(exit_kind))
                 yield portal
-                yield from self._adding(replace(back, effect=_E.TELEPORT_TO_EXIT), theory=portal)
+                yield from self._adding(words.rule(words.teleports, first, second), theory=portal)
 
     def _gazes(self, first: str, second: str) -> Iterator[Theory]:
-        if second == EDGE:
-            return
-        gaze = Contact(first, second, _E.ATTRACT_GAZE)
-        yield from self._adding(gaze)
-        if not self._is_player(second) and not self._classes[number(second)].speed:
-            for direction in Direction:
+        for gaze in self._words.fill(self._words.gazes, first, second):
+            yield from self._adding(gaze)
+            for direction in () if self._is_player(second) or self._is_propelled(second) else Direction:
                 pointing = self._theory.tweaked(second, "orientation", direction)
                 yield next(self._adding(gaze, theory=pointing), pointing)
 
@@ -266,19 +302,32 @@ class Edits:
         for cap in (most, most + 1, None):
             yield self._theory.tweaked(resource, "limit", cap)
         for first, second in self._pairs([self._found.form], self._found.by_avatar):
-            yield from self._adding(Contact(first, second, _E.CHANGE_RESOURCE, resource=resource, value=gap))
+            yield from self._each(self._words.changes, first, second, resource=resource, value=gap)
+        if kind in self._found.by_avatar:
+            yield from collecting(self._theory, self._words, resource, gap, most)
+
+    def _health_changes(self, gap: int, near: Iterable[int]) -> Iterator[Theory]:
+        for word in self._words.health if gap else ():
+            if (value := gap * self._sign(word)) > 0:
+                for first, second in self._pairs([self._found.form], near):
+                    yield from self._each((word,), first, second, value=value)
+
+    def _sign(self, contact: Contact) -> int:
+        """Whether a larger ``value`` adds more to a counter, or less."""
+        change = self._words.gist(replace(contact, value=1)).change
+        return int(change.amount) if change else 0
 
     def _guards(self) -> Iterator[Theory]:
         near = [label(kind) for kind in self._found.by_avatar if label(kind) not in self._forms]
         for kind in self._found.held:
             if self._tallies.most_held.total(kind) <= CONFIG.largest_guard:
-                yield from guards(self._theory, label(kind), self._names(self._found.form), near)
+                yield from guards(self._theory, self._words, label(kind), self._names(self._found.form), near)
 
     def _revisions(self, old: Clause) -> Iterator[Theory]:
         """Drop, move, narrow or alter the rules of a pair that was on the scene."""
         theory, rest = self._theory, self._theory.without(old)
         yield rest
-        if self._found.clues or self._found.shortfall:
+        if self._found.clues or self._found.is_stock_wrong:
             for at, each in enumerate(rest.clauses if old.stage else ()):
                 if each in self.here and each.stage and set(each.pair) & {*old.pair, PLAYER}:
                     yield rest.adding(old, at if theory.clauses.index(old) > at else at + 1)
@@ -304,30 +353,43 @@ class Edits:
             yield theory
 
     def _variants(self, contact: Contact) -> Iterator[Contact]:
-        found, effect = self._found, contact.effect
-        if found.score_gap and contact.second != EDGE:
+        found, words, does = self._found, self._words, self._words.gist(contact)
+        pair, score = (contact.first, contact.second), contact.score
+        if found.score_gap and (contact.second != EDGE or self._conventions.scores_at_edge):
             shares = {found.score_gap // times for times in (1, 2, 3) if found.score_gap % times == 0}
-            yield from (
-                replace(contact, score=contact.score + share) for share in sorted(shares, key=abs)[::-1]
-            )
-        if effect in (_E.STEP_BACK, _E.UNDO_ALL) and self._may_undo(contact.first):
-            yield replace(contact, effect=_E.UNDO_ALL if effect is _E.STEP_BACK else _E.STEP_BACK)
-        if effect is _E.CHANGE_RESOURCE and (gap := found.shortfall.get(number(contact.resource or ""))):
-            yield replace(contact, value=contact.value + gap)
-        if effect in (_E.KILL_SPRITE, _E.TRANSFORM_TO, _E.SPAWN_IF_HAS_MORE):
-            making = _E.TRANSFORM_TO if effect is _E.KILL_SPRITE else effect
-            for new in (label(clue.kind) for clue in found.clues if clue.symptom is Symptom.BORN):
-                if self._is_player(contact.first) or not self._is_player(new):
-                    yield replace(contact, effect=making, stype=new)
-        if effect is _E.TRANSFORM_TO and found.clues:
-            yield replace(contact, effect=_E.KILL_SPRITE, stype=None)
-        if effect is _E.KILL_SPRITE and found.clues:
-            yield replace(contact, effect=_E.KILL_IF_FROM_ABOVE)
-            for conditional in self._conditional_kills(contact.first, contact.second, fatal=False):
-                yield replace(conditional, score=contact.score)
-        if effect in _CONDITIONAL and found.clues:
-            if effect is not _E.SPAWN_IF_HAS_MORE:
-                yield Contact(contact.first, contact.second, _E.KILL_SPRITE, contact.score)
-            for kind, held in found.held.items() if contact.prob == 1 else ():
-                for limit in range(max(held - 1, 0), held + 2):
-                    yield replace(contact, resource=label(kind), limit=limit)
+            yield from (replace(contact, score=score + share) for share in sorted(shares, key=abs)[::-1])
+            for key in scoring_options(contact.effect):
+                options = dict(contact.options)
+                options[key] = options.get(key, 0) + found.score_gap
+                yield replace(contact, options=tuple(sorted(options.items())))
+        if does.is_block:
+            yield from (block for block in self._blocks(*pair, score) if block != contact)
+        if (add := does.change) and add.who is Who.FIRST:
+            is_health = add.counter is Counter.HEALTH
+            if gap := found.health_gap if is_health else found.shortfall.get(number(str(contact.resource))):
+                yield replace(contact, value=contact.value + gap * self._sign(contact))
+            if is_health and does.kills and found.clues and found.health > contact.value:
+                yield replace(contact, limit=found.health - contact.value)
+        is_kill, is_transform = does.only(Op.REMOVE), does.removes() and not does.kills
+        for new in (label(clue.kind) for clue in found.clues if clue.symptom is Symptom.BORN):
+            if self._is_player(contact.first) or not self._is_player(new):
+                if is_kill:
+                    yield from words.fill(words.transforms, *pair, stype=new, score=score)
+                elif does.birth and contact.stype:
+                    yield replace(contact, stype=new)
+        if not found.clues:
+            return
+        if is_transform or (does.kills and does.stock):
+            yield words.rule(words.kills, *pair, score=score)
+        if is_kill:
+            yield from words.fill(words.collisions, *pair, score=score)
+            yield from (replace(each, score=score) for each in self._stock_kills(*pair, fatal=False))
+        spawns = (
+            does.birth is not None and does.birth.who is Who.FIRST and does.does(Op.CREATE) and contact.stype
+        )
+        for kind, held in found.held.items() if contact.prob == 1 and (does.stock or spawns) else ():
+            for limit in range(max(held - 1, 0), held + 2):
+                fields = {"resource": label(kind), "limit": limit, "stype": contact.stype, "score": score}
+                yield from words.fill(
+                    words.stock_spawns if spawns else [contact], contact.first, contact.second, **fields
+                )

@@ -5,66 +5,83 @@ In a *guard*, refuges top up a small stock that a hazard drains, and running out
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 from itertools import permutations, product
 
 from spritewise.frames import Category
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis
-from spritewise.learning.rules.contacts.theory import PUSHES, ClassModel, Theory, clause
-from spritewise.learning.rules.evidence.tallies import Tallies, have_met, label
+from spritewise.learning.rules.contacts.theory import ClassModel, Theory, clause
+from spritewise.learning.rules.contacts.vocabulary import Vocabulary
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES
 from spritewise.rules.model import Contact
-from spritewise.rules.ontology import Effect
+from spritewise.rules.ontology.primitives import Op
 
 
-def guards(theory: Theory, resource: str, names: Sequence[str], near: Sequence[str]) -> Iterator[Theory]:
+def collecting(theory: Theory, words: Vocabulary, resource: str, gap: int, most: int) -> Iterator[Theory]:
+    """One rule that picks a thing up if there is room, in the place of a gain and a removal."""
+    score = worth = 0
+    value = next((value for name, field, value in theory.tweaks if (name, field) == (resource, "value")), 1)
+    for each in filter(None, map(theory.find, [(PLAYER, resource), (resource, PLAYER)])):
+        gone = [c for c in each.contacts if c.first == resource and words.gist(c).kills]
+        worth += value * any(words.gist(c).change for c in gone)
+        gone += (c for c in each.contacts if c.resource == resource and not words.gist(c).guards)
+        score, worth = score + sum(c.score for c in gone), worth + sum(c.value for c in gone if c.resource)
+        theory = theory.edited(each, (c for c in each.contacts if c not in gone))
+    for collect in words.fill(words.collects, resource, PLAYER, score=score):
+        old = theory.find((resource, PLAYER))
+        new = theory.edited(old, (*old.contacts, collect)) if old else theory.adding(clause(collect))
+        for amount in (worth + gap, worth):
+            valued = new.tweaked(resource, "value", amount if amount > 1 else None)
+            yield from (valued, valued.tweaked(resource, "limit", most))
+
+
+def guards(
+    theory: Theory, words: Vocabulary, resource: str, names: Sequence[str], near: Sequence[str]
+) -> Iterator[Theory]:
     """``names`` are those that the avatar goes by now, and ``near`` the classes about it."""
     drains = [
         each
         for each in theory.clauses
-        if each.pair[0] in names and any(c.resource == resource and c.value < 0 for c in each.contacts)
+        if each.pair[0] in names
+        and any(c.resource == resource and words.gist(c).drains for c in each.contacts)
     ]
+
+    def fatal(drain: Contact) -> tuple[Contact, Contact]:
+        return words.stock_kill(drain.first, drain.second, resource=resource, limit=0), drain
+
     for (refuge, hazard), full, who in product(permutations(near, 2), (1, 2), names):
         # Of two classes that had always been together, the wrong one may have been taken for the hazard.
         mistaken = [each.pair[1] for each in drains if each.pair[1] not in (refuge, hazard)]
         for refuges in ([refuge], *[[refuge, *mistaken]] * bool(mistaken)):
             guarded = theory.tweaked(resource, "limit", full)
             for name in refuges:
-                guarded = _with(
-                    guarded, names, Contact(who, name, Effect.CHANGE_RESOURCE, resource=resource, value=full)
-                )
-            yield _with(
-                guarded,
-                names,
-                *_fatal(Contact(who, hazard, Effect.CHANGE_RESOURCE, resource=resource, value=-1)),
-            )
+                gain = words.rule(words.changes, who, name, resource=resource, value=full)
+                guarded = _with(guarded, words, names, gain)
+            drain = words.rule(words.changes, who, hazard, resource=resource, value=-1)
+            yield _with(guarded, words, names, *fatal(drain))
     # The drain may be known already, and some of the refuges.
     for each in drains:
         if each.pair[1] in near and len(each.contacts) == 1:
-            yield _with(theory, each.pair[:1], *_fatal(each.contacts[0]))
+            yield _with(theory, words, each.pair[:1], *fatal(each.contacts[0]))
 
 
-def _fatal(drain: Contact) -> tuple[Contact, Contact]:
-    return replace(drain, effect=Effect.KILL_IF_HAS_LESS, value=1, score=0), drain
-
-
-def _with(theory: Theory, names: Sequence[str], *contacts: Contact) -> Theory:
+def _with(theory: Theory, words: Vocabulary, names: Sequence[str], *contacts: Contact) -> Theory:
     """Make these the avatar's rules for one class, though it still rides what carried it.
 
     A refuge comes before the hazards, and a hazard last of all.
     """
     first, second, resource = contacts[0].first, contacts[0].second, contacts[0].resource
     olds = [old for name in names if (old := theory.find((name, second)))]
-    rides = any(contact.effect in PUSHES for old in olds for contact in old.contacts)
+    rides = any(words.gist(contact).does(Op.PUSH, Op.CARRY) for old in olds for contact in old.contacts)
     rest = reduce(Theory.without, olds, theory)
     drains = [
         at
         for at, each in enumerate(rest.clauses)
-        if each.contacts[0].effect is Effect.KILL_IF_HAS_LESS and each.contacts[0].resource == resource
+        if each.contacts[0].resource == resource and words.gist(each.contacts[0]).wants_little
     ]
     at = drains[0] if drains and contacts[-1].value > 0 else len(rest.clauses)
-    return rest.adding(clause(*contacts, *[Contact(first, second, Effect.PULL_WITH_IT)] * rides), at)
+    return rest.adding(clause(*contacts, *[words.rule(words.carries, first, second)] * rides), at)
 
 
 SHELTER = MOST_CLASSES - 1

@@ -16,11 +16,10 @@ from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.search import Scored, TheorySearch
 from spritewise.learning.rules.contacts.theory import ClassModel, Theory
 from spritewise.learning.rules.evidence.cases import Case, CaseBase
-from spritewise.learning.rules.evidence.history import AGE, MAKER, SINCE, UNSURE, Rows
 from spritewise.learning.rules.evidence.tallies import Tallies, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.tracking import History
-from spritewise.rules.simulator.compiled import NONE
+from spritewise.rules.simulator.compiled import AGE, MAKER, NONE, SINCE, UNSURE, Rows
 
 Work = Generator[None, None, None]
 

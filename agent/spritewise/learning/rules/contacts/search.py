@@ -12,26 +12,16 @@ from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import diagnose
 from spritewise.learning.rules.contacts.edits import Edits
 from spritewise.learning.rules.contacts.replay import Replayer
-from spritewise.learning.rules.contacts.theory import Clause, Theory, clause, needs_chance
+from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
+from spritewise.learning.rules.contacts.vocabulary import Vocabulary, needs_chance, vocabulary
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.rules.model import EDGE, Contact
-from spritewise.rules.ontology import Direction, Effect
+from spritewise.rules.ontology import Direction
+from spritewise.rules.ontology.primitives import Op, Who
 
 _TIE = 1e-6
-_REMOVALS = (Effect.KILL_SPRITE, Effect.TRANSFORM_TO, Effect.KILL_IF_OTHER_HAS_MORE, Effect.KILL_IF_HAS_LESS)
-
-
-_PLAINER = {
-    Effect.UNDO_ALL: Effect.STEP_BACK,
-    Effect.FLIP_DIRECTION: Effect.REVERSE_DIRECTION,
-    Effect.PULL_WITH_IT: Effect.BOUNCE_FORWARD,
-    Effect.KILL_IF_FROM_ABOVE: Effect.KILL_SPRITE,
-    Effect.KILL_IF_HAS_LESS: Effect.KILL_SPRITE,
-    Effect.KILL_IF_HAS_MORE: Effect.KILL_SPRITE,
-    Effect.KILL_IF_OTHER_HAS_MORE: Effect.KILL_SPRITE,
-}
 
 
 @dataclass(frozen=True)
@@ -55,6 +45,7 @@ class TheorySearch:
             priors,
         )
         self._forms = [sprite.name for sprite in replayer.class_model.classes if sprite.parent == PLAYER]
+        self._words = vocabulary(replayer.class_model.edition)
         self._prices: dict[Clause, float] = {}
         self._refutations: Counter[Case] = Counter()
 
@@ -174,7 +165,7 @@ class TheorySearch:
         """The clauses that could have had a hand in a case's errors, walls apart."""
         self.errors(theory, case)
         found = diagnose(self._replayer, *case.history[-2:])
-        here = Edits(theory, found, self._replayer.class_model.classes, self._tallies).here
+        here = Edits(theory, found, self._replayer.class_model, self._tallies).here
         return [each for each in here if "wall" not in (self._parts.get(name) for name in each.pair)]
 
     def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
@@ -184,7 +175,7 @@ class TheorySearch:
         yield
         better: list[tuple[float, int, Theory]] = []
         seen = set(tried)
-        for theory in Edits(node.theory, found, self._replayer.class_model.classes, self._tallies):
+        for theory in Edits(node.theory, found, self._replayer.class_model, self._tallies):
             if (key := (theory.clauses, theory.tweaks)) not in seen:
                 seen.add(key)
                 if (errors := self.errors(theory, case)) < before:
@@ -221,7 +212,9 @@ class TheorySearch:
         """Chance fits whatever happens, so no error tells against it. Here it pays for the draws it needs."""
         for old in [each for each in current.theory.clauses if any(map(needs_chance, each.contacts))]:
             least = current.total + (yield from self._luck(current))
-            for theory in [current.theory.edited(old, contacts) for contacts in _certainties(old)]:
+            for theory in [
+                current.theory.edited(old, contacts) for contacts in _certainties(self._words, old)
+            ]:
                 if trial := (yield from self._race(theory, current, least)):
                     total = trial.total + (yield from self._luck(trial))
                     current, least = (trial, total) if total < least else (current, least)
@@ -235,8 +228,7 @@ class TheorySearch:
         nats = 0.0
         for case in scored.costs:
             self.errors(scored.theory, case)
-            turns, tries = self._replayer.draws(case.history[-2])
-            births = min(tries, int(self._replayer.machine["n_births"]))
+            turns, tries, births = self._replayer.draws(case.history[-2])
             nats += (
                 turns * math.log(len(Direction))
                 - births * math.log(rate)
@@ -249,10 +241,14 @@ class TheorySearch:
         yield theory.without(old)
         for at in range(len(old.contacts) if 1 < len(old.contacts) < 5 else 0):
             yield theory.edited(old, old.contacts[:at] + old.contacts[at + 1 :])
-        if len(old.contacts) == 1 and (plain := _PLAINER.get(old.contacts[0].effect)):
-            yield theory.edited(old, [Contact(*old.pair, plain, old.contacts[0].score)])
-        if [contact.effect for contact in old.contacts] == [Effect.SPAWN_IF_HAS_MORE]:
-            yield from _as_transformations(theory.without(old), old.contacts[0])
+        for plain in self._words.plainer(old.contacts[0]) if len(old.contacts) == 1 else ():
+            yield theory.edited(old, [plain])
+        if (
+            len(old.contacts) == 1
+            and old.contacts[0].stype
+            and self._words.gist(old.contacts[0]).does(Op.CREATE)
+        ):
+            yield from _as_transformations(self._words, theory.without(old), old.contacts[0])
         general = self._for_all_forms(old)
         alike = [each for each in theory.clauses if each is not old and self._for_all_forms(each) is general]
         if general is not old and theory.find(general.pair) in (None, general):
@@ -271,7 +267,8 @@ class TheorySearch:
 
     def _clause_price(self, each: Clause) -> float:
         first, second = (self._parts.get(name, "") for name in each.pair)
-        price = self._priors.cost(first, second, effects_of(each)) + sum(map(_detail_price, each.contacts))
+        price = self._priors.cost(first, second, effects_of(each))
+        price += sum(_detail_price(self._words, contact) for contact in each.contacts)
         changes_form = each.contacts[0].stype in self._forms
         if any(name in self._forms for name in each.pair):
             price = max(price, CONFIG.least_form_cost) + (
@@ -281,45 +278,43 @@ class TheorySearch:
         return price
 
 
-def _certainties(old: Clause) -> Iterator[list[Contact]]:
+def _certainties(words: Vocabulary, old: Clause) -> Iterator[list[Contact]]:
     """The rules of a pair without their chance: never, always, or always in one way."""
-    certain = [
-        replace(c, prob=1.0, effect=_PLAINER.get(c.effect, c.effect)) if needs_chance(c) else c
-        for c in old.contacts
-    ]
+    certain = [replace(c, prob=1.0) for c in old.contacts]
+    certain = [next(words.plainer(c), c) if needs_chance(c) else c for c in certain]
     yield [contact for contact in old.contacts if not needs_chance(contact)]
     yield certain
     if old.pair[1] != EDGE:
-        yield [*certain, Contact(*old.pair, Effect.STEP_BACK)]
+        yield [*certain, words.rule(words.blocks, *old.pair)]
 
 
-def _as_transformations(theory: Theory, spawn: Contact) -> Iterator[Theory]:
+def _as_transformations(words: Vocabulary, theory: Theory, spawn: Contact) -> Iterator[Theory]:
     """A death and a birth that were explained apart may be one sprite turning into another."""
     for each in theory.clauses:
         for at, kill in enumerate(each.contacts):
-            if (
-                kill.effect is Effect.KILL_SPRITE
-                and kill.first != PLAYER
-                and set(each.pair) & {spawn.first, spawn.second}
-            ):
-                turn = replace(
-                    kill, effect=Effect.TRANSFORM_TO, stype=spawn.stype, score=kill.score + spawn.score
+            beside = kill.first != PLAYER and set(each.pair) & {spawn.first, spawn.second}
+            if beside and words.gist(kill).only(Op.REMOVE):
+                turn = words.rule(
+                    words.transforms, *each.pair, stype=spawn.stype, score=kill.score + spawn.score
                 )
                 yield theory.edited(each, (*each.contacts[:at], turn, *each.contacts[at + 1 :]))
 
 
-def _detail_price(contact: Contact) -> float:
+def _detail_price(words: Vocabulary, contact: Contact) -> float:
+    does = words.gist(contact)
     price = (
         CONFIG.contact_cost
+        + CONFIG.option_cost * len(contact.options)
         + CONFIG.chance_cost * (contact.prob < 1)
-        + CONFIG.random_turn_cost * (contact.effect is Effect.FLIP_DIRECTION)
+        + CONFIG.random_turn_cost * does.does(Op.TURN_AT_RANDOM)
     )
     if contact.score:
-        usual = contact.effect in _REMOVALS and (contact.score < 0 or contact.first != PLAYER)
+        usual = does.removes() and (contact.score < 0 or contact.first != PLAYER)
         price += CONFIG.usual_score_cost if usual else CONFIG.score_cost
-    if contact.resource and contact.effect is not Effect.CHANGE_RESOURCE:
-        price += CONFIG.limit_cost * (contact.limit > 1) + CONFIG.excess_cost * (
-            contact.effect is Effect.KILL_IF_HAS_MORE
+    if does.guards:
+        too_much = (
+            does.kills and does.stock is not None and does.stock.who is Who.FIRST and not does.wants_little
         )
+        price += CONFIG.limit_cost * (contact.limit > 1) + CONFIG.excess_cost * too_much
         price += CONFIG.large_limit_cost * math.log(max(contact.limit / CONFIG.usual_limit, 1))
     return price

@@ -1,20 +1,20 @@
 """A guess at a game's contacts, as a value that is cheap to edit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
+from spritewise.frames import Category, Edition
+from spritewise.learning.rules.contacts.vocabulary import gist_of_word
 from spritewise.learning.rules.roles import role_of
 from spritewise.rules.model import EDGE, Contact, SpriteClass
-from spritewise.rules.ontology import Behaviour, Effect
+from spritewise.rules.ontology import Behaviour
+from spritewise.rules.ontology.primitives import Drive, Op, Traits, Trigger
 
 Pair = tuple[str, str]
 Tweak = tuple[str, str, Any]
-"""A class, one of its fields, and a value that only contacts can reveal: an exit, a cap or a facing."""
-
-PUSHES = (Effect.BOUNCE_FORWARD, Effect.PULL_WITH_IT)
-_BLOCKS = (Effect.STEP_BACK, Effect.UNDO_ALL)
+"""A class, one of its fields, and a value that only contacts show: an exit, a cap, a worth or a facing."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class ClassModel:
     resources: tuple[str, ...]
     lenient: int
     """The mask of the straight movers that go more than one way, and so have a facing to be inferred."""
+    edition: Edition = Edition.Y2015
+
+    @cached_property
+    def traits(self) -> Mapping[str, Traits]:
+        return {sprite.name: sprite.traits(self.edition) for sprite in self.classes}
 
     @cached_property
     def roles(self) -> Mapping[str, str]:
@@ -45,22 +50,25 @@ class Clause:
     contacts: tuple[Contact, ...]
     stage: int
     """Where such rules usually stand: edges, pushes, blocks, then everything else."""
+    is_local: bool
+    """Whether it needs no timer, and no counter but the avatar's."""
 
     def __deepcopy__(self, _: object) -> Self:
         return self
 
 
-def needs_chance(contact: Contact) -> bool:
-    """Whether applying it takes a random draw."""
-    return contact.prob < 1 or contact.effect is Effect.FLIP_DIRECTION
+def is_straight(traits: Traits) -> bool:
+    """Whether a class goes the way that it faces, if it goes at all."""
+    return traits.drive is Drive.STRAIGHT or (traits.drive is Drive.STILL and traits.speed > 0)
 
 
 @lru_cache(maxsize=20_000)
 def clause(*contacts: Contact) -> Clause:
     """Equal contacts give the same object, so that clauses compare and hash by identity."""
-    lead = contacts[0]
-    stage = 0 if lead.second == EDGE else 1 if lead.effect in PUSHES else 2 if lead.effect in _BLOCKS else 3
-    return Clause((lead.first, lead.second), contacts, stage)
+    lead, does = contacts[0], gist_of_word(contacts[0].effect)
+    stage = 0 if lead.second == EDGE else 1 if does.does(Op.PUSH, Op.CARRY) else 2 if does.is_block else 3
+    is_local = lead.trigger is not Trigger.CLOCK and all(gist_of_word(c.effect).is_local for c in contacts)
+    return Clause((lead.first, lead.second), contacts, stage, is_local)
 
 
 @dataclass(frozen=True)
@@ -103,17 +111,25 @@ class Theory:
             self.clauses, tuple(kept if value is None else [*kept, (name, field, value)]), self.assumed
         )
 
+    def within(self, allows: Callable[[Contact], bool]) -> "Theory":
+        """Without the rules that are not allowed."""
+        theory = self
+        for each in self.clauses:
+            theory = theory.edited(each, filter(allows, each.contacts))
+        return theory
+
     def contacts(self) -> tuple[Contact, ...]:
         return tuple(contact for each in self.clauses for contact in each.contacts)
 
 
-def with_tweaks(classes: tuple[SpriteClass, ...], tweaks: tuple[Tweak, ...]) -> tuple[SpriteClass, ...]:
+def with_tweaks(model: ClassModel, tweaks: tuple[Tweak, ...]) -> tuple[SpriteClass, ...]:
     """The classes with the tweaks applied. A class that acts on its own keeps its own values."""
-    named = {sprite.name: sprite for sprite in classes}
+    named = {sprite.name: sprite for sprite in model.classes}
     for name, field, value in tweaks:
-        sprite = named[name]
-        if field == "stype" and sprite.behaviour in (Behaviour.DOOR, Behaviour.IMMOVABLE):
-            named[name] = replace(sprite, behaviour=Behaviour.PORTAL, stype=value)
-        elif field != "stype" and not sprite.speed:
-            named[name] = replace(sprite, **{field: value})
+        traits = model.traits[name]
+        if field == "stype":
+            if traits.static and not traits.spawner:
+                named[name] = replace(named[name], behaviour=Behaviour.PORTAL, stype=value)
+        elif not traits.speed if field == "orientation" else traits.category is Category.RESOURCE:
+            named[name] = replace(named[name], **{field: value})
     return tuple(named.values())

@@ -11,17 +11,8 @@ from numpy.typing import NDArray
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import (
-    BLOCK,
-    HEIGHT,
-    SINCE,
-    WIDTH,
-    Rows,
-    TrackedFrame,
-    classes_in,
-    in_play,
-)
-from spritewise.rules.simulator.compiled import MAX_CLASSES
+from spritewise.learning.rules.evidence.history import classes_in, in_play
+from spritewise.rules.simulator.compiled import BLOCK, HEIGHT, MAX_CLASSES, SINCE, WIDTH, Rows, TrackedFrame
 
 
 @dataclass(frozen=True, eq=False)

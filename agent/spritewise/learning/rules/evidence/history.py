@@ -1,61 +1,33 @@
-"""A Frame with each sprite's history beside it, and the digest of one tick's changes."""
+"""The digest of one tick's changes, which carries each sprite's past into the next tracked frame."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames import Category, Frame, Transition
-from spritewise.frames.frame import CATEGORY, CLASS, SPRITE_COLUMNS, X, Y
+from spritewise.frames import Category, Edition, Transition
+from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
 from spritewise.learning.rules.config import CONFIG
 from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP
-from spritewise.rules.simulator.compiled import MAX_CLASSES, NONE
-
-# Columns of TrackedFrame.rows, after a Frame's own. Only the last two depend on any theory.
-AGE = 5  # frames since it was first seen
-SINCE = 6  # frames since it last moved, or NONE
-HEADING = 7  # the direction of that move
-MAKER = 8  # the class that spawned it, or NONE
-MADE = 9  # how many sprites it has spawned
-BELIEF = 10  # its facing, as far as it has been tracked
-UNSURE = 11  # whether its next step may go any way
-COLUMNS = 12
-
-# Entries of TrackedFrame.facts. The avatar's resources follow from HELD, by class.
-TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
+from spritewise.rules.simulator.compiled import (
+    AGE,
+    BELIEF,
+    BLOCK,
+    FACES,
+    HEADING,
+    HEIGHT,
+    MAKER,
+    MAX_CLASSES,
+    NONE,
+    SINCE,
+    TOUCHED,
+    UNSURE,
+    Rows,
+    TrackedFrame,
+)
 
 _HEADINGS = np.array([[NOWHERE, LEFT, NOWHERE], [UP, NOWHERE, DOWN], [NOWHERE, RIGHT, NOWHERE]], np.int32)
-
-Rows = NDArray[np.int32]
-
-
-@dataclass(frozen=True, eq=False)
-class TrackedFrame:
-    """It is filled in while it is the newest, and never changes afterwards."""
-
-    rows: Rows
-    """Shape (n, COLUMNS), sorted by id."""
-    facts: Rows
-    """Shape (HELD + MAX_CLASSES,). WIDTH and HEIGHT are in cells; ACTION is the one that led here."""
-
-    @classmethod
-    def of(cls, frame: Frame) -> "TrackedFrame":
-        """A frame in which every sprite is new."""
-        rows = np.zeros((len(frame.sprites), COLUMNS), np.int32)
-        rows[:, :SPRITE_COLUMNS] = frame.sprites
-        rows[:, SINCE] = rows[:, MAKER] = NONE
-        facts = np.zeros(HELD + MAX_CLASSES, np.int32)
-        size = (frame.block, frame.columns, frame.rows)
-        facts[:HELD] = (frame.tick, *size, frame.last_action, round(frame.score), 0, frame.outcome)
-        facts[FACES] = direction_of(*frame.facing)
-        for kind, amount in frame.resources.items():
-            facts[HELD + kind] = amount
-        return cls(rows, facts)
-
-    def __deepcopy__(self, _: object) -> Self:
-        return self
 
 
 def direction_of(dx: int, dy: int) -> int:
@@ -97,6 +69,11 @@ def sample(kinds: Rows, most: int, tick: int) -> NDArray[np.intp]:
     return np.sort(order[picks.T[valid.T][:most]])
 
 
+def updates(rows: Rows, tick: int) -> Rows:
+    """How many updates each sprite has had. One whose maker has a later class has its first at birth."""
+    return rows[:, AGE] + ((rows[:, AGE] != tick) & (rows[:, MAKER] > rows[:, CLASS]))
+
+
 def in_play(tracked: TrackedFrame, rows: Rows) -> NDArray[np.bool_]:
     """Which rows are within two cells of the screen, or the avatar's.
 
@@ -126,6 +103,7 @@ class Change:
         self.census = np.bincount(before.rows[:, CLASS], minlength=MAX_CLASSES)
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
         self._carry_history()
+        self._note_hidden_meetings()
         telling = np.flatnonzero(in_play(before, before.rows[self.moved]))
         telling = telling[sample(before.rows[self.moved[telling], CLASS], CONFIG.most_movers, self.tick)]
         self.moved, self.headings = self.moved[telling], self.headings[telling]
@@ -134,10 +112,13 @@ class Change:
         """How many sprites can each be compared with all the others, within so many comparisons."""
         return max(comparisons // max(len(self.before.rows), len(self.after.rows), 1), CONFIG.fewest_compared)
 
-    @property
-    def is_replayable(self) -> bool:
-        """Whether a replay is quick. It holds each birth against the other births, deaths and spawners."""
-        return len(self.born) * max(len(self.before.rows), len(self.after.rows)) <= CONFIG.replay_comparisons
+    def _note_hidden_meetings(self) -> None:
+        """A hidden sprite may have caused anything, so the events must say which others could have."""
+        after = self.transition.after
+        touched = after.events[after.events[:, FROM_AVATAR] == 0, PASSIVE_CLASS]
+        absent = [kind for kind in touched.tolist() if not self.census[kind]]
+        if absent and after.framework > Edition.Y2015 and not set(absent) <= set(classes_in(self.born)):
+            self.after.facts[TOUCHED + touched] = 1
 
     def _carry_history(self) -> None:
         rows = self.after.rows

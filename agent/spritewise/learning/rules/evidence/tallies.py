@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from spritewise.rules.model import EDGE
+from spritewise.frames import Edition
+from spritewise.rules.model import EDGE, TIME
 
 Key = tuple[int, ...]
 
@@ -77,6 +78,7 @@ class Tallies:
     aimed: Sums  # steps that the next two cover
     straight: Sums  # log-likelihood of going straight on, against a random walk
     aim: Sums  # (target, manner): the same for steering
+    keeps: Sums  # (ticks): the same for keeping each random direction so long
     # Births and deaths.
     births: Sums
     deaths: Sums
@@ -91,6 +93,8 @@ class Tallies:
     # Controls, by the avatar's form.
     actions: Sums  # (the available actions)
     first_faces: Sums  # (direction)
+    first_health: Sums  # (points, the most that it has had, the most that it can have)
+    most_health: Sums  # level, under class 0
     obeys: Sums  # (ticks since its last step), as are the next three
     drifts: Sums
     refuses: Sums
@@ -115,25 +119,32 @@ class Tallies:
     pushed_at: Sums  # (the class behind it)
     kills_unforeseen: Sums
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[Entry] = (), edition: Edition = Edition.Y2015) -> None:
         """Start from nothing, or from a ``dump``. An unknown name raises KeyError."""
-        vars(self).update({name: Sums() for name in Tallies.__annotations__})
+        self.edition = edition
+        self._sums = {name: Sums() for name in Tallies.__annotations__}
+        vars(self).update(self._sums)
         for name, kind, key, amount in entries:
-            vars(self)[name.replace(" ", "_")].add(kind, *key, amount=amount)
+            self._sums[name.replace(" ", "_")].add(kind, *key, amount=amount)
 
     def copy(self) -> "Tallies":
-        twin = Tallies()
-        for name, sums in vars(self).items():
-            vars(twin)[name].by_class = {kind: dict(each) for kind, each in sums.by_class.items()}
+        twin = Tallies(edition=self.edition)
+        for name, sums in self._sums.items():
+            twin._sums[name].by_class = {kind: dict(each) for kind, each in sums.by_class.items()}
         return twin
 
     def dump(self) -> list[Entry]:
         return [
             (name.replace("_", " "), kind, key, amount)
-            for name, sums in vars(self).items()
+            for name, sums in self._sums.items()
             for kind, each in sums.by_class.items()
             for key, amount in each.items()
         ]
+
+
+def is_shown(tallies: Tallies, kind: int) -> bool:
+    """Whether a frame has had a sprite of the class. Events and the avatar's stock name others too."""
+    return tallies.category.total(kind) >= 1
 
 
 def have_met(tallies: Tallies, a: int, b: int) -> int:
@@ -142,7 +153,7 @@ def have_met(tallies: Tallies, a: int, b: int) -> int:
 
 
 def kinds_named(tallies: Tallies, name: str) -> list[int]:
-    return tallies.actions.kinds() if name == PLAYER else [] if name == EDGE else [number(name)]
+    return tallies.actions.kinds() if name == PLAYER else [] if name in (EDGE, TIME) else [number(name)]
 
 
 def meetings(tallies: Tallies, first: str, second: str) -> int:

@@ -8,18 +8,32 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, ID, LAST_TICK
 from spritewise.learning.rules.contacts.theory import Theory, clause
 from spritewise.learning.rules.endings import Endings, StoredEndings
-from spritewise.learning.rules.evidence import history
 from spritewise.learning.rules.evidence.cases import Case
-from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, TrackedFrame
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
-from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Direction
+from spritewise.rules.ontology.effects import TIMING
+from spritewise.rules.ontology.parameters import names, spell
 from spritewise.rules.ontology.primitives import RIGHT, USE
-from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_SPRITES
+from spritewise.rules.simulator.compiled import (
+    ACTION,
+    BELIEF,
+    BLOCK,
+    COLUMNS,
+    FACES,
+    FACTS,
+    HEADING,
+    HEIGHT,
+    MAX_CELLS,
+    MAX_SPRITES,
+    WIDTH,
+    TrackedFrame,
+)
 
 _LARGEST = 2**31 - 1
 _Int = Annotated[int, Meta(ge=-_LARGEST, le=_LARGEST)]
@@ -27,7 +41,7 @@ _Natural = Annotated[int, Meta(ge=0, le=_LARGEST)]
 _Class = Annotated[int, Meta(ge=0, lt=MOST_CLASSES)]
 _Key = tuple[Annotated[int, Meta(ge=-2, le=_LARGEST)], ...]
 _Sum = Annotated[float, Meta(gt=-(_LARGEST**2), lt=_LARGEST**2)]
-_TWEAKS: dict[str, Any] = {"stype": str, "limit": _Natural, "orientation": Direction}
+_TWEAKS: dict[str, Any] = {"stype": str, "limit": _Natural, "value": _Natural, "orientation": Direction}
 
 
 @dataclass
@@ -64,6 +78,7 @@ class _Model(Struct, omit_defaults=True):
     levels: dict[int, _Frame]
     renumbered: dict[_Class, _Natural] = {}
     """The game's number for each class that the learner knows by another."""
+    framework: Edition = Edition.Y2015
 
 
 def _dump_contact(contact: Contact) -> dict[str, Any]:
@@ -71,10 +86,16 @@ def _dump_contact(contact: Contact) -> dict[str, Any]:
     return {key: value for key, value in msgspec.to_builtins(contact).items() if key != "options" or value}
 
 
-def _read_contact(fields: Mapping[str, Any], names: set[str]) -> Contact:
+def _read_contact(fields: Mapping[str, Any], known: set[str], edition: Edition) -> Contact:
     contact = msgspec.convert(fields, Contact)
-    _check(contact.first in {*names, PLAYER} and contact.second in {*names, PLAYER, EDGE})
-    _check({contact.stype, contact.stype_other, contact.resource} <= {*names, None})
+    _check(contact.first in {*known, PLAYER} and contact.second in {*known, PLAYER, EDGE, TIME})
+    _check({contact.stype, contact.stype_other, contact.resource} <= {*known, None})
+    _check(contact.effect.spec.lower and contact.effect.spec.since <= edition)
+    later = contact.effect.delayed(dict(contact.options))
+    for key, value in contact.options:
+        taken = {**TIMING, **(later.spec.takes if later else {}), **contact.effect.spec.takes}[key]
+        _check(taken.read(spell(value)) == value)
+        _check(not taken.names_classes or set(names(value)) <= {*known, PLAYER})
     _check(max(map(abs, (contact.score, contact.value, contact.limit))) <= _LARGEST)
     _check(0 <= contact.prob <= 1)
     return contact
@@ -92,6 +113,7 @@ def dump_learned(learned: Learned) -> dict[str, Any]:
         [_Case(case.topic, list(map(_dump_frame, case.history))) for case in learned.cases],
         {level: _dump_frame(tracked) for level, tracked in learned.levels.items()},
         {own: kind for kind, own in learned.numbering.own.items() if own != kind and own in kinds},
+        learned.tallies.edition,
     )
     return dict(msgspec.json.decode(msgspec.json.encode(model)))
 
@@ -99,14 +121,16 @@ def dump_learned(learned: Learned) -> dict[str, Any]:
 def read_learned(data: Mapping[str, Any]) -> Learned:
     """Malformed data raises KeyError, IndexError, TypeError or ValueError."""
     model = msgspec.convert(data, _Model, str_keys=True)
-    tallies = Tallies(model.tallies)
+    tallies = Tallies(model.tallies, model.framework)
     kinds = tallies.category.kinds()
     masks = [*model.endings.states, *(final[2:5] for final in model.endings.finals)]
     _check(all(0 <= mask < 2 << max(kinds) for each in masks for mask in each))
-    names = set(map(label, kinds))
-    clauses = tuple(clause(*(_read_contact(fields, names) for fields in each)) for each in model.clauses)
+    known = set(map(label, kinds))
+    clauses = tuple(
+        clause(*(_read_contact(fields, known, model.framework) for fields in each)) for each in model.clauses
+    )
     tweaks = tuple((name, key, msgspec.convert(value, _TWEAKS[key])) for name, key, value in model.tweaks)
-    _check(all(name in names for name, _, _ in tweaks))
+    _check(all(name in known for name, _, _ in tweaks))
     return Learned(
         tallies,
         Endings(model.endings),
@@ -128,12 +152,14 @@ def _dump_frame(tracked: TrackedFrame) -> _Frame:
 
 
 def _read_frame(stored: _Frame, kinds: list[int]) -> TrackedFrame:
-    rows = np.array(stored.rows, np.int32).reshape(-1, history.COLUMNS)
-    facts = np.zeros(history.HELD + MAX_CLASSES, np.int32)
+    rows = np.array(stored.rows, np.int32).reshape(-1, COLUMNS)
+    facts = np.zeros(FACTS, np.int32)
     facts[: len(stored.facts)] = stored.facts
     _check(len(rows) <= MAX_SPRITES and (np.diff(rows[:, ID], prepend=-1) > 0).all())
-    _check(np.isin(rows[:, CLASS], kinds).all() and np.isin(rows[:, history.BELIEF], range(RIGHT + 1)).all())
+    _check(
+        np.isin(rows[:, CLASS], kinds).all() and np.isin(rows[:, [BELIEF, HEADING]], range(RIGHT + 1)).all()
+    )
     _check((facts[BLOCK : HEIGHT + 1] > 0).all() and int(facts[WIDTH]) * int(facts[HEIGHT]) <= MAX_CELLS)
-    _check(facts[BLOCK] <= 2 * LAST_TICK and 0 <= facts[history.ACTION] <= USE)
-    _check(0 <= facts[history.FACES] <= RIGHT)
+    _check(facts[BLOCK] <= 2 * LAST_TICK and 0 <= facts[ACTION] <= USE)
+    _check(0 <= facts[FACES] <= RIGHT)
     return TrackedFrame(rows, facts)

@@ -9,10 +9,13 @@ from itertools import count, cycle
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.frame import CLASS, X, Y
-from spritewise.learning.rules.evidence.history import BLOCK, HEIGHT, WIDTH, TrackedFrame
+from spritewise.learning.rules.behaviours.infer import heeded
+from spritewise.learning.rules.contacts.vocabulary import vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, label
-from spritewise.rules.model import EDGE, Ending, Level, Rules, SpriteClass
-from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
+from spritewise.rules.model import EDGE, TIME, Ending, Level, Rules, SpriteClass
+from spritewise.rules.ontology import Avatar, Behaviour, Termination
+from spritewise.rules.ontology.primitives import Drive, Spawner
+from spritewise.rules.simulator.compiled import BLOCK, HEIGHT, WIDTH, TrackedFrame
 from spritewise.rules.vgdl import write_level, write_rules
 
 _COLOURS = ("ORANGE", "GREEN", "RED", "BLUE", "GOLD", "PINK", "BROWN", "LIGHTBLUE", "LIGHTGREEN", "LIGHTRED")
@@ -48,20 +51,21 @@ def _playable(rules: Rules) -> Rules:
     blank = SpriteClass("blank", Behaviour.FLICKER, limit=0, invisible=True)
     classes = []
     for sprite, colour in zip(rules.classes, cycle(_COLOURS)):
-        if sprite.stype is None and sprite.behaviour is Behaviour.BOMBER:
-            sprite = replace(sprite, behaviour=Behaviour.MISSILE, speed=sprite.speed or 0.0)
-        elif sprite.stype is None and sprite.behaviour in (Avatar.SHOOT, Avatar.FLAK):
+        traits = sprite.traits(rules.framework)
+        if traits.spawner is Spawner.CLOCK and not traits.brood:
+            sprite = heeded(replace(sprite, behaviour=Behaviour.MISSILE, speed=traits.speed), rules.framework)
+        elif traits.spawner and not traits.brood:
             sprite = replace(sprite, stype=blank.name)
-        elif sprite.behaviour is Behaviour.RANDOM_ALT_CHASER and sprite.stype2 is None:
+        elif traits.drive is Drive.CHASE_OR_FLEE and not traits.threat:
             sprite = replace(sprite, stype2=blank.name)
         colour = "WHITE" if sprite.parent == PLAYER else "DARKGRAY" if sprite.name == label(0) else colour
         classes.append(replace(sprite, color=colour) if sprite.behaviour else sprite)
     needed = any(blank.name in (sprite.stype, sprite.stype2) for sprite in classes)
     contacts = tuple(
-        replace(contact, resource=contact.resource or _NO_RESOURCE)
-        if contact.effect is Effect.SPAWN_IF_HAS_MORE
+        replace(contact, resource=_NO_RESOURCE)
+        if contact.resource is None and "resource" in contact.effect.spec.takes
         else contact
-        for contact in rules.contacts
+        for contact in filter(vocabulary(rules.framework).allows, rules.contacts)
     )
     return replace(rules, classes=(*classes, *[blank] * needed), contacts=contacts)
 
@@ -93,7 +97,13 @@ def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
         numbered = sprite.name == label(kind)
         wanted = names.get(kind, f"class{kind}") if numbered and sprite.behaviour else sprite.name
         word = re.sub(r"[^A-Za-z0-9_]", "_", wanted) or "_"
-        taken = {EDGE, _NO_RESOURCE, *words.values(), *(name for name, at in _BUILT_IN.items() if at != kind)}
+        taken = {
+            EDGE,
+            TIME,
+            _NO_RESOURCE,
+            *words.values(),
+            *(name for name, at in _BUILT_IN.items() if at != kind),
+        }
         words[sprite.name] = next(w for n in count(1) if (w := word if n == 1 else f"{word}{n}") not in taken)
 
     def renamed(record: object, *fields: str) -> dict[str, str]:
@@ -101,10 +111,11 @@ def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
 
     class_fields = ("name", "parent", "stype", "stype1", "stype2", "ammo")
     contact_fields = ("first", "second", "stype", "stype_other", "resource")
-    return Rules(
-        tuple(replace(sprite, **renamed(sprite, *class_fields)) for sprite in rules.classes),  # type: ignore[arg-type]
-        tuple(replace(contact, **renamed(contact, *contact_fields)) for contact in rules.contacts),  # type: ignore[arg-type]
-        tuple(replace(e, classes=tuple(words[name] for name in e.classes)) for e in rules.endings),
+    return replace(
+        rules,
+        classes=tuple(replace(sprite, **renamed(sprite, *class_fields)) for sprite in rules.classes),  # type: ignore[arg-type]
+        contacts=tuple(replace(contact, **renamed(contact, *contact_fields)) for contact in rules.contacts),  # type: ignore[arg-type]
+        endings=tuple(replace(e, classes=tuple(words[name] for name in e.classes)) for e in rules.endings),
     )
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from spritewise.frames import Action, Frame, Transition
+from spritewise.frames.frame import CLASS
 from spritewise.learning.base import Prediction
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Theory
-from spritewise.learning.rules.evidence.history import Change, TrackedFrame
-from spritewise.learning.rules.state.prediction import most_likely
+from spritewise.learning.rules.evidence.history import Change
 from spritewise.rules.simulator import Hidden
-from spritewise.rules.simulator.state import STOCK
+from spritewise.rules.simulator.compiled import Machine, TrackedFrame, commonest_fates
 
 History = tuple[TrackedFrame, ...]
 """The latest frames of an episode, oldest first."""
@@ -29,38 +29,28 @@ class StateTracker:
     def advance(self, after: Frame) -> Change:
         """Add a frame. ``is_surprised`` and then ``track`` must follow."""
         change = Change(self.history[-1], Transition(self.frame, after))
-        # The history starts afresh after a tick that cannot be replayed, so that no case reaches back to it.
-        earlier = self.history[1 - CONFIG.longest_history :] if change.is_replayable else ()
-        self.frame, self.history = after, (*earlier, change.after)
+        self.frame, self.history = after, (*self.history[1 - CONFIG.longest_history :], change.after)
         return change
 
     def is_surprised(self, theory: Theory) -> bool:
-        """Whether no draw of chance lets the theory produce the newest transition.
-
-        One with too many births to replay within a move is passed over.
-        """
-        if len(self.history) < 2:
-            return False
+        """Whether no draw of chance lets the theory produce the newest transition."""
         self.replayer.install(theory)
         return self.replayer.errors(self.history[-2:], strict=True) > 0
 
     def track(self) -> None:
-        if len(self.history) > 1:
-            self.replayer.track(*self.history[-2:])
+        self.replayer.track(*self.history[-2:])
 
     def hidden(self, theory: Theory) -> Hidden:
-        self._load(theory)
-        return Hidden(
-            self.replayer.hidden[
-                : len(self.frame.sprites), : STOCK + self.replayer.machine["n_counters"]
-            ].copy()
-        )
+        self.replayer.install(theory)
+        return self.replayer.hidden(self.history[-1])
 
     def predict_after(self, theory: Theory, actions: Sequence[Action]) -> Prediction:
         """What becomes of the sprites of the newest frame after these actions."""
-        self._load(theory)
-        return most_likely(self.replayer.machine, self.frame, actions)
-
-    def _load(self, theory: Theory) -> None:
         self.replayer.install(theory)
-        self.replayer.load(self.history[-1])
+        return most_likely(self.replayer.loaded(self.history[-1]), self.frame, actions)
+
+
+def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Prediction:
+    """Each sprite's commonest fate after ``actions``. The machine must have just loaded ``frame``."""
+    fates = commonest_fates(machine, frame, actions, CONFIG.prediction_samples, CONFIG.predicted_sprites)
+    return Prediction(fates.alive, fates.shifts, fates.births[:, CLASS:])

@@ -1,43 +1,46 @@
-"""The most likely next frame under some rules."""
+"""What most likely becomes of each sprite in the next few ticks."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames import Action, Frame
-from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X
-from spritewise.learning.base import Prediction
-from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import Rows
-from spritewise.rules.simulator.compiled import (
-    PLAYING,
-    Machine,
-    entry,
-    is_present,
-    kernel,
-    read_scene,
-    restore,
-    save,
-    snapshot_size,
-    step,
-)
+from spritewise.frames.frame import ID, SPRITE_COLUMNS, X
+from spritewise.rules.simulator.kernel import entry, kernel
+from spritewise.rules.simulator.layout import PLAYING, Machine
+from spritewise.rules.simulator.pasts import Rows
+from spritewise.rules.simulator.scenes import is_unseen, read_scene
+from spritewise.rules.simulator.snapshots import restore, save, snapshot_size
+from spritewise.rules.simulator.sprites import is_present
+from spritewise.rules.simulator.tick import step
 
 _GONE = -(2**62)
 _HALF = 2**15
 
 
-def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Prediction:
-    """Each sprite's commonest fate after ``actions``, over a fixed set of draws: fewer in a crowd.
+class Fates(NamedTuple):
+    alive: NDArray[np.bool_]
+    shifts: Rows
+    """Shape (n, 2), in pixels; 0 for the dead."""
+    births: Rows
+    """As in a Frame, from the draw that had fewest."""
 
-    The machine must have just loaded ``frame``.
+
+def commonest_fates(
+    machine: Machine, frame: Frame, actions: Sequence[Action], draws: int, work: int
+) -> Fates:
+    """After ``actions``, on a machine that has just loaded ``frame``.
+
+    It takes a fixed set of ``draws``, or fewer if those times the live sprites would pass ``work``.
     """
     moves = [int(action) if action in frame.actions else 0 for action in actions]
     sprites = frame.sprites
     words = np.empty(snapshot_size(machine), np.int64)
     save(machine, words, 0)
     live = max(int(machine["used"] - machine["resting"]), 1)
-    samples = min(max(CONFIG.predicted_sprites // live, 1), CONFIG.prediction_samples)
+    samples = min(max(work // live, 1), draws)
     fates = np.empty((samples, len(sprites)), np.int64)
     machine["random"], machine["draws"], unborn = frame.tick, 0, int(machine["next_id"])
     births, fewest = sprites[:0], np.inf
@@ -60,7 +63,7 @@ def most_likely(machine: Machine, frame: Frame, actions: Sequence[Action]) -> Pr
         fate[unsure] = drawn[(drawn[:, None] == drawn).sum(axis=1).argmax(axis=0), np.arange(len(unsure))]
     alive = fate != _GONE
     shifts = (np.stack(np.divmod(fate, 2 * _HALF), axis=1) - _HALF) * alive[:, None]
-    return Prediction(alive, shifts.astype(np.int32), births[:, CLASS:])
+    return Fates(alive, shifts.astype(np.int32), births)
 
 
 @kernel
@@ -83,6 +86,8 @@ def _read_fates(m: Machine, sprites: Rows, unborn: int, fates: NDArray[np.int64]
     births = 0
     for i in range(m.used):
         s = m.sprites[i]
+        if is_unseen(m, i):
+            continue
         if s.id >= unborn:
             births += 1
         elif i >= m.resting or is_present(m, i):
