@@ -11,7 +11,7 @@ from spritewise.rules.vgdl import parse_level, parse_rules
 KEYS = dict(zip(".uldrx", Action, strict=True))
 
 
-def game(sprites, contacts, endings=(), mapping=None):
+def game(sprites, contacts, endings=(), mapping=None, framework=None):
     """Each class that has a behaviour is placed by its initial, unless ``mapping`` says otherwise."""
     names = [line.split()[0] for line in sprites if "Avatar" not in line and not line.startswith(" ")]
     placed = {name[0]: name for name in reversed(names)} | (mapping or {})
@@ -24,7 +24,7 @@ def game(sprites, contacts, endings=(), mapping=None):
     lines = [
         line for name, body in sections.items() for line in (f"  {name}", *(f"    {row}" for row in body))
     ]
-    return parse_rules("\n".join(["BasicGame", *lines]))
+    return parse_rules("\n".join(["BasicGame", *lines]), framework=framework)
 
 
 def episode(rules, board, moves, seed=0):

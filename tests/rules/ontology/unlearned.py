@@ -1,3 +1,34 @@
 """The words that the learner cannot yet learn from their small games, with the reasons."""
 
-UNLEARNED = {}
+from spritewise.rules.ontology import Avatar as A
+from spritewise.rules.ontology import Behaviour as B
+from spritewise.rules.ontology import Effect as E
+
+_REASONS = {
+    "no edit changes a class's speed or brood, which no frame shows": (
+        E.SET_SPEED_FOR_ALL,
+        E.INCREASE_SPEED_TO_ALL,
+        E.DECREASE_SPEED_TO_ALL,
+        E.UPDATE_SPAWN_TYPE,
+    ),
+    "a change is blamed only on contacts beside it, in the same tick": (E.KILL_ALL, E.ADD_TIMER),
+    "no edit makes a rule depend on a class's count": (E.TRANSFORM_IF_COUNT, E.SPAWN_IF_COUNTER_SUB_TYPES),
+    "no edit switches another rule off": (E.SHIELD_FROM,),
+    "a rule's score is taken to be a constant": (E.REMOVE_SCORE,),
+    "a maker is taken to make one class": (
+        E.TRANSFORM_TO_RANDOM_CHILD,
+        B.SPAWN_POINT_MULTI_SPRITE,
+        B.BOMBER_RANDOM_MISSILE,
+    ),
+    "a birth is credited only to a maker on its own cell": (B.SPREADER, A.ONGOING_TURNING),
+    "a lifetime is learned only from sprites that were born during play": (B.FLICKER,),
+    "no edit gives a class a facing that points nowhere": (B.CONVEYOR,),
+    "steering is not tallied by line of sight": (B.LOS_CHASER,),
+    "only USE is taken to fire": (A.SHOOT_ONLY,),
+    "drifting shows only when no key is pressed, and this play always presses one": (A.ONGOING,),
+    "with two cells to move in, its turns cannot be told from a straight run": (
+        E.FLIP_DIRECTION,
+        B.RANDOM_BOMBER,
+    ),
+}
+UNLEARNED = {word: reason for reason, words in _REASONS.items() for word in words}

@@ -308,7 +308,7 @@ class Effect(Word):
     )
     TRANSFORM_TO_SINGLETON = _effect(
         "transformToSingleton",
-        "becomes the only {stype}[takeOrientation:][stype_other:]",
+        "becomes the only {stype}[takeOrientation:, facing {second}], and any other becomes {stype_other}",
         lambda p: [
             Step(Op.BECOME, EVERY, How.SWAP, p.stype_other, _exactly(p.stype)),
             THEN,

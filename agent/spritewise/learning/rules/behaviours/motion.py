@@ -127,7 +127,9 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
     tallies.aimed.add(kind)
     if _may_keep_course(tallies):
         _tally_course(tallies, change, row, heading, ways)
-    if row[HEADING] in ways:
+    if row[AGE] == 0 == change.tick:  # What goes straight takes no step at its first update.
+        tallies.straight.add(kind, amount=math.log(CONFIG.leaves_straight))
+    elif row[HEADING] in ways:
         tallies.straight.add(
             kind,
             amount=math.log(

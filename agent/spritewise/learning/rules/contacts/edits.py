@@ -163,7 +163,7 @@ class Edits:
                 # Its killer may have died with it, by a step that a replay could take to have gone elsewhere.
                 both = next(self._each(words.kills, first, second), self._theory)
                 yield next(self._adding(words.rule(words.kills, second, first), theory=both), both)
-            if self._is_player(first) and self._moves(second):
+            if self._moves(first) and self._moves(second) and any(map(self._is_player, (first, second))):
                 yield from self._each(words.collisions, first, second)
             for conditional in self._stock_kills(first, second, fatal=True):
                 yield from self._adding(conditional)
@@ -217,6 +217,9 @@ class Edits:
 
     def _births(self, clue: Clue) -> Iterator[Theory]:
         new, words = label(clue.kind), self._words
+        for first, second in self._pairs(clue.near, clue.near):
+            if self._is_player(first) or self._is_player(second):
+                yield from self._each(words.spawns_beside, first, second, stype=new)
         if self._is_player(new) or any(clue.kind in c.births for c in self._found.clues if c.row >= 0):
             # Something died on the spot, so a transformation is tried first. A clone leaves no such doubt.
             for first, second in self._pairs([clue.kind] if clue.kind in clue.near else [], clue.near):
@@ -237,9 +240,7 @@ class Edits:
                 if held:
                     fields = {"stype": new, "resource": label(kind), "limit": held}
                     yield from self._each(words.stock_spawns[:1], first, second, **fields)
-            if self._is_player(first) or self._is_player(second):
-                yield from self._each(words.spawns_beside, first, second, stype=new)
-            elif self._moves(first):
+            if not self._is_player(first) and not self._is_player(second) and self._moves(first):
                 rate = self._tallies.births.total(clue.kind) / max(
                     self._tallies.exposure.total(number(first)), 1
                 )
@@ -272,14 +273,14 @@ class Edits:
             if clue.symptom is Symptom.UNBORN:
                 yield from self._each(words.kills, first, second)
             elif second == EDGE:
-                rebounds = (word for word in words.rebounds if straight or not words.gist(word).does(Op.STEP))
-                yield from self._each(tuple(rebounds), first, second)
+                yield from self._each(words.wraps, first, second)
             elif self._moves(second):
                 yield from self._each(words.shoves, first, second)
             if first == second and not self._is_propelled(first):
                 yield from self._adding(*[words.rule(words.shoves, first, second)] * CONFIG.longest_push)
             if clue.symptom is not Symptom.MISPLACED:
                 continue
+            yield from self._each(words.placings + words.rebounds * straight, first, second)
             for turn in words.fill(words.turns, first, second) if straight else ():
                 yield from self._adding(turn)
                 yield from self._adding(turn, blocks[0])

@@ -156,10 +156,11 @@ class Vocabulary:
         self.stock_spawns = find(lambda g: g.does(Op.CREATE) and bool(g.stock), "stype", "resource", "limit")
         """(stype, resource, limit)"""
         self.blocks = find(lambda g: g.is_block)
-        self.shoves = find(lambda g: g.does(Op.PUSH, Op.CARRY, Op.PLACE))
+        self.shoves = find(lambda g: g.does(Op.PUSH, Op.CARRY))
+        self.placings = find(lambda g: g.does(Op.PLACE) and not g.does(Op.CARRY))
         self.carries = find(lambda g: g.only(Op.CARRY))
-        self.rebounds = find(lambda g: g.does(Op.WRAP, Op.STEP))
-        """What the edge does."""
+        self.wraps = find(lambda g: g.does(Op.WRAP))
+        self.rebounds = find(lambda g: g.does(Op.STEP))
         self.turns = find(lambda g: g.only(Op.TURN_BACK, Op.TURN_AT_RANDOM))
         self.gazes = find(lambda g: g.only(Op.FACE))
         self.teleports = find(lambda g: g.does(Op.TELEPORT))

@@ -32,7 +32,7 @@ class Phrases:
     def _filled(self, word: Word, parameters: Mapping[str, Value], **more: str) -> str:
         spec = word.spec
         values = {
-            key: self.name(*names(value)) if spec.takes[key].names_classes else value
+            key: self.name(*names(value)) or "of nothing" if spec.takes[key].names_classes else value
             for key, value in vars(spec.given(parameters, self._edition)).items()
             if key in spec.takes
         }

@@ -1,7 +1,7 @@
 """What a rule learner has learned, as JSON data. Reading checks it, since compiled code trusts it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import msgspec
@@ -87,7 +87,8 @@ def _dump_contact(contact: Contact) -> dict[str, Any]:
 
 
 def _read_contact(fields: Mapping[str, Any], known: set[str], edition: Edition) -> Contact:
-    contact = msgspec.convert(fields, Contact)
+    value: Any = msgspec.convert(fields.get("value", 1), int | float)  # A speed is no whole number.
+    contact = replace(msgspec.convert({**fields, "value": 1}, Contact), value=value)
     _check(contact.first in {*known, PLAYER} and contact.second in {*known, PLAYER, EDGE, TIME})
     _check({contact.stype, contact.stype_other, contact.resource} <= {*known, None})
     _check(contact.effect.spec.lower and contact.effect.spec.since <= edition)
