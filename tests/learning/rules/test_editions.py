@@ -18,7 +18,7 @@ from tests.learning.rules.games import episode, examined, game, learned, told
 NEW = Edition.Y2021
 WALKER, HEALTHY = "avatar > MovingAvatar", "avatar > MovingAvatar healthPoints=9 limitHealthPoints=12"
 APPLE, BIN = "apple > Immovable", "bin > Immovable"
-SMALL = "wwwwwww wA....w w.a.b.w w..a..w w.b...w wwwwwww"
+SMALL = "wwwwwww wA....w w.a.b.w w..a..w w.b.a.w wwwwwww"
 LARGE = "wwwwwwwwwww w...a...b.w w.a.A.a...w w...b...b.w w.b...a...w wwwwwwwwwww"
 
 CONSTRUCTS = {

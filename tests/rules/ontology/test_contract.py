@@ -115,7 +115,7 @@ def with_each_option(word, edition):
             return "killSprite" if key == "ftype" else "c0"
         return {bool: not taken.default, float: 0.5, int: 3}[type(taken.default)]
 
-    needed = {key: unusual(key) for key, taken in takes.items() if taken.needed_since}
+    needed = {key: unusual(key) for key, taken in takes.items() if edition in taken.needed_in}
     extras = [{key: unusual(key)} for key in takes if key not in needed]
     return [Contact.of("c0", "c0", word, needed | extra) for extra in ({}, *extras)]
 

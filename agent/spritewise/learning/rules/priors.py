@@ -139,21 +139,18 @@ class Priors:
     def dullness(self, mover: str, other: str) -> float:
         """The probability that a contact at most stops the mover, or uses it up if it was fired."""
         stops = (Op.GO_BACK, Op.UNDO_ALL, *[Op.REMOVE] * (mover in FIRED))
-        dull = [
-            (),
-            *(
-                (effect,)
-                for effect in _assumable_words()
-                if gist_of_word(effect).deeds[1:] == () and gist_of_word(effect).only(*stops)
-            ),
-        ]
+        dull = [(), *((word,) for word in _assumable_words() if _does_just(word, stops))]
         return self.chance(other, mover, ()) * sum(self.chance(mover, other, each) for each in dull)
+
+
+def _does_just(word: Effect, ops: Collection[Op]) -> bool:
+    return [deed.op in ops for deed in gist_of_word(word).deeds] == [True]
 
 
 @cache
 def _assumable_words() -> Effects:
     words = (effect for effect in Effect if gist_of_word(effect).only(*_ASSUMABLE))
-    return tuple(word for word in words if not any(taken.needed_since for taken in word.spec.takes.values()))
+    return tuple(word for word in words if not any(taken.needed_in for taken in word.spec.takes.values()))
 
 
 @cache

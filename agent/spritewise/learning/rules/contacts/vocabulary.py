@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from spritewise.frames import Edition
@@ -33,6 +34,8 @@ class Gist(NamedTuple):
 
     deeds: tuple[Step, ...]
     guards: tuple[Step, ...]
+    otherwise: tuple[Step, ...]
+    """All the steps that follow the main branch's failure."""
 
     def does(self, *ops: Op) -> bool:
         return any(deed.op in ops for deed in self.deeds)
@@ -83,7 +86,7 @@ class Gist(NamedTuple):
         return not self.does(*_BEYOND_THE_PAIR)
 
 
-def _gist(steps: Iterable[Step]) -> Gist:
+def _gist(steps: tuple[Step, ...]) -> Gist:
     main = [
         (deed, guards)
         for deed, guards in actions(steps)
@@ -97,7 +100,8 @@ def _gist(steps: Iterable[Step]) -> Gist:
         if guard.op not in _FORMALITIES
         and not (guard.op is Op.HOLDS and not guard.counter and guard.low <= 0 <= guard.high)
     )
-    return Gist(tuple(deed for deed, _ in main), tuple(dict.fromkeys(guards)))
+    otherwise = dropwhile(lambda step: step.op is not Op.ELSE, steps)
+    return Gist(tuple(deed for deed, _ in main), tuple(dict.fromkeys(guards)), tuple(otherwise))
 
 
 @lru_cache(maxsize=20_000)
@@ -215,8 +219,9 @@ vocabulary = cache(Vocabulary)
 
 
 def _needs(effect: Effect, key: str, edition: Edition) -> bool:
-    since = effect.spec.takes[key].needed_since if key in effect.spec.takes else None
-    return since is not None and since <= edition
+    """Whether a parameter must be given a value that means something. An undefined class means nothing."""
+    taken = effect.spec.takes.get(key)
+    return taken is not None and edition in taken.needed_in and edition in taken.defined_in
 
 
 @cache

@@ -56,7 +56,7 @@ def _playable(rules: Rules) -> Rules:
             sprite = heeded(replace(sprite, behaviour=Behaviour.MISSILE, speed=traits.speed), rules.framework)
         elif traits.spawner and not traits.brood:
             sprite = replace(sprite, stype=blank.name)
-        elif traits.drive is Drive.CHASE_OR_FLEE and not traits.threat:
+        elif traits.drive is Drive.CHASE_OR_FLEE and not sprite.stype2:
             sprite = replace(sprite, stype2=blank.name)
         colour = "WHITE" if sprite.parent == PLAYER else "DARKGRAY" if sprite.name == label(0) else colour
         classes.append(replace(sprite, color=colour) if sprite.behaviour else sprite)
