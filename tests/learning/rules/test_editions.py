@@ -3,16 +3,16 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from spritewise.engines.catalog import find_game
 from spritewise.engines.gvgai import GvgaiEngine
-from spritewise.experiments.fidelity.comparison import Agreement
 from spritewise.experiments.fidelity.games import at_random
 from spritewise.frames import Edition
+from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.learner import RuleLearner
-from spritewise.rules.simulator import World
-from spritewise.rules.vgdl import parse_level, parse_rules
+from spritewise.rules.vgdl import parse_rules
 from tests.learning.rules.games import episode, examined, game, learned, told
 
 NEW = Edition.Y2021
@@ -79,7 +79,8 @@ def test_a_construct_is_learned_told_and_exported(name):
         learner, rules
     )
     assert examined(learner, [episode(rules, LARGE, 120, seed=9)])[1] == 0
-    assert len(parse_rules(learner.vgdl({})[0], framework=NEW).contacts) == len(learner.rules.contacts)
+    assert len((exported := parse_rules(learner.vgdl({})[0])).contacts) == len(learner.rules.contacts)
+    assert exported.framework is NEW
 
 
 @pytest.mark.gvgai2021
@@ -90,15 +91,17 @@ def test_exported_games_play_on_the_jar_as_the_learned_rules_do(tmp_path):
             text, levels = learner.vgdl({number: name for name, number in rules.numbers().items()})
             (tmp_path / f"{name}.txt").write_text(text)
             (tmp_path / f"{name}_lvl0.txt").write_text(levels[0])
-            saved = replace(find_game(tmp_path / f"{name}.txt"), framework=NEW)
-            exported, agreement = parse_rules(text, framework=NEW), Agreement()
-            frames = at_random(jar, saved, 0, 1, 60)
-            agreement.add(World(exported), parse_level(levels[0], exported), frames, name)
-            assert agreement.mismatches == []
-            moves = "".join(".uldrx"[frame.last_action] for frame in frames[1:])
-            for ours, theirs in zip(episode(rules, SMALL, moves), frames, strict=True):
-                assert (ours.score, ours.health) == (theirs.score, theirs.health)
-                assert ours.over or (ours.avatar[3:] == theirs.avatar[3:]).all()
+            frames = at_random(jar, find_game(tmp_path / f"{name}.txt"), 0, 1, 60)
+            numbers = np.array([rules.numbers().get(kind.name, 0) for kind in parse_rules(text).classes])
+            assert frames[0].framework is NEW
+            assert examined(learner, [[renumbered(frame, numbers) for frame in frames]])[1] == 0
+
+
+def renumbered(frame, numbers):
+    sprites = frame.sprites.copy()
+    sprites[:, CLASS] = numbers[sprites[:, CLASS]]
+    resources = {int(numbers[kind]): held for kind, held in frame.resources.items()}
+    return replace(frame, sprites=sprites, resources=resources, events=frame.events[:0])
 
 
 def test_under_2015_no_newer_word_is_proposed():

@@ -173,12 +173,7 @@ class Endings:
         return ending.win == final.won and _held(ending, final)
 
     def _never_went_on(self, ending: Ending) -> bool:
-        if ending.kind is _TIMEOUT:
-            return ending.limit > self._latest
-        mask = sum(1 << number(name) for name in ending.classes)
-        if ending.kind is _AT_MOST:
-            return all(present & mask for present, _ in self._states)
-        return all(single & mask != mask for _, single in self._states)
+        return not any(_holds(ending, self._latest, *state) for state in self._states)
 
     def _candidates(
         self, final: _Final, parts: Mapping[str, str], win_chance: Callable[[str], float]

@@ -130,11 +130,14 @@ def _scheme(edition: Edition, actions: tuple[int, ...], drive: Drive) -> tuple[A
 
 
 def _health(tallies: Tallies, form: int) -> Options:
-    """An avatar that starts with none needs a maximum, to show that it can have some."""
+    """An avatar that starts with none needs a maximum, to show that it can have some.
+
+    The limit is always given, so that an exported game is never read as one of 2015.
+    """
     points, peak, limit = tallies.first_health.commonest(form) or (0, 0, 0)
     peak = peak or int(tallies.most_health.total(0))
     values = {"healthPoints": points, "limitHealthPoints": limit, "maxHealthPoints": peak * (peak != points)}
-    return tuple((key, value) for key, value in values.items() if value and peak)
+    return tuple((key, value) for key, value in values.items() if value)
 
 
 def _cooldown(tallies: Tallies, form: int) -> int | None:

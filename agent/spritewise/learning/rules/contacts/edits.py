@@ -367,8 +367,9 @@ class Edits:
             yield from (block for block in self._blocks(*pair, score) if block != contact)
         if (add := does.change) and add.who is Who.FIRST:
             is_health = add.counter is Counter.HEALTH
-            if gap := found.health_gap if is_health else found.shortfall.get(number(str(contact.resource))):
-                yield replace(contact, value=contact.value + gap * self._sign(contact))
+            gap = found.health_gap if is_health else found.shortfall.get(number(str(contact.resource)), 0)
+            if gap and ((value := contact.value + gap * self._sign(contact)) > 0 or not is_health):
+                yield replace(contact, value=value)
             if is_health and does.kills and found.clues and found.health > contact.value:
                 yield replace(contact, limit=found.health - contact.value)
         is_kill, is_transform = does.only(Op.REMOVE), does.removes() and not does.kills
