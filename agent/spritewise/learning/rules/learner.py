@@ -109,6 +109,10 @@ class RuleLearner(Learner):
         if level is not None:
             self._levels[level] = self._tracker.history[0]
         self._refresh()
+        # The first use of a machine's memory can take most of a move.
+        for replayer in (self._tracker.replayer, self._scheduler.replayer):
+            replayer.install(self._scheduler.theory)
+            replayer.errors(self._tracker.history * 3)
 
     def observe(self, transition: Transition) -> None:
         change = self._tracker.advance(self._renumbered(transition.after))
