@@ -68,7 +68,7 @@ class _Drawing:
         dice = self._dice
         classes = [f"{name} > {self._call(Behaviour)}" for name in _NAMES]
         classes[:2] = ["group >", *(f"  {line}" for line in classes[:2])]
-        classes.insert(dice.choice((0, len(classes))), f"avatar > {self._call(Avatar)}")
+        classes.insert(dice.choice((3, len(classes))), f"avatar > {self._call(Avatar)}")
         parties = [*_NAMES, "group", "wall", "avatar", "avatar"]
         seconds = [*parties, EDGE, *[TIME] * self._modern]
         pairs = [(dice.choice(parties), dice.choice(seconds)) for _ in range(dice.randint(4, 12))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from spritewise.rules.ontology import Avatar
 from spritewise.frames import Edition
 from spritewise.rules.model import EDGE, TIME
 from spritewise.rules.ontology import Effect
@@ -147,6 +148,8 @@ def _class_faults(outline: Outline, name: str) -> Causes:
     yield from _unmakeable(outline, *traits.brood)
     if CONVENTIONS[outline.framework].stops_at_faults and name in traits.brood and traits.drive < Drive.WALK:
         yield f"'{name}' makes its own class, which crashes GVG-AI {outline.framework}."
+    if any(outline.classes[child].word in Avatar.words() for child in traits.brood if child in outline.classes):
+        yield f"'{name}' makes a second avatar, which has no player."
     if traits.spawner is Spawner.CLOCK and not traits.cooldown:
         yield "a spawner's cooldown is at least 1."
     if traits.drive in (Drive.SEEK, Drive.STALK) and "obs" not in outline.script.header.parameters:
