@@ -11,7 +11,8 @@ from spritewise.frames import Edition
 from spritewise.rules.model import EDGE, TIME
 from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
 from spritewise.rules.ontology.classes import EVERY_CLASS
-from spritewise.rules.ontology.parameters import Parameter
+from spritewise.rules.ontology.parameters import CHANCE, Parameter
+from spritewise.rules.ontology.primitives import Drive, Traits
 from spritewise.rules.ontology.spec import Word
 from spritewise.rules.vgdl import parse_rules
 
@@ -40,11 +41,11 @@ _TIMING = ("timer", "nextExecution", "repeating")
 _COLUMNS, _ROWS = 7, 6
 
 
-def drawn_game(seed: int, edition: Edition, folder: Path) -> Game:
-    """Write the game of a seed, with one level."""
+def drawn_game(seed: int, edition: Edition, folder: Path, chancy: bool = False) -> Game:
+    """Write the game of a seed, with one level. Unless ``chancy``, no word of it is sure to draw."""
     dice = random.Random(f"{seed} {edition}")
     while True:
-        text = _Drawing(dice, edition).text()
+        text = _Drawing(dice, edition, chancy).text()
         with contextlib.suppress(SpritewiseError):
             parse_rules(text, framework=edition)
             break
@@ -60,8 +61,8 @@ def drawn_game(seed: int, edition: Edition, folder: Path) -> Game:
 
 
 class _Drawing:
-    def __init__(self, dice: random.Random, edition: Edition) -> None:
-        self._dice, self._edition = dice, edition
+    def __init__(self, dice: random.Random, edition: Edition, chancy: bool) -> None:
+        self._dice, self._edition, self._chancy = dice, edition, chancy
         self._modern = edition >= Edition.Y2021
 
     def text(self) -> str:
@@ -91,9 +92,7 @@ class _Drawing:
         return f"BasicGame square_size={dice.choice((10, 20, 33))}{' obs=wall' * self._modern}\n{body}"
 
     def _call(self, words: Iterable[Word]) -> str:
-        word = self._dice.choice(
-            [each for each in words if each.spec.lower and each.spec.since <= self._edition]
-        )
+        word = self._dice.choice(list(filter(self._may_use, words)))
         needed = [key for key, taken in word.spec.takes.items() if taken.needed_in]
         own = [key for key in word.spec.takes if key not in (*needed, *EVERY_CLASS)]
         common = [key for key in word.spec.takes if key in EVERY_CLASS]
@@ -101,6 +100,14 @@ class _Drawing:
             self._settings(word, keys, chance) for keys, chance in ((needed, 1), (own, 0.4), (common, 0.12))
         )
         return f"{word.value} {' '.join(drawn)}"
+
+    def _may_use(self, word: Word) -> bool:
+        if not word.spec.lower or word.spec.since > self._edition:
+            return False
+        lowered = word.lowered({}, self._edition)
+        if isinstance(lowered, Traits):
+            return self._chancy or not (lowered.drawn or Drive.WANDER <= lowered.drive < Drive.SEEK)
+        return self._chancy or word not in (Effect.FLIP_DIRECTION, Effect.TRANSFORM_TO_RANDOM_CHILD)
 
     def _settings(self, word: Word, keys: Iterable[str], chance: float) -> str:
         takes = ((key, word.spec.takes[key]) for key in keys if key not in _LEFT_ALONE)
@@ -117,6 +124,8 @@ class _Drawing:
                 (Effect.KILL_SPRITE, Effect.STEP_BACK, Effect.KILL_ALL, Effect.TRANSFORM_TO_ALL)
             )
             return f"{effect.value} stype={_NAMES[0]} stypeTo={_NAMES[-1]}"
+        if taken.read is CHANCE.read and not self._chancy:
+            return str(taken.default)
         while True:
             value = self._dice.choice((*_NAMES, "group") if taken.names_classes else _VALUES)
             with contextlib.suppress(ValueError):

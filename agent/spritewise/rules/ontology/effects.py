@@ -160,7 +160,7 @@ def _spawn_by_variety(p: Given) -> list[Step]:
 
 def _remove_score(p: Given) -> list[Step]:
     player = Step(Op.IS, among=Among(Scope.AVATARS))
-    there = Step(Op.COUNTS, among=_exactly(p.stype), low=1)
+    there = Step(Op.COUNTS, among=Among(Scope.AVATARS, names(p.stype)), low=1)
     return [
         there if p.stype else player,
         Step(Op.FORFEIT),

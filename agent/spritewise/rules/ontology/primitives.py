@@ -108,7 +108,7 @@ class Scope(Enum):
     RELATIVES = auto()  # The family without the class itself.
     ALL_BUT = auto()
     RESOURCES = auto()
-    AVATARS = auto()
+    AVATARS = auto()  # Of those named, if any are.
 
 
 class Among(NamedTuple):

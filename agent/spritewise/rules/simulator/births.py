@@ -33,6 +33,13 @@ def _make(m: Machine, maker: int, kind: int, x: int, y: int, forced: bool) -> in
 
 
 @kernel
+def _check_player(m: Machine, new: int) -> None:
+    """A new avatar that does not take over has no player, and the framework cannot tell the two apart."""
+    if new != NONE and m.avatar_classes >> m.sprites[new].kind & 1:
+        m.beyond = Beyond.BROKEN
+
+
+@kernel
 def spawn(m: Machine, step: Any, i: int) -> bool:
     """Gives False if chance was against it."""
     s = m.sprites[i]
@@ -44,9 +51,7 @@ def spawn(m: Machine, step: Any, i: int) -> bool:
     x, y = x + DX[step.facing] * m.block, y + DY[step.facing] * m.block
     if not is_born(m, i, kind, x, y, step.prob):
         return False
-    if kind != NONE and m.avatar_classes >> kind & 1 and not m.keeps_dead_avatar:
-        m.beyond = Beyond.BROKEN  # 2015 asks a player that the new avatar does not have.
-    _make(m, i, kind, x, y, False)
+    _check_player(m, _make(m, i, kind, x, y, False))
     return True
 
 
@@ -90,6 +95,7 @@ def become(m: Machine, step: Any, i: int, j: int) -> bool:
             m.hints[new] = m.hints[i]
         discard(m, i)
     else:
+        _check_player(m, new)
         kill(m, i)
     return True
 

@@ -198,7 +198,8 @@ class Program:
             case Scope.ALL_BUT:
                 return (1 << len(self.traits)) - 1 & ~self._exactly(among.names)
         category = Category.RESOURCE if among.scope is Scope.RESOURCES else Category.AVATAR
-        return _mask_of(traits.category is category for traits in self.traits)
+        members = _mask_of(traits.category is category for traits in self.traits)
+        return members & self._exactly(among.names) if among.names else members
 
     def _allot_counters(self, counters: set[Any]) -> None:
         counters |= {step.counter for _, step in self._steps}

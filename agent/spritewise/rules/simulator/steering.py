@@ -3,7 +3,7 @@
 from spritewise.rules.ontology.primitives import ANY_DIRECTION, DOWN, LEFT, NOWHERE, RIGHT, UP, Drive, Pick
 from spritewise.rules.simulator.chance import below, choose, choose_direction, happens
 from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.layout import DX, DY, NONE, Machine
+from spritewise.rules.simulator.layout import DX, DY, NONE, Beyond, Machine
 from spritewise.rules.simulator.order import SLOT, SLOT_BITS, sort, turn_in_family
 from spritewise.rules.simulator.paths import first_step, path_cell
 from spritewise.rules.simulator.sprites import gather, held, population, set_held
@@ -130,6 +130,8 @@ def _stalk(m: Machine, i: int, classes: int) -> int:
     if not held(m, i, m.quarry) or held(m, i, m.quarry_at) == s.x + _HALF << 31 | s.y + _HALF:
         _line_up(m, classes, s.kind)
         if not m.n_lined:
+            if m.classes[s.kind].any_target:
+                m.beyond = Beyond.BROKEN
             return choose_direction(m, i, ANY_DIRECTION) if may_step(m, i) else NOWHERE
         j = (
             m.seconds[choose(m, i, m.n_lined)] & SLOT

@@ -22,7 +22,7 @@ _BEYOND = {
     Beyond.CROWDED: "has more sprites or timers at once than can be held",
     Beyond.SLANTED: "turns a sprite to face at a slant",
     Beyond.UNDRIVEN: "moves a sprite whose class has subclasses, which GVG-AI never updates",
-    Beyond.BROKEN: "does what makes GVG-AI crash or give up, such as removing the avatar with killSecond",
+    Beyond.BROKEN: "does what GVG-AI cannot, such as making a second avatar or teleporting with no portal",
 }
 
 

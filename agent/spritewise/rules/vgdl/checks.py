@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from spritewise.rules.ontology import Avatar
 from spritewise.frames import Edition
 from spritewise.rules.model import EDGE, TIME
-from spritewise.rules.ontology import Effect
+from spritewise.rules.ontology import Avatar, Effect
 from spritewise.rules.ontology.classes import GRID_PHYSICS
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import spell
@@ -55,6 +54,8 @@ def check_simulated(outline: Outline) -> None:
         )
         if (physics := entry.parameters.get("physicstype", GRID_PHYSICS[0])) not in GRID_PHYSICS:
             lacking.append(f"continuous physics ('{physics}')")
+        if entry.word in Avatar.words() and entry.parameters.get("hidden"):
+            lacking.append("hidden avatar")
         for thing in lacking[:1]:
             outline.source.fault(entry.line or None, f"Spritewise's simulator has no {thing}.")
     outline.source.settle(NotSimulated)
@@ -148,7 +149,9 @@ def _class_faults(outline: Outline, name: str) -> Causes:
     yield from _unmakeable(outline, *traits.brood)
     if CONVENTIONS[outline.framework].stops_at_faults and name in traits.brood and traits.drive < Drive.WALK:
         yield f"'{name}' makes its own class, which crashes GVG-AI {outline.framework}."
-    if any(outline.classes[child].word in Avatar.words() for child in traits.brood if child in outline.classes):
+    if any(
+        outline.classes[child].word in Avatar.words() for child in traits.brood if child in outline.classes
+    ):
         yield f"'{name}' makes a second avatar, which has no player."
     if traits.spawner is Spawner.CLOCK and not traits.cooldown:
         yield "a spawner's cooldown is at least 1."
@@ -158,7 +161,7 @@ def _class_faults(outline: Outline, name: str) -> Causes:
 
 def _rule_faults(outline: Outline, rule: Entry) -> Causes:
     (first, second), effect, steps = rule.subjects, Effect.words()[str(rule.word)], outline.steps(rule)
-    later, strict = effect.delayed(rule.parameters), CONVENTIONS[outline.framework].stops_at_faults
+    later = effect.delayed(rule.parameters)
     yield from _unmakeable(outline, *(step.kind for step in steps if is_birth(step)))
     if second in (EDGE, TIME) and (since := effect.spec.pairwise_since) and since <= outline.framework:
         yield f"{effect.value} needs a second sprite, and {second} is none."
@@ -171,7 +174,7 @@ def _rule_faults(outline: Outline, rule: Entry) -> Causes:
     timing = Effect.ADD_TIMER.spec.given(rule.parameters, outline.framework)
     if (later or second == TIME) and timing.repeating and timing.timer < 1:
         yield "a repeating rule needs timer=TICKS, of 1 or more."
-    for step in filter(is_birth, steps if strict else ()):
+    for step in filter(is_birth, steps):
         swept = step.among.names if step.who is Who.EVERY else (first,) if second == TIME else ()
         if step.kind in swept or (swept and not step.kind and step.op is Op.CREATE):
-            yield f"the rule makes the class that it runs through, which crashes GVG-AI {outline.framework}."
+            yield "the rule makes the class that it runs through, which GVG-AI cannot do."
