@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from spritewise.cli.options import Framework
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
@@ -30,21 +31,24 @@ def fidelity(
         int, typer.Option(min=0, max=10_000, help="Random episodes a level, to compare rates.")
     ] = 6,
     seed: Annotated[int, typer.Option(min=0, max=2**30, help="Seeds the games and the random play.")] = 0,
+    framework: Framework = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """Compare the simulator with games played on the real framework, and list every mismatch."""
+    from spritewise.cli.scoreboard import engine_words
     from spritewise.engines.gvgai import GvgaiEngine
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments.fidelity.games import find_logs
     from spritewise.experiments.fidelity.measure import Plan, check_game
 
-    output, chosen = Output(json), select_games(games)
+    output, chosen = Output(json), select_games(games, framework)
+    output.say(f"Comparing with {engine_words('gvgai', (game.framework for game in chosen))}.")
     plan = Plan(ticks, think_ms, samples, seed, find_logs(logs or ()))
     if others := sorted(plan.logs.keys() - {game.name for game in chosen}):
         output.say(f"The logs of games that --games does not name are left out: {', '.join(others)}.")
     rows = []
     with (
-        GvgaiEngine() as engine,
+        GvgaiEngine(framework=framework) as engine,
         output.progress("Levels", sum(len(game.levels) for game in chosen)) as advance,
     ):
         for game in chosen:
@@ -87,6 +91,12 @@ def _show(output: Output, rows: list[dict[str, Any]]) -> None:
             for row in rows
         ],
     )
+    totals = {
+        key: sum(row[key] for row in rows)
+        for key in ("equal_frames", "frames", "possible_changes", "changes")
+    }
+    output.line(f"Equal frames: {share(totals, 'equal_frames', 'frames')}")
+    output.line(f"Possible changes: {share(totals, 'possible_changes', 'changes')}")
     mismatches = [mismatch for row in rows for mismatch in row["mismatches"]]
     output.line(f"Mismatches: {len(mismatches) or 'none'}")
     for mismatch in mismatches:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from spritewise.cli.options import Framework
 from spritewise.cli.output import Output
 
 
@@ -22,9 +23,11 @@ def simulator(
         bool, typer.Option("--scaling", help="Instead, time levels with ever more movers.")
     ] = False,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds the rollouts.")] = 0,
+    framework: Framework = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """Time the simulator beside the Java forward model, in random rollouts of depth 10, copy included."""
+    from spritewise.cli.scoreboard import engine_words
     from spritewise.engines.gvgai import GvgaiEngine, is_set_up
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments import simulator as bench
@@ -41,12 +44,15 @@ def simulator(
             ]
             output.table("The cost of a step", ["Movers", "µs a step", "ns a mover"], cells)
         return
-    with_java = is_set_up()
-    chosen, rows = select_games(games or ("all" if with_java else "own")), []
+    with_java = is_set_up(framework)
+    chosen, rows = select_games(games or ("all" if with_java else "own"), framework), []
+    output.say(
+        f"Timing on {engine_words('gvgai' if with_java else 'builtin', (game.framework for game in chosen))}."
+    )
     if not with_java:
         output.say("The Java forward model is left out. `spritewise setup` gets the framework.")
     with (
-        GvgaiEngine() if with_java else contextlib.nullcontext() as engine,
+        GvgaiEngine(framework=framework) if with_java else contextlib.nullcontext() as engine,
         output.progress("Games", len(chosen)) as advance,
     ):
         for game in chosen:

@@ -22,7 +22,7 @@ from spritewise.rules.simulator.timers import RULE_BITS, set_timer
 @kernel
 def _is_outside(m: Machine, i: int) -> bool:
     s = m.sprites[i]
-    return s.x < 0 or s.y < 0 or s.x + m.block > m.width or s.y + m.block > m.height
+    return s.x | s.y | m.width - m.block - s.x | m.height - m.block - s.y < 0
 
 
 @kernel
@@ -58,7 +58,8 @@ def _act_on(m: Machine, r: int, i: int, unborn: int) -> None:
         relist, met, n = False, m.met, overlapping(m, i, m.against)
         for k in range(n):
             m.seconds[k] = turn_in_rule(m, m.seconds[k])
-        sort(m.seconds, n)
+        if n > 1:
+            sort(m.seconds, n)
         for k in range(n):
             j, turn = current(m, m.seconds[k] & SLOT), m.seconds[k] >> SLOT_BITS
             other = m.sprites[j]
@@ -87,15 +88,16 @@ def _run_pair_rule(m: Machine, r: int) -> None:
     for k in range(m.n_shields):
         if m.shields[k] == rule.label:
             return
+    # Otherwise their order seldom shows but in ids and events, which a search does without.
+    ordered = rule.first & rule.second != 0 or m.recording != 0 or m.guided != 0
     m.run = m.run + 1 & 0x7FFFFFFF
     for k in range(m.n_involved):
         i = m.involved[k]
         s = m.sprites[i]
         if rule.first >> s.kind & 1 and s.touching & rule.second and (i >= m.resting or is_present(m, i)):
-            m.firsts[n] = turn_in_rule(m, i)
+            m.firsts[n] = turn_in_rule(m, i) if ordered else i
             n += 1
-    # Otherwise their order seldom shows but in ids and events, which a search does without.
-    if rule.first & rule.second or m.recording or m.guided:
+    if ordered:
         sort(m.firsts, n)
     m.acting, m.against, m.n_joined, k = rule.first, rule.second, 0, 0
     while k < n:
@@ -105,8 +107,11 @@ def _run_pair_rule(m: Machine, r: int) -> None:
         # A sprite that the rule itself has caused to be touched gets its turn, unless that has passed.
         for joined in range(m.n_joined):
             turn, at = turn_in_rule(m, m.joined[joined]), n
-            if turn > m.firsts[k] and m.sprites[m.joined[joined]].id < unborn:
-                while m.firsts[at - 1] > turn:
+            if (
+                turn > (m.firsts[k] if ordered else turn_in_rule(m, i))
+                and m.sprites[m.joined[joined]].id < unborn
+            ):
+                while ordered and m.firsts[at - 1] > turn:
                     m.firsts[at] = m.firsts[at - 1]
                     at -= 1
                 m.firsts[at] = turn
@@ -120,7 +125,10 @@ def _run_pair_rule(m: Machine, r: int) -> None:
 def _run_alone(m: Machine, r: int, i: int) -> None:
     if i == NONE or not (m.sprites[i].marks & KILLED or m.sprites[i].flags & DEAD):
         m.parties[0], m.parties[1], m.partners = i, NONE, 0
+        before = m.census[m.sprites[max(i, 0)].kind]
         run_rule(m, r)
+        if i != NONE and m.stops_at_faults and m.census[m.sprites[i].kind] > before:
+            m.beyond = Beyond.BROKEN  # The framework cannot add to the class that it is running through.
 
 
 @kernel
@@ -150,12 +158,8 @@ def _run_edge_rules(m: Machine) -> None:
                 sort(m.firsts, n)
         for k in range(n):
             i = m.firsts[k] & SLOT
-            kind = m.sprites[i].kind
-            if m.rules[r].first >> kind & 1 and _is_outside(m, i):
-                before = m.census[kind]
+            if m.rules[r].first >> m.sprites[i].kind & 1 and _is_outside(m, i):
                 _run_alone(m, r, i)
-                if m.stops_at_faults and m.census[kind] > before:
-                    m.beyond = Beyond.BROKEN
 
 
 @kernel
@@ -163,12 +167,12 @@ def resolve_contacts(m: Machine) -> None:
     """Run the timed rules, the edge rules and the pair rules, once each, on where the sprites are by then."""
     m.stamp += 1
     m.n_links = m.n_involved = m.touched = m.touchers = m.n_events = m.n_shields = 0
-    outside = m.n_timers > 0
+    due = m.n_timers > 0
     for i in range(m.resting, m.used):
         place(m, i)
-        outside |= _is_outside(m, i)
-    _run_timers(m)
-    if outside:
+        due |= _is_outside(m, i)
+    if due:
+        _run_timers(m)
         _run_edge_rules(m)
     for r in range(m.n_edge_rules, m.n_rules if m.n_involved else 0):
         if m.rules[r].first & m.touched and m.rules[r].second & m.touchers:

@@ -6,14 +6,14 @@ from spritewise.frames.frame import LAST_TICK
 from spritewise.rules.ontology.primitives import Test, Verdict
 from spritewise.rules.simulator.kernel import kernel
 from spritewise.rules.simulator.layout import ANY_VARIETY, LOST, NONE, PLAYING, WON, Machine
-from spritewise.rules.simulator.sprites import living, variety
+from spritewise.rules.simulator.sprites import living, population, variety
 
 
 @kernel
 def _holds(m: Machine, ending: Any) -> bool:
     if ending.test == Test.TIMEOUT:
         return m.tick >= ending.limit
-    count = living(m, ending.classes)
+    count = living(m, ending.classes) if m.any_dead else population(m, ending.classes)
     if ending.twice:
         count += living(m, ending.twice) + living(m, ending.thrice)
     if ending.test == Test.AT_MOST:

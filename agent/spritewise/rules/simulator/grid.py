@@ -69,11 +69,15 @@ def place(m: Machine, i: int) -> None:
     """
     s = m.sprites[i]
     meets = m.meets[s.kind]
-    if meets:
-        left, right = column_at(m, s.x), column_at(m, s.x + m.block - 1)
-        for row in range(row_at(m, s.y), row_at(m, s.y + m.block - 1) + 1):
-            for column in range(left, right + 1):
-                _enter(m, i, row * m.columns + column, meets)
+    if not meets:
+        return
+    left, top = column_at(m, s.x), row_at(m, s.y)
+    # A sprite is one cell in size, so it reaches into the next only if it stands between the two.
+    wide = s.x > left * m.block and left + 1 < m.columns
+    tall = s.y > top * m.block and top + 1 < m.rows
+    for row in range(top, top + 1 + tall):
+        for column in range(left, left + 1 + wide):
+            _enter(m, i, row * m.columns + column, meets)
 
 
 @kernel

@@ -185,7 +185,7 @@ def _one_of(m: Machine, classes: int) -> int:
 
 
 @kernel
-def run_rule(m: Machine, r: int) -> None:
+def _interpret(m: Machine, r: int) -> None:
     going = True
     for at in range(m.starts[r], m.starts[r] + m.rules[r].length):
         step = m.steps[at]
@@ -216,3 +216,13 @@ def run_rule(m: Machine, r: int) -> None:
             going = n == 0 and op != Op.BECOME
             for k in range(n):
                 going |= _act(m, step, m.crowd[k] & SLOT if every else i)
+
+
+@kernel
+def run_rule(m: Machine, r: int) -> None:
+    """Most contacts only block, and are spared the interpreter."""
+    step, i = m.steps[m.starts[r]], m.parties[0]
+    if m.rules[r].length == 1 and step.op == Op.GO_BACK and not step.how and i >= m.resting:
+        moves.go_back(m, i, NONE)
+    else:
+        _interpret(m, r)

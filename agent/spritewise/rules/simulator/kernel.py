@@ -8,6 +8,7 @@ why its version is pinned.
 """
 
 import functools
+import hashlib
 import inspect
 import operator
 from collections.abc import Callable
@@ -16,13 +17,26 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import codegen, compiler, registry, types
+from numba.core import cgutils, codegen, compiler, registry, types
 from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic, lower_builtin, typeof_impl
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+)
+from numba.np.arrayobj import record_getattr
 
 from spritewise.rules.simulator.cache import cache_folder
+
+OVERLAY = "values"
+"""The one field of a record that may share its bytes with others."""
 
 lowest_bit = trailing_zeros
 """In compiled code, the number of a mask's lowest set bit."""
@@ -123,7 +137,6 @@ class _Record(np.ndarray):
 
 
 typeof_impl.register(_Record)(lambda record, _: record._numba_type_)
-_numba_type = functools.cache(numba.from_dtype)
 
 
 def new_record(dtype: np.dtype[Any]) -> Any:
@@ -136,24 +149,121 @@ def new_record(dtype: np.dtype[Any]) -> Any:
 
 
 def index_directly(record: np.dtype[Any]) -> None:
-    """Compile ``record.table[i]`` to one addition. Such an index must not be negative."""
+    pass
 
-    def element(context: Any, builder: Any, table: Any, index: Any, values: Any) -> Any:
-        data = context.make_array(table)(context, builder, values[0]).data
-        return builder.gep(data, [context.cast(builder, values[1], index, types.intp)], inbounds=True)
 
-    def get(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        table, index = signature.args
-        return context.unpack_value(builder, table.dtype, element(context, builder, table, index, values))
+class _Table(types.Type):
+    """A record's array of one dimension, as a bare pointer. It takes an index that is not negative.
 
-    def put(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        table, index, kind = signature.args
-        value = context.cast(builder, values[2], kind, table.dtype)
-        context.pack_value(builder, table.dtype, value, element(context, builder, table, index, values))
+    numba would build a whole array at each mention of it.
+    """
 
-    for table in {kind for _, kind in _numba_type(record).members if getattr(kind, "ndim", 0) == 1}:
-        lower_builtin(operator.getitem, table, types.Integer)(get)
-        lower_builtin(operator.setitem, table, types.Integer, types.Any)(put)
+    def __init__(self, element: Any, overlays: bool) -> None:
+        self.element, self.overlays = element, overlays
+        super().__init__(f"table({element}, {overlays})")
+
+
+class _Fields(types.Record):
+    """A record type with such tables. Its name is short, since numba repeats it in that of every kernel."""
+
+    dtype: Any = None
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        fields: Any = [
+            (name, {"type": _numba_type(kind, name == OVERLAY), "offset": at})
+            for name, (kind, at, *_) in dtype.fields.items()
+        ]
+        super().__init__(fields, dtype.itemsize, True)
+        self.name: str = f"record{hashlib.sha256(self.name.encode()).hexdigest()[:12]}"
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[()]]:
+        return self.name, ()
+
+
+@functools.cache
+def _numba_type(dtype: np.dtype[Any], overlays: bool = False) -> Any:
+    if dtype.subdtype and len(dtype.shape) == 1:
+        return _Table(_numba_type(dtype.base), overlays)
+    return _Fields(dtype) if dtype.fields else numba.from_dtype(dtype)
+
+
+register_model(_Fields)(models.RecordModel)
+
+
+@register_model(_Table)
+class _TableModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, table: _Table) -> None:
+        super().__init__(manager, table, manager[table.element].get_data_type().as_pointer())
+
+
+@type_callable(operator.getitem)
+def _type_get(_: Any) -> Any:
+    return lambda table, index: table.element if _is_indexed(table, index) else None
+
+
+@type_callable(operator.setitem)
+def _type_put(_: Any) -> Any:
+    return lambda table, index, value: types.none if _is_indexed(table, index) else None
+
+
+def _is_indexed(table: Any, index: Any) -> bool:
+    return isinstance(table, _Table) and isinstance(index, types.Integer)
+
+
+def _access(context: Any, builder: Any, kind: Any, pointer: Any, label: str | None, value: Any = None) -> Any:
+    """Read or write a number, or point to a record or table.
+
+    LLVM is told that numbers with different labels never overlap, so it keeps them in registers.
+    """
+    pointed, lowered = isinstance(kind, _Fields | _Table), context.get_value_type(kind)
+    pointer = builder.bitcast(pointer, lowered if pointed else lowered.as_pointer())
+    if pointed and value is not None:
+        cgutils.raw_memcpy(builder, pointer, value, context.get_constant(types.intp, kind.size), 1, 8)
+    if pointed:
+        return pointer
+    access = builder.load(pointer) if value is None else builder.store(value, pointer)
+    if label:
+        module, zero = builder.module, context.get_constant(types.int64, 0)
+        node = module.add_metadata([label, module.add_metadata(["records"]), zero])
+        access.set_metadata("tbaa", module.add_metadata([node, node, zero]))
+    return access
+
+
+@lower_builtin(operator.getitem, _Table, types.Integer)
+@lower_builtin(operator.setitem, _Table, types.Integer, types.Any)
+def _index(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    table, index, *given = signature.args
+    pointer = builder.gep(values[0], [context.cast(builder, values[1], index, types.intp)], inbounds=True)
+    value = context.cast(builder, values[2], given[0], table.element) if given else None
+    found = _access(context, builder, table.element, pointer, None if table.overlays else table.name, value)
+    return None if given else found
+
+
+@lower_getattr_generic(_Fields)
+def _get_field(context: Any, builder: Any, record: Any, pointer: Any, name: str, value: Any = None) -> Any:
+    kind = record.typeof(name)
+    if isinstance(kind, types.NestedArray):
+        return record_getattr(context, builder, record, pointer, name)
+    field = cgutils.gep_inbounds(builder, pointer, 0, record.offset(name))
+    return _access(context, builder, kind, field, f"{record.name}.{name}", value)
+
+
+@lower_setattr_generic(_Fields)
+def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    record, given = signature.args
+    _get_field(
+        context,
+        builder,
+        record,
+        values[0],
+        name,
+        context.cast(builder, values[1], given, record.typeof(name)),
+    )
 
 
 def _widened(kind: Any) -> Any:

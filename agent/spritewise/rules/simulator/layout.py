@@ -13,7 +13,6 @@ import numpy as np
 
 from spritewise.rules.ontology.editions import Conventions
 from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP, Op, Traits, Trigger, Who
-from spritewise.rules.simulator.kernel import index_directly
 from spritewise.rules.simulator.state import GAME_FIELDS, SPRITE_FIELDS, STOCK, record_of
 
 Machine = Any
@@ -194,7 +193,7 @@ _NUMBERS = (
     *("n_classes", "n_resources", "n_counters", "n_endings", "n_active", "tick_code"),
     *("n_timed_rules", "n_edge_rules", "n_rules"),
     # Sets of classes: those that no frame shows, and those whose facing can matter.
-    *("avatar_classes", "unseen", "faced", "stalkers"),
+    *("avatar_classes", "unseen", "faced", "stalkers", "updated"),
     # The level. Scenery is hidden, meets nothing and is left out, but counts towards the framework's limit.
     *("block", "per_block", "columns", "rows", "width", "height", "resting", "loaded", "scenery", "sideways"),
     # What follows from the state.
@@ -258,6 +257,3 @@ MACHINE = record_of(
         ("births", BIRTH, (MAX_SPRITES,)),
     ],
 )
-
-index_directly(MACHINE)
-index_directly(SPRITE)

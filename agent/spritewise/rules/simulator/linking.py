@@ -14,7 +14,8 @@ def shield_label(first: int, second: int, effect: int) -> int:
 def link_rules(m: Machine, n_rules: int) -> None:
     """Call after the first ``n_rules`` rows of ``m.rules``, or the classes, have changed."""
     m.n_rules = n_rules
-    m.n_timed_rules = m.n_edge_rules = m.avatar_classes = m.unseen = m.faced = m.stalkers = m.n_active = 0
+    m.n_timed_rules = m.n_edge_rules = m.avatar_classes = m.unseen = m.faced = m.stalkers = 0
+    m.updated = m.n_active = 0
     for kind in range(m.n_classes):
         m.affected_by[kind] = m.meets[kind] = 0
     start = shoved = 0
@@ -56,3 +57,4 @@ def link_rules(m: Machine, n_rules: int) -> None:
                 k -= 1
             m.active[k] = kind
             m.n_active += 1
+            m.updated |= 1 << kind

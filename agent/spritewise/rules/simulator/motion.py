@@ -1,5 +1,7 @@
 """What sprites do on their own in a tick: move, fire, spawn and expire."""
 
+from typing import Any
+
 import numpy as np
 
 from spritewise.rules.ontology.primitives import ANY_DIRECTION, NOWHERE, RIGHT, UP, USE, Drive, Spawner
@@ -56,13 +58,12 @@ def brood_of(m: Machine, i: int) -> int:
 
 
 @kernel
-def _spawn(m: Machine, i: int) -> None:
+def _spawn(m: Machine, i: int, traits: Any) -> None:
     s = m.sprites[i]
-    traits = m.classes[s.kind]
     if traits.cooldown > 1:
         if m.phases_spawners and s.flags & FRESH and m.tick % traits.cooldown:
             set_held(m, i, m.phase, m.tick % traits.cooldown)
-        if (m.tick + held(m, i, m.phase)) % traits.cooldown:
+        if np.uint32(m.tick + held(m, i, m.phase)) % np.uint32(traits.cooldown):
             return
     brood, count = brood_of(m, i), traits.n_children
     if traits.spawner == Spawner.LOTTERY:
@@ -96,18 +97,17 @@ def _spread(m: Machine, i: int) -> None:
 
 
 @kernel
-def _update(m: Machine, i: int) -> None:
+def _update(m: Machine, i: int, traits: Any) -> None:
     s = m.sprites[i]
-    traits = m.classes[s.kind]
-    count_tick(m, i)
+    count_tick(m, i, traits)
     if traits.drive == Drive.VEER:
-        go(m, i, choose_direction(m, i, ANY_DIRECTION))
+        go(m, i, traits, choose_direction(m, i, ANY_DIRECTION))
     if traits.n_children and traits.spawner != Spawner.SPREAD:
-        _spawn(m, i)
+        _spawn(m, i, traits)
         if 0 < traits.total <= s.count:
             kill(m, i)
     if traits.drifts:
-        drift(m, i)
+        drift(m, i, traits)
     s.flags &= ~FRESH
     if traits.lifespan:
         s.age += 1
@@ -116,7 +116,7 @@ def _update(m: Machine, i: int) -> None:
         if traits.spawner == Spawner.SPREAD and s.age == 2:
             _spread(m, i)
     if traits.drive == Drive.WANDER or traits.drive > Drive.VEER:
-        go(m, i, steer(m, i))
+        go(m, i, traits, steer(m, i, traits))
 
 
 @kernel
@@ -144,15 +144,15 @@ def _obey(m: Machine, i: int, action: int) -> None:
     traits = m.classes[s.kind]
     action = action if traits.actions >> action & 1 else NOWHERE
     direction = NOWHERE if action == USE else action
-    count_tick(m, i)
+    count_tick(m, i, traits)
     if traits.drive >= Drive.FLY:
         square = DX[direction] * DX[s.facing] + DY[direction] * DY[s.facing] == 0
         if direction and (traits.drive == Drive.CRUISE or (traits.drive == Drive.SWERVE and square)):
             s.facing = direction
         if traits.drifts:
-            drift(m, i)
+            drift(m, i, traits)
         s.flags &= ~FRESH
-    elif traits.drive != Drive.STAND and go(m, i, direction) and traits.drive == Drive.TURN:
+    elif traits.drive != Drive.STAND and go(m, i, traits, direction) and traits.drive == Drive.TURN:
         s.facing = direction
     if traits.spawner == Spawner.TRAIL and max(abs(s.x - s.last_x), abs(s.y - s.last_y)) >= m.block:
         _bear(m, i, traits.child, s.last_x, s.last_y)
@@ -163,28 +163,38 @@ def _obey(m: Machine, i: int, action: int) -> None:
 
 
 @kernel
+def _in_order(m: Machine, i: int) -> int:
+    """Sort the list of live sprites that starts at ``i`` into the framework's order. Gives its new start."""
+    n = 0
+    while i != NONE:
+        m.firsts[n], i = turn_in_family(m, i), m.sprites[i].next
+        n += 1
+    sort(m.firsts, n)
+    for k in range(n - 1, -1, -1):
+        m.sprites[m.firsts[k] & SLOT].next, i = i, m.firsts[k] & SLOT
+    return i
+
+
+@kernel
 def move_all(m: Machine, action: int) -> None:
     """The avatar acts, and then the other classes from the last declared to the first."""
-    for i in range(m.resting, m.used):
+    updated = m.updated
+    for i in range(m.used - 1, m.resting - 1, -1):
         s = m.sprites[i]
         s.last_x, s.last_y, s.marks = s.x, s.y, 0
-        if not m.classes[s.kind].inert and not m.avatar_classes >> s.kind & 1:
+        if updated >> s.kind & 1:
             _enlist(m, i)
     m.turn = MAX_CLASSES
     if m.avatar != NONE:
         _obey(m, m.avatar, action)
     for k in range(m.n_active):
-        kind, n = m.active[k], 0
-        i, m.newest[kind] = m.newest[kind], NONE
+        kind = m.active[k]
+        i = m.newest[kind]
         if i == NONE:
             continue
-        while i != NONE:
-            m.firsts[n] = -turn_in_family(m, i) if m.recording else -i
-            i = m.sprites[i].next
-            n += 1
+        m.newest[kind], m.turn, m.lined = NONE, m.classes[kind].rank, NONE
         # Otherwise their order seldom shows but in ids, which a search does without.
-        if m.recording:
-            sort(m.firsts, n)
-        m.turn, m.lined = m.classes[kind].rank, NONE
-        for at in range(n - 1, -1, -1):
-            _update(m, -m.firsts[at] & SLOT)
+        i = _in_order(m, i) if m.recording else i
+        while i != NONE:
+            _update(m, i, m.classes[kind])
+            i = m.sprites[i].next

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import OVERLAY, kernel
 
 # A sprite's flags.
 FRESH = 1  # It has not had its first update.
@@ -116,7 +116,7 @@ def record_of(fields: tuple[Field, ...], kind: str, others: list[tuple[Any, ...]
     formats, offsets = zip(*plain.fields.values(), strict=True)
     return np.dtype(
         {
-            "names": [*plain.names, "values"],
+            "names": [*plain.names, OVERLAY],
             "formats": [*formats, (kind, (len(fields),))],
             "offsets": [*offsets, 0],
             "itemsize": plain.itemsize,

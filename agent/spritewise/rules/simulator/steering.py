@@ -1,5 +1,9 @@
 """Which way a wanderer, a chaser or a fleeing sprite chooses to go."""
 
+from typing import Any
+
+import numpy as np
+
 from spritewise.rules.ontology.primitives import ANY_DIRECTION, DOWN, LEFT, NOWHERE, RIGHT, UP, Drive, Pick
 from spritewise.rules.simulator.chance import below, choose, choose_direction, happens
 from spritewise.rules.simulator.kernel import kernel
@@ -12,8 +16,12 @@ from spritewise.rules.simulator.steps import may_step
 
 _FAR = 1 << 40
 _VOTE = 12
-"""Each nearest target votes for the directions that suit it. A tally has this many bits for each."""
+"""Each nearest target votes for the directions that suit it. A tally has this many bits for each, and
+below them the set of directions that have any."""
 _HALF = 1 << 30
+_TALLIES = np.array(
+    [sum((allowed >> way & 1) << _VOTE * way for way in range(UP, RIGHT + 1)) for allowed in range(32)]
+)
 
 
 @kernel
@@ -27,9 +35,8 @@ def _course(m: Machine, i: int) -> int:
 
 
 @kernel
-def _roam(m: Machine, i: int, shows: bool) -> int:
+def _roam(m: Machine, i: int, traits: Any, shows: bool) -> int:
     s = m.sprites[i]
-    traits = m.classes[s.kind]
     if not (traits.cons or traits.in_sight):
         return choose_direction(m, i, ANY_DIRECTION) if shows else NOWHERE
     s.count += 1
@@ -44,17 +51,16 @@ def _meant_by(m: Machine, name: int, pick: int) -> int:
 
 
 @kernel
-def _line_up(m: Machine, classes: int, hunter: int) -> None:
-    """List the targets in ``m.seconds`` by x + y, unless they are there from the last hunter of this class.
+def _line_up(m: Machine, classes: int) -> None:
+    """List the targets in ``m.seconds`` by x + y.
 
     Two sprites are at least as far apart as those sums are, so a search can stop early.
     """
-    if m.lined != classes or classes >> hunter & 1:
-        m.lined, m.n_lined = classes, gather(m, classes)
-        for k in range(m.n_lined):
-            s = m.sprites[m.found[k]]
-            m.seconds[k] = (s.x + s.y) << SLOT_BITS | m.found[k]
-        sort(m.seconds, m.n_lined)
+    m.lined, m.n_lined = classes, gather(m, classes)
+    for k in range(m.n_lined):
+        s = m.sprites[m.found[k]]
+        m.seconds[k] = (s.x + s.y) << SLOT_BITS | m.found[k]
+    sort(m.seconds, m.n_lined)
 
 
 @kernel
@@ -77,10 +83,10 @@ def _nearest(m: Machine, i: int, fleeing: bool) -> tuple[int, int]:
             low = middle + 1
         else:
             high = middle
-    first, votes, nearest = NONE, 0, _FAR
+    first, votes, nearest, here = NONE, 0, _FAR, s.x + s.y
     for side in range(2):
         k = low - side
-        while 0 <= k < m.n_lined and abs((m.seconds[k] >> SLOT_BITS) - s.x - s.y) <= nearest:
+        while 0 <= k < m.n_lined and abs((m.seconds[k] >> SLOT_BITS) - here) <= nearest:
             j = m.seconds[k] & SLOT
             dx, dy = m.sprites[j].x - s.x, m.sprites[j].y - s.y
             k += 1 - 2 * side
@@ -90,22 +96,23 @@ def _nearest(m: Machine, i: int, fleeing: bool) -> tuple[int, int]:
                 first, votes, nearest = j, 0, abs(dx) + abs(dy)
             elif traits.drive >= Drive.SEEK and turn_in_family(m, j) < turn_in_family(m, first):
                 first = j
-            votes += ((dy < 0) != fleeing) << _VOTE * UP | ((dx < 0) != fleeing) << _VOTE * LEFT
-            votes += ((dy > 0) != fleeing) << _VOTE * DOWN | ((dx > 0) != fleeing) << _VOTE * RIGHT
+            ways = (
+                (dy < 0) << UP | (dx < 0) << LEFT | (dy > 0) << DOWN | (dx > 0) << RIGHT
+            ) ^ ANY_DIRECTION * fleeing
+            votes = votes + _TALLIES[ways] | ways
     return first, votes if nearest <= traits.reach else 0
 
 
 @kernel
 def _elect(m: Machine, i: int, votes: int) -> int:
     """A direction, with a chance in proportion to its votes."""
-    allowed = total = 0
-    for direction in range(UP, RIGHT + 1):
-        share = votes >> _VOTE * direction & (1 << _VOTE) - 1
-        allowed |= (share > 0) << direction
-        total += share
-    if m.guided or allowed & allowed - 1 == 0:
+    allowed = votes & ANY_DIRECTION
+    if m.guided or votes == _TALLIES[allowed] | allowed or allowed & allowed - 1 == 0:
         return choose_direction(m, i, allowed)
     m.draws += 1
+    total = 0
+    for direction in range(UP, RIGHT + 1):
+        total += votes >> _VOTE * direction & (1 << _VOTE) - 1
     direction, drawn = NOWHERE, below(m, total)
     while drawn >= 0:
         direction += 1
@@ -128,7 +135,7 @@ def _stalk(m: Machine, i: int, classes: int) -> int:
     s = m.sprites[i]
     watch_quarry(m, i)
     if not held(m, i, m.quarry) or held(m, i, m.quarry_at) == s.x + _HALF << 31 | s.y + _HALF:
-        _line_up(m, classes, s.kind)
+        _line_up(m, classes)
         if not m.n_lined:
             if m.classes[s.kind].any_target:
                 m.beyond = Beyond.BROKEN
@@ -150,18 +157,22 @@ def _stalk(m: Machine, i: int, classes: int) -> int:
 
 
 @kernel
-def steer(m: Machine, i: int) -> int:
+def steer(m: Machine, i: int, traits: Any) -> int:
     """The direction that a sprite chooses. A draw that could not show is not made."""
     s = m.sprites[i]
-    traits = m.classes[s.kind]
     shows = may_step(m, i) or traits.turns_first != 0
     remembers = traits.cons or traits.in_sight or traits.drive == Drive.STALK
     if traits.drive == Drive.WANDER or not traits.n_quarries or not (shows or remembers):
-        return _roam(m, i, shows)
+        return _roam(m, i, traits, shows)
     # A random step can go any way, so a guided one that leaves no trace need try nothing else.
     if traits.epsilon and ((m.guided and not remembers) or happens(m, i, traits.epsilon)):
-        return _roam(m, i, shows)
-    name, fleeing = traits.quarries >> 6 * choose(m, i, traits.n_quarries) & 63, traits.drive == Drive.FLEE
+        return _roam(m, i, traits, shows)
+    name = (
+        traits.quarries
+        if traits.n_quarries == 1
+        else traits.quarries >> 6 * choose(m, i, traits.n_quarries) & 63
+    )
+    fleeing = traits.drive == Drive.FLEE
     classes = _meant_by(m, name, traits.pick)
     if traits.feared != NONE:
         lead = population(m, m.kin[name]) - population(m, m.kin[traits.feared])
@@ -171,11 +182,12 @@ def steer(m: Machine, i: int) -> int:
         )
     if traits.drive == Drive.STALK:
         return _stalk(m, i, classes)
-    _line_up(m, classes, s.kind)
+    if m.lined != classes or classes >> s.kind & 1:
+        _line_up(m, classes)
     j, votes = _nearest(m, i, fleeing)
     if traits.drive == Drive.SEEK and j != NONE:
         s.count = traits.cons
         return first_step(m, path_cell(m, s.x, s.y), path_cell(m, m.sprites[j].x, m.sprites[j].y))
     if votes:
         return _elect(m, i, votes) if shows else NOWHERE
-    return _roam(m, i, shows)
+    return _roam(m, i, traits, shows)

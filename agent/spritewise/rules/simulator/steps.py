@@ -1,18 +1,20 @@
 """A sprite's single step, and the cooldown that governs it."""
 
+from typing import Any
+
 from spritewise.rules.ontology.primitives import NOWHERE
 from spritewise.rules.simulator.kernel import kernel
 from spritewise.rules.simulator.layout import DX, DY, SPENT, Machine
 from spritewise.rules.simulator.sprites import face, facing_of, held, is_oriented, speed_of
-from spritewise.rules.simulator.state import FRESH, MISFILED
+from spritewise.rules.simulator.state import AIMED, FRESH, MISFILED
 
 
 @kernel
-def count_tick(m: Machine, i: int) -> None:
+def count_tick(m: Machine, i: int, traits: Any) -> None:
     """Begin a sprite's update: it may step unless it is still cooling down."""
     s = m.sprites[i]
     s.marks &= ~SPENT
-    if m.classes[s.kind].waits and s.wait + 1 < m.classes[s.kind].cooldown:
+    if traits.waits and s.wait + 1 < traits.cooldown:
         s.wait += 1
         s.marks |= SPENT
 
@@ -51,27 +53,27 @@ def turns_instead(m: Machine, i: int, direction: int) -> bool:
 
 
 @kernel
-def _advance(m: Machine, i: int, direction: int, pixels: int) -> bool:
+def _advance(m: Machine, i: int, traits: Any, direction: int, chosen: bool) -> bool:
+    s = m.sprites[i]
+    pixels = stride(m, i, chosen)
     if direction == NOWHERE or pixels == 0:
         return False
-    s = m.sprites[i]
-    s.x += DX[direction] * pixels
-    s.y += DY[direction] * pixels
-    s.flags &= ~MISFILED
-    spend_step(m, i)
+    s.x, s.y = s.x + DX[direction] * pixels, s.y + DY[direction] * pixels
+    s.flags, s.marks, s.wait = s.flags & ~MISFILED, s.marks | SPENT * traits.once, 0
     return True
 
 
 @kernel
-def drift(m: Machine, i: int) -> None:
+def drift(m: Machine, i: int, traits: Any) -> None:
     """Move along the facing, except on the first update."""
-    if not m.sprites[i].flags & FRESH and may_step(m, i) and is_oriented(m, i):
-        _advance(m, i, facing_of(m, i), stride(m, i, False))
+    s = m.sprites[i]
+    if not s.flags & FRESH and may_step(m, i) and (traits.oriented or s.flags & AIMED):
+        _advance(m, i, traits, facing_of(m, i), False)
 
 
 @kernel
-def go(m: Machine, i: int, direction: int) -> bool:
+def go(m: Machine, i: int, traits: Any, direction: int) -> bool:
     """Take a step of the sprite's own choosing, or turn. Gives whether it stepped."""
-    if direction == NOWHERE or m.classes[m.sprites[i].kind].stationary or turns_instead(m, i, direction):
+    if direction == NOWHERE or traits.stationary or (traits.turns_first and turns_instead(m, i, direction)):
         return False
-    return may_step(m, i) and _advance(m, i, direction, stride(m, i, True))
+    return may_step(m, i) and _advance(m, i, traits, direction, True)
