@@ -36,6 +36,7 @@ def fidelity(
 ) -> None:
     """Compare the simulator with games played on the real framework, and list every mismatch."""
     from spritewise.cli.scoreboard import engine_words
+    from spritewise.engines.catalog import chosen_edition
     from spritewise.engines.gvgai import GvgaiEngine
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments.fidelity.games import find_logs
@@ -48,7 +49,7 @@ def fidelity(
         output.say(f"The logs of games that --games does not name are left out: {', '.join(others)}.")
     rows = []
     with (
-        GvgaiEngine(framework=framework) as engine,
+        GvgaiEngine(framework=chosen_edition(framework)) as engine,
         output.progress("Levels", sum(len(game.levels) for game in chosen)) as advance,
     ):
         for game in chosen:

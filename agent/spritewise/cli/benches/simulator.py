@@ -28,11 +28,12 @@ def simulator(
 ) -> None:
     """Time the simulator beside the Java forward model, in random rollouts of depth 10, copy included."""
     from spritewise.cli.scoreboard import engine_words
+    from spritewise.engines.catalog import chosen_edition
     from spritewise.engines.gvgai import GvgaiEngine, is_set_up
     from spritewise.evaluation.suites import select_games
     from spritewise.experiments import simulator as bench
 
-    output = Output(json)
+    output, edition = Output(json), chosen_edition(framework)
     if scaling:
         rows = bench.scaling(seconds, seed)
         for row in rows:
@@ -44,7 +45,7 @@ def simulator(
             ]
             output.table("The cost of a step", ["Movers", "µs a step", "ns a mover"], cells)
         return
-    with_java = is_set_up(framework)
+    with_java = is_set_up(edition)
     chosen, rows = select_games(games or ("all" if with_java else "own"), framework), []
     output.say(
         f"Timing on {engine_words('gvgai' if with_java else 'builtin', (game.framework for game in chosen))}."
@@ -52,7 +53,7 @@ def simulator(
     if not with_java:
         output.say("The Java forward model is left out. `spritewise setup` gets the framework.")
     with (
-        GvgaiEngine(framework=framework) if with_java else contextlib.nullcontext() as engine,
+        GvgaiEngine(framework=edition) if with_java else contextlib.nullcontext() as engine,
         output.progress("Games", len(chosen)) as advance,
     ):
         for game in chosen:

@@ -187,8 +187,9 @@ class _Fields(types.Record):
 
 @functools.cache
 def _numba_type(dtype: np.dtype[Any], overlays: bool = False) -> Any:
-    if dtype.subdtype and len(dtype.shape) == 1:
-        return _Table(_numba_type(dtype.base), overlays)
+    if dtype.subdtype:
+        element = _numba_type(dtype.base)
+        return _Table(element, overlays) if len(dtype.shape) == 1 else types.NestedArray(element, dtype.shape)
     return _Fields(dtype) if dtype.fields else numba.from_dtype(dtype)
 
 
