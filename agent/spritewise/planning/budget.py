@@ -5,36 +5,30 @@ from collections.abc import Iterator
 from time import perf_counter
 
 from spritewise.frames import Budget
-from spritewise.planning.heuristic.tables import Guide
+from spritewise.planning.config import BUDGET
+from spritewise.planning.heuristic.tables import Tables
 
-_SLICE = 20_000
-"""Units of work: about half a millisecond."""
-_SLOWEST_PACE = 10e6
-"""Units of work a second, on a slow machine."""
-_MARGIN_SHARE = 0.3
-_LARGEST_MARGIN = 0.1
-_STEPS_WITHOUT_LIMIT = 1_000_000
 _NEVER = 1 << 62
 
 
-class Meter:
+class MoveBudget:
     """One move's budget. With ``Budget.steps`` the clock is never read."""
 
-    def __init__(self, guide: Guide, budget: Budget) -> None:
-        self._guide = guide
-        guide["steps"] = guide["work"] = 0
+    def __init__(self, tables: Tables, budget: Budget) -> None:
+        self._tables = tables
+        tables["steps"] = tables["work"] = 0
         self._steps = budget.steps
         if budget.steps is None and budget.deadline == math.inf:
-            self._steps = _STEPS_WITHOUT_LIMIT
+            self._steps = BUDGET.steps_without_limit
         if self._steps is None:
             self._start = perf_counter()
             left = budget.deadline - self._start
-            self._seconds = left - min(_MARGIN_SHARE * left, _LARGEST_MARGIN)
+            self._seconds = left - min(BUDGET.margin * left, BUDGET.largest_margin)
 
     def spent(self) -> float:
         """The share of the budget that is gone."""
         if self._steps is not None:
-            return self._guide["steps"] / self._steps if self._steps else math.inf
+            return self._tables["steps"] / self._steps if self._steps else math.inf
         return (perf_counter() - self._start) / self._seconds if self._seconds > 0 else math.inf
 
     @property
@@ -43,17 +37,18 @@ class Meter:
         return self._seconds if self._steps is None else self._steps
 
     def slices(self, until: float = 1.0) -> Iterator[None]:
-        """Yield, with the guide's limits set for one slice, until that share of the budget is gone."""
-        guide = self._guide
+        """Yield, with the tables's limits set for one slice, until that share of the budget is gone."""
+        tables = self._tables
         # Steps are compared as whole numbers: a share may round to more than a limit that is reached.
         limit = _NEVER if self._steps is None else math.ceil(self._steps * until)
-        while guide["steps"] < limit and (spent := self.spent()) < until:
-            work = _SLICE
+        while tables["steps"] < limit and (spent := self.spent()) < until:
+            work = BUDGET.slice_work
             if self._steps is None:
-                work = min(work, 1 + int((until - spent) * self._seconds * _SLOWEST_PACE))
-            guide["step_limit"], guide["work_limit"] = limit, guide["work"] + work
+                work = min(work, 1 + int((until - spent) * self._seconds * BUDGET.slowest_pace))
+            tables["step_limit"], tables["work_limit"] = limit, tables["work"] + work
             yield
 
     def lift(self) -> None:
-        """Allow work that is known to be small, whatever is left."""
-        self._guide["step_limit"] = self._guide["work_limit"] = _NEVER
+        """Allow one small piece of work, whatever is left."""
+        self._tables["step_limit"] = _NEVER
+        self._tables["work_limit"] = self._tables["work"] + BUDGET.trial_work

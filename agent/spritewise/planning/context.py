@@ -1,18 +1,18 @@
-"""The simulator and the guide that every search of one planner shares."""
+"""The simulator and the heuristic's tables that every search of one planner shares."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from spritewise.frames import Budget, Frame, Outcome
-from spritewise.frames.frame import CLASS
-from spritewise.planning.budget import Meter
+from spritewise.frames.frame import ID, X
+from spritewise.planning.budget import MoveBudget
 from spritewise.planning.heuristic.analysis import Analysis
-from spritewise.planning.heuristic.distances import note_resting
 from spritewise.planning.heuristic.estimate import estimate
-from spritewise.planning.heuristic.tables import GUIDE
+from spritewise.planning.heuristic.paths import note_resting
+from spritewise.planning.heuristic.tables import TABLES
 from spritewise.planning.search.futures import play, state_key
 from spritewise.rules.model import Rules
 from spritewise.rules.simulator import Hidden, World
@@ -26,20 +26,28 @@ class Scene:
     frame: Frame
     hidden: Hidden
 
+    def with_avatar_at(self, cell: int) -> "Scene":
+        """The frame must have an avatar."""
+        frame, sprites = self.frame, self.frame.sprites.copy()
+        assert frame.avatar is not None
+        row, column = divmod(cell, frame.columns)
+        sprites[sprites[:, ID] == frame.avatar[ID], X:] = column * frame.block, row * frame.block
+        return Scene(replace(frame, sprites=sprites), self.hidden)
 
-class Bench:
+
+class Context:
     """Holds one scene at a time, and plays lines of actions from it."""
 
     analysis: Analysis
-    meter: Meter
+    budget: MoveBudget
     scene: Scene
 
     def __init__(self, rules: Rules, seed: int) -> None:
         self.world = World(rules)
         self.machine = self.world.machine
-        self.guide = new_record(GUIDE)
-        self.guide["estimate_code"] = address_of(estimate, self.machine, self.guide)
-        self.guide["refuge"] = NONE
+        self.tables = new_record(TABLES)
+        self.tables["estimate_code"] = address_of(estimate, self.machine, self.tables)
+        self.tables["refuge"] = NONE
         self.random = random.Random(seed)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._possible = 0
@@ -49,14 +57,13 @@ class Bench:
         self._possible = 0
 
     def begin_move(self, scene: Scene, budget: Budget) -> None:
-        self.meter = Meter(self.guide, budget)
-        self.world.check(scene.frame)
-        present = int(np.bitwise_or.reduce(1 << scene.frame.sprites[:, CLASS].astype(np.int64)))
-        if present & ~self._possible:
-            self.analysis = Analysis(self.machine, present)
-            self.analysis.write(self.guide)
-            self._possible = self.analysis.possible
+        self.budget = MoveBudget(self.tables, budget)
         self._load(scene)
+        kinds = np.flatnonzero(self.machine["census"][: self.machine["n_classes"]]).tolist()
+        present = sum(1 << kind for kind in kinds)
+        if present & ~self._possible:
+            self.analysis = Analysis(self.machine, present, self.tables)
+            self._possible = self.analysis.possible
 
     def go_to(self, scene: Scene) -> None:
         """Put the machine into a scene's state."""
@@ -66,11 +73,21 @@ class Bench:
             self._load(scene)
 
     def draw_future(self) -> int:
-        future = self.guide["future"] = self.random.getrandbits(62)
+        future = self.tables["future"] = self.random.getrandbits(62)
         return future
 
     def key(self) -> int:
-        return state_key(self.machine, self.guide)
+        return state_key(self.machine, self.tables)
+
+    def estimate(self) -> float:
+        """Of the machine's state, in which the game must not be over."""
+        return estimate(self.machine, self.tables)
+
+    @property
+    def speed(self) -> float:
+        """The cells a tick at which the avatar's class moves, in the scene."""
+        traits = self.machine["classes"][self.tables["form"]]
+        return float(traits["speed"] / traits["cooldown"]) or 1.0
 
     @property
     def outcome(self) -> Outcome:
@@ -82,22 +99,22 @@ class Bench:
         It also stops when the game ends, or at a state whose key is ``until_key``.
         """
         line, at = np.array(actions, np.int8), 0
-        for _ in self.meter.slices(share):
-            before, at = at, play(self.machine, self.guide, line, at, until_key)
+        for _ in self.budget.slices(share):
+            before, at = at, play(self.machine, self.tables, line, at, until_key)
             if at in (before, len(line)):
                 break
         return at
 
     def play_few(self, actions: Sequence[int]) -> int:
-        """As ``play``, for so few actions that it does not matter what is left of the budget."""
-        self.meter.lift()
-        return play(self.machine, self.guide, np.array(actions, np.int8), 0, 0)
+        """As ``play``, for a few actions, whatever is left of the budget."""
+        self.budget.lift()
+        return play(self.machine, self.tables, np.array(actions, np.int8), 0, 0)
 
     def _load(self, scene: Scene) -> None:
-        machine, guide = self.machine, self.guide
+        machine, tables = self.machine, self.tables
         self.world.load(scene.frame, scene.hidden)
         self.scene = scene
-        note_resting(machine, guide)
+        note_resting(machine, tables)
         save(machine, self._words, 0)
-        guide["form"] = NONE if machine["avatar"] == NONE else machine["sprites"][machine["avatar"]]["kind"]
-        guide["actions"] = sum(1 << action for action in {0, *scene.frame.actions})
+        tables["form"] = NONE if machine["avatar"] == NONE else machine["sprites"][machine["avatar"]]["kind"]
+        tables["actions"] = sum(1 << action for action in {0, *scene.frame.actions})

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from spritewise.frames import Action, Budget
 from spritewise.planning import Status
-from spritewise.planning.context import Bench, Scene
+from spritewise.planning.context import Context, Scene
 from spritewise.rules.model import Contact, Ending, Level
 from spritewise.rules.ontology import Effect, Termination
 from spritewise.rules.simulator import World
@@ -157,9 +157,9 @@ def test_a_wait_is_not_played_on_once_sprites_multiply_on_one_spot(elsewhere):
     )
     world, places = World(rules), (("avatar", 0), ("goal", 2), ("cell", 2), *elsewhere)
     world.start(Level(5, 1, tuple((rules.numbers()[name], x, 0) for name, x in places)))
-    bench, frame = Bench(rules, 0), world.frame()
-    bench.begin_move(Scene(frame, world.starting_hidden(frame)), Budget(steps=100))
-    assert bench.play([Action.NIL] * 12) < 8
+    context, frame = Context(rules, 0), world.frame()
+    context.begin_move(Scene(frame, world.starting_hidden(frame)), Budget(steps=100))
+    assert context.play([Action.NIL] * 12) < 8
 
 
 @pytest.mark.parametrize(

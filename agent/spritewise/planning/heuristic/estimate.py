@@ -1,90 +1,150 @@
 """How far a state is from a win, and how near to a loss, in cells of walking. Lower is better."""
 
+from typing import Any
+
 import numpy as np
 
-from spritewise.planning.heuristic.distances import gap, look_around, survey
-from spritewise.planning.heuristic.subgoals import STAGE, pursue, sprite_at
-from spritewise.planning.heuristic.tables import SCORE, Guide
-from spritewise.planning.strategies.route import route_left
-from spritewise.rules.ontology.primitives import Drive, Test
+from spritewise.planning.config import COST, PATH, TERM
+from spritewise.planning.heuristic.distances import FAR, gap
+from spritewise.planning.heuristic.paths import distance_map, look_around
+from spritewise.planning.heuristic.subgoals import HOPELESS, WAITING, pursue, sprite_at
+from spritewise.planning.heuristic.tables import SCORE, Tables, change_of
+from spritewise.rules.ontology.primitives import Drive, Test, Verdict
 from spritewise.rules.simulator.compiled import (
+    ANY_VARIETY,
     DX,
     DY,
+    HOLDS,
     NONE,
-    WON,
     Machine,
     cell_of,
     entry,
+    fingerprint,
     gather,
     held,
     kernel,
     population,
+    variety,
 )
 
-UNIT = 8 * STAGE
-"""The worth of each sprite that a winning ending counts."""
-OFF_ROUTE = 32 * UNIT
-_SIDELINE = 0.1
-_HOMING, _STAYING = 0.8, 4.0
+
+@kernel
+def _direct(m: Machine, h: Tables, removes: int, creates: int, gains: int, focus: int) -> float:
+    """The walk to bringing something about, up to the length of a side trip."""
+    return min(pursue(m, h, removes, creates, gains, focus, False), TERM.side_trip)
 
 
 @kernel
-def _to_win(m: Machine, g: Guide) -> float:
-    best = -1.0
+def _count(m: Machine, ending: Any) -> int:
+    return population(m, ending.classes) + population(m, ending.twice) + population(m, ending.thrice)
+
+
+@kernel
+def _to_end(m: Machine, h: Tables, ending: Any, best: float) -> float:
+    """The cost of making a count hold, or a veto fail. It may stop early at more than ``best``."""
+    classes, excess = ending.classes, _count(m, ending) - ending.limit - (ending.test == Test.MORE_THAN)
+    removes, creates = classes * (excess > 0), classes * (excess < 0)
+    if ending.outcome == Verdict.VETO:
+        if ending.test == Test.EXACTLY:
+            return 0.0 if excess else COST.sprite + pursue(m, h, classes, classes, 0, NONE, False)
+        removes, creates, excess = classes, 0, max(excess + 1, 0)
+    elif ending.test != Test.EXACTLY:
+        excess = max(excess, 0) if ending.test == Test.AT_MOST else min(excess, 0)
+    elif ending.variety != ANY_VARIETY:
+        lacking = ending.variety - variety(m, classes)
+        creates = classes & ~h.present if lacking > 0 and excess <= 0 else creates
+        removes = classes if lacking < 0 and excess >= 0 else removes
+        excess = abs(excess) + abs(lacking)
+    cost = COST.sprite * abs(excess)
+    if not excess or cost >= best:
+        return cost
+    chain = pursue(m, h, removes, creates, 0, NONE, ending.limit == 0)
+    h.barred, h.first_operator = h.barred & (chain >= HOPELESS), h.leaf
+    if WAITING <= chain < 2 * WAITING or chain >= 2 * HOPELESS:  # Score is the next best sign of progress.
+        chain += TERM.score * _direct(m, h, 0, 0, SCORE, NONE)
+    return cost + chain
+
+
+@kernel
+def _to_win(m: Machine, h: Tables) -> float:
+    best, vetoes, h.barred = np.inf, 0.0, 1
     for e in range(m.n_endings):
         ending = m.endings[e]
-        if ending.outcome != WON or ending.test == Test.TIMEOUT:
-            continue
-        excess = population(m, ending.classes) - ending.limit
-        cost = UNIT * max(abs(excess) - 1, 0)
-        if best >= 0 and cost >= best:
-            continue
-        grows = excess < 0 and ending.test != Test.AT_MOST
-        removes, creates = ending.classes * (not grows), ending.classes * grows
-        cost += pursue(m, g, removes, creates, 0, NONE, ending.limit == 0)
-        best = cost if best < 0 else min(best, cost)
-    return max(best, 0.0)
+        if ending.outcome != Verdict.LOST and ending.test != Test.TIMEOUT:
+            cost = _to_end(m, h, ending, np.inf if ending.outcome == Verdict.VETO else best)
+            if ending.outcome == Verdict.VETO:
+                vetoes += cost
+            else:
+                best = min(best, cost)
+    if h.by_score and not m.score:
+        vetoes += 2 * COST.sprite + pursue(m, h, 0, 0, SCORE, NONE, False)
+    if best == np.inf:
+        best = h.barred = 0
+    # Whatever is in the way of every ending comes first.
+    return vetoes + best * (TERM.sideline if vetoes else 1.0)
 
 
 @kernel
-def _ticks_to_harm(m: Machine, g: Guide, i: int) -> float:
-    """When a threat would reach what it must not. Negative if it is not on its way to one."""
-    s = m.sprites[i]
-    traits, victims, cells = m.classes[s.kind], g.victims[s.kind], -1.0
-    if traits.drive == Drive.STRAIGHT:
-        cell = cell_of(m, i)
-        row, column = cell // m.columns, cell % m.columns
-        while s.facing and 0 <= row < m.rows and 0 <= column < m.columns:
-            if m.cells[row * m.columns + column].resting_classes & victims:
-                cells = (abs(column * m.block - s.x) + abs(row * m.block - s.y)) / m.block
-                break
-            row, column = row + DY[s.facing], column + DX[s.facing]
-    else:
-        for k in range(gather(m, victims)):
-            cells = gap(m, i, m.found[k]) if k == 0 else min(cells, gap(m, i, m.found[k]))
-    g.work += 3
-    return cells * traits.cooldown / traits.speed
-
-
-@kernel
-def _pressure(m: Machine, g: Guide) -> float:
-    """The cost of the threats that are on their way, and of getting to the most urgent."""
-    total, soonest, urgent = 0.0, 1e9, NONE
+def _damage(m: Machine, h: Tables) -> float:
+    """The cost of the wounds of what must last, less the worth of those of foes."""
+    total = 0.0
     for i in range(m.resting, m.used):
-        if g.threats >> m.sprites[i].kind & 1:
-            ticks = _ticks_to_harm(m, g, i)
-            if ticks >= 0:
-                total += STAGE
-                if ticks < soonest:
-                    soonest, urgent = ticks, i
-    if urgent != NONE:
-        cost = pursue(m, g, 1 << m.sprites[urgent].kind, 0, 0, urgent, False)
-        total += 2 * cost if cost < STAGE else STAGE
+        s = m.sprites[i]
+        if (h.foes | h.protected) >> s.kind & 1 and s.flags & HOLDS and held(m, i, m.peak) > 0:
+            wound = 1 - held(m, i, m.health) / held(m, i, m.peak)
+            total += wound * (-TERM.damage if h.foes >> s.kind & 1 else TERM.protected)
     return total
 
 
 @kernel
-def _obstruction(m: Machine, g: Guide, i: int, goal: int) -> int:
+def _ticks_to_harm(m: Machine, h: Tables, i: int) -> float:
+    """When a threat would reach what it must not. Negative if it is not on its way to one."""
+    s = m.sprites[i]
+    traits, victims, cells = m.classes[s.kind], h.victims[s.kind], -1.0
+    cell = cell_of(m, i)
+    row, column = cell // m.columns, cell % m.columns
+    if traits.drive == Drive.STRAIGHT:
+        while s.facing and cells < 0:
+            inside = 0 <= row < m.rows and 0 <= column < m.columns
+            if (
+                m.cells[row * m.columns + column].resting_classes & victims
+                if inside
+                else h.escapers >> s.kind & 1
+            ):
+                cells = (abs(column * m.block - s.x) + abs(row * m.block - s.y)) / m.block
+            elif not inside:
+                break
+            row, column = row + DY[s.facing], column + DX[s.facing]
+    else:
+        if h.escapers >> s.kind & 1:
+            cells = 1.0 + min(min(row, m.rows - 1 - row), min(column, m.columns - 1 - column))
+        n = gather(m, victims)
+        h.work += n >> 2
+        for k in range(n):
+            cells = gap(m, i, m.found[k]) if cells < 0 else min(cells, gap(m, i, m.found[k]))
+    h.work += 3
+    return cells * traits.cooldown / traits.speed if traits.speed else -1.0
+
+
+@kernel
+def _pressure(m: Machine, h: Tables) -> float:
+    """The cost of the threats that are on their way, and of getting to the most urgent."""
+    total, soonest, urgent = 0.0, np.inf, NONE
+    for i in range(m.resting, m.used):
+        if h.threats >> m.sprites[i].kind & 1:
+            ticks = _ticks_to_harm(m, h, i)
+            if ticks >= 0:
+                total += TERM.threat + TERM.damage * (h.foes >> m.sprites[i].kind & 1)
+                if ticks < soonest:
+                    soonest, urgent = ticks, i
+    if urgent != NONE:
+        cost = _direct(m, h, 1 << m.sprites[urgent].kind, 0, 0, urgent)
+        total += TERM.urgency * cost if cost < TERM.side_trip else TERM.threat
+    return total
+
+
+@kernel
+def _obstruction(m: Machine, h: Tables, i: int, goal: int) -> int:
     """A removable sprite that keeps chaser ``i`` from its goal, or NONE if it has a step left to take."""
     s, found = m.sprites[i], NONE
     dx, dy = np.sign(m.sprites[goal].x - s.x), np.sign(m.sprites[goal].y - s.y)
@@ -92,62 +152,84 @@ def _obstruction(m: Machine, g: Guide, i: int, goal: int) -> int:
         shift = dy * m.columns if axis else dx
         cell = cell_of(m, i) + shift
         if shift and 0 <= cell < m.columns * m.rows:
-            blocker = sprite_at(m, cell, g.blocks[s.kind])
+            blocker = sprite_at(m, cell, h.blocks[s.kind])
             if blocker == NONE:
                 return NONE
-            if g.removable >> m.sprites[blocker].kind & 1:
+            if h.removable >> m.sprites[blocker].kind & 1:
                 found = blocker
     return found
 
 
 @kernel
-def _delay(m: Machine, g: Guide) -> float:
+def _delay(m: Machine, h: Tables) -> float:
     """The cost of the chasers that have yet to get where they are going, and of freeing the first."""
     total, urgent = 0.0, NONE
     for i in range(m.resting, m.used):
-        if g.strays >> m.sprites[i].kind & 1 and gather(m, m.classes[m.sprites[i].kind].targets):
-            total += STAGE * gap(m, i, m.found[0]) / 4
-            urgent = _obstruction(m, g, i, m.found[0]) if urgent == NONE else urgent
+        if h.homing >> m.sprites[i].kind & 1 and gather(m, m.classes[m.sprites[i].kind].targets):
+            total += TERM.homing * gap(m, i, m.found[0])
+            urgent = _obstruction(m, h, i, m.found[0]) if urgent == NONE else urgent
     if urgent != NONE:
-        total += 2 + min(pursue(m, g, 1 << m.sprites[urgent].kind, 0, 0, urgent, False), STAGE)
+        total += TERM.freeing + _direct(m, h, 1 << m.sprites[urgent].kind, 0, 0, urgent)
     return total
 
 
 @kernel
-def _thirst(m: Machine, g: Guide) -> float:
-    """The cost of being short of the resources that keep the avatar alive."""
-    total, done = 0.0, ~g.reserves
-    for k in range(g.n_tolls):
-        toll = g.tolls[k]
-        if toll.fatal and toll.resource != NONE and not done >> toll.resource & 1:
-            done |= 1 << toll.resource
-            stock = held(m, m.avatar, toll.resource)
-            if stock < m.resource_cap[toll.resource]:
-                cost = min(pursue(m, g, 0, 0, 1 << toll.resource, NONE, False), STAGE)
-                total += (3 * STAGE + cost) * 6 / (max(stock - toll.least, -1) + 3) ** 1.5
+def _shortage(m: Machine, h: Tables) -> float:
+    """The cost of being short of the counters that keep the avatar alive."""
+    total = 0.0
+    for k in range(h.n_reserves):
+        reserve, stock = h.reserves[k], held(m, m.avatar, h.reserves[k].counter)
+        if reserve.counter == m.health or stock < m.resource_cap[reserve.counter]:
+            refill = _direct(m, h, 0, 0, change_of(reserve.counter, True), NONE)
+            lives = max((stock - reserve.least) / reserve.hit, -1.0) + TERM.shortage_margin
+            total += (TERM.shortage + refill) * TERM.shortage_scale / lives**TERM.shortage_power
     return total
+
+
+@kernel
+def arrangement(m: Machine, h: Tables) -> int:
+    """A hash of the lasting things and of the avatar's form."""
+    total = m.resting_hash + m.sprites[m.avatar].kind
+    for i in range(m.resting, m.used):
+        if i != m.avatar and h.durable >> m.sprites[i].kind & 1:
+            total += fingerprint(m, i)
+    return total
+
+
+@kernel
+def _route_left(m: Machine, h: Tables) -> float:
+    """What is left of the route, with the way back onto it. FAR if things are arranged as nowhere on it."""
+    now, base, least = arrangement(m, h), distance_map(m, h, m.avatar), FAR
+    end = h.waypoints[h.n_waypoints - 1].progress
+    h.work += h.n_waypoints >> 4
+    for k in range(h.n_waypoints):
+        point = h.waypoints[k]
+        if point.arrangement == now:
+            detour = PATH.detour * min(h.distances[base + point.cell], PATH.longest_detour)
+            least = min(least, end - point.progress + detour)
+    return least
 
 
 @entry
-def estimate(m: Machine, g: Guide) -> float:
-    """For a game that is not over."""
-    look_around(m, g)
-    total = route_left(m, g) if g.n_marks else 0.0
-    g.route_left = min(total, OFF_ROUTE)
-    if not g.n_marks or total >= OFF_ROUTE:
-        total = g.route_left + _to_win(m, g)
-    if g.outlasts:
-        total = _SIDELINE * (total + min(pursue(m, g, 0, 0, SCORE, NONE, False), STAGE) / 4)
-    if g.refuge != NONE:
-        # The pull is weak from afar, so that stores are laid in first, and strong once it is there.
-        away = min(g.distances[survey(m, g, m.avatar) + g.refuge], STAGE)
-        total += _HOMING * away + _STAYING * min(away, 2)
-    if g.threats:
-        total += _pressure(m, g) - 2 * UNIT * population(m, g.wards)
-    if g.assets:
-        total += min(pursue(m, g, 0, g.assets, 0, NONE, False), STAGE) - STAGE * population(m, g.assets)
-    if g.strays:
-        total += _delay(m, g)
-    if g.reserves:
-        total += _thirst(m, g)
-    return total
+def estimate(m: Machine, h: Tables) -> float:
+    """For a game that is not over. While a route is set, nearness to its end stands in for a win's."""
+    look_around(m, h)
+    total = _route_left(m, h) if h.n_waypoints else 0.0
+    h.route_left, h.barred = min(total, COST.off_route), 0
+    if not h.n_waypoints or total >= COST.off_route:
+        total = h.route_left + _to_win(m, h)
+    if h.outlasts:
+        total = TERM.sideline * (total + TERM.score * _direct(m, h, 0, 0, SCORE, NONE))
+    if h.refuge != NONE:
+        away = min(h.distances[distance_map(m, h, m.avatar) + h.refuge], TERM.side_trip)
+        total += TERM.refuge_pull * away + TERM.refuge_hold * min(away, TERM.refuge_reach)
+    total += TERM.protected * (population(m, h.forbidden) - population(m, h.protected))
+    if m.health != NONE:
+        total += _damage(m, h)
+    if h.threats:
+        total += _pressure(m, h)
+    if h.defences:
+        total += _direct(m, h, 0, h.defences, 0, NONE) - TERM.threat * population(m, h.defences)
+    if h.homing:
+        total += _delay(m, h)
+    return total + _shortage(m, h)

@@ -1,35 +1,42 @@
 """Works back from something wanted, through what it needs, to something that can be done now.
 
-The cost of a chain is a STAGE for each thing that is still needed, plus the distance of its first
-errand, squeezed below a STAGE. So the estimate falls with every step along the chain.
+This is reachability in a relaxed game, in which nothing that is gained is lost again. The cost of a
+chain is a stage for each thing that is still needed, plus the distance of its first subgoal, squeezed
+below a stage. So the estimate falls with every step along the chain.
 """
 
 from typing import Any
 
-from spritewise.planning.heuristic.distances import FAR, push, walk
-from spritewise.planning.heuristic.tables import MAX_ERRANDS, Guide
+from spritewise.planning.config import COST
+from spritewise.planning.heuristic.distances import FAR, push, travel, walk
+from spritewise.planning.heuristic.paths import paint
+from spritewise.planning.heuristic.tables import ACTOR, MAX_SUBGOALS, TARGET, Tables, change_of
 from spritewise.rules.ontology.primitives import Drive
-from spritewise.rules.simulator.compiled import NONE, Machine, cell_of, held, is_present, kernel
+from spritewise.rules.simulator.compiled import (
+    NONE,
+    Machine,
+    cell_of,
+    held,
+    is_present,
+    kernel,
+    lowest_bit,
+    population,
+)
 
-STAGE = 64.0
-WAITING = 5 * STAGE
-"""The cost of what happens without the avatar's doing."""
-HOPELESS = 64 * STAGE
-_MOST_PICKUPS = 24
+STAGE, WAITING, HOPELESS = COST.stage, COST.waiting, COST.hopeless
 
 
 @kernel
-def _ask(g: Guide, removes: int, creates: int, gains: int, cost: float, focus: int) -> None:
-    """Add an errand, unless this pursuit has had it already."""
-    removes, creates, gains = removes & ~g.asked_removes, creates & ~g.asked_creates, gains & ~g.asked_gains
-    if (removes or creates or gains) and g.n_errands < MAX_ERRANDS:
-        errand = g.errands[g.n_errands]
-        errand.removes, errand.creates, errand.gains = removes, creates, gains
-        errand.cost, errand.focus = cost, focus
-        g.n_errands += 1
-        g.asked_removes |= removes
-        g.asked_creates |= creates
-        g.asked_gains |= gains
+def _ask(h: Tables, removes: int, creates: int, gains: int, cost: float, focus: int) -> None:
+    """Add a subgoal, unless this pursuit has had it already."""
+    removes, creates, gains = removes & ~h.asked_removes, creates & ~h.asked_creates, gains & ~h.asked_gains
+    if (removes or creates or gains) and h.n_subgoals < MAX_SUBGOALS:
+        goal = h.subgoals[h.n_subgoals]
+        goal.removes, goal.creates, goal.gains, goal.cost, goal.focus = removes, creates, gains, cost, focus
+        h.n_subgoals += 1
+        h.asked_removes |= removes
+        h.asked_creates |= creates
+        h.asked_gains |= gains
 
 
 @kernel
@@ -47,94 +54,142 @@ def sprite_at(m: Machine, cell: int, classes: int) -> int:
 
 
 @kernel
-def _ask_to_pass(m: Machine, g: Guide, cost: float) -> None:
-    """Ask for the barrier at ``g.gate`` to go, or for the resource or form that crosses it."""
-    i = sprite_at(m, g.gate, g.terrain & (g.removable | g.crossable) & g.shut & ~g.sheltered)
+def _ask_to_pass(m: Machine, h: Tables, obstacles: int, cost: float) -> None:
+    """Ask for the first barrier to go, or for the stock, the form or the shelter that crosses it."""
+    paint(m, h)
+    form = m.sprites[m.avatar].kind
+    obstacles &= ~(h.sheltered[form] * (h.ground[h.first_barrier] & h.shelters[form] != 0))
+    i = sprite_at(m, h.first_barrier, h.terrain & (h.removable | h.crossable) & obstacles)
     if i == NONE:
         return
-    kind, forms, gains = m.sprites[i].kind, 0, 0
-    for form in range(m.n_classes):
-        if m.avatar_classes >> form & 1 and not (g.blocks[form] | g.kills[form]) >> kind & 1:
-            forms |= 1 << form
-    for k in range(g.n_tolls):
-        toll = g.tolls[k]
-        if toll.fatal and toll.classes >> kind & 1:
-            forms &= ~toll.forms
-            if toll.resource != NONE and held(m, m.avatar, toll.resource) < toll.least:
-                gains |= 1 << toll.resource
-    _ask(g, 1 << kind, forms & ~g.present, gains, cost, i)
+    kind, creates, gains = m.sprites[i].kind, 0, 0
+    for other in range(m.n_classes):
+        if m.avatar_classes >> other & 1 and not (h.blocks[other] | h.kills[other]) >> kind & 1:
+            creates |= 1 << other
+    for k in range(h.n_conditions):
+        condition = h.conditions[k]
+        if condition.fatal and condition.classes >> kind & 1:
+            creates &= ~condition.forms
+            stock = held(m, m.avatar, condition.counter)
+            if not condition.least <= stock <= condition.most:
+                gains |= change_of(condition.counter, stock < condition.least)
+    creates = creates & ~h.present | h.shelters[form] * (h.sheltered[form] >> kind & 1)
+    walks = h.shut >> kind & 1
+    _ask(h, 1 << kind, creates * walks, gains * walks, cost, i)
 
 
 @kernel
-def _distance(m: Machine, g: Guide, way: Any, errand: Any, every: bool) -> float:
-    """How far a way is from being taken: FAR if it needs something first, which is then asked for."""
-    actor, target, cost = way.actor, way.target, errand.cost + STAGE
-    if way.removes & errand.removes:
-        if target & way.removes:
-            target &= errand.removes
-        else:
-            actor &= errand.removes
+def _is_ready(m: Machine, h: Tables, operator: Any, cost: float, armed: bool) -> bool:
+    """Whether the counts and the avatar's counters allow an operator. If not, asks for what is amiss."""
+    traits, stock = m.classes[m.sprites[m.avatar].kind], held(m, m.avatar, operator.counter)
+    counter, short, over = operator.counter, operator.least - stock, stock - operator.most
+    if armed and traits.ammo != NONE and short <= 0 and over <= 0:
+        counter, short = traits.ammo, traits.min_ammo + 1 - held(m, m.avatar, traits.ammo)
+    if short > 0 or over > 0:
+        price = COST.pickup * min(max(short, over), COST.most_pickups)
+        _ask(h, 0, 0, change_of(counter, short > 0), cost + price, NONE)
+        return False
+    count = population(m, operator.counted)
+    short, over = operator.fewest - count, count - operator.most_counted
+    if short > 0 or over > 0:
+        price = COST.pickup * min(max(short, over), COST.most_pickups)
+        _ask(h, operator.counted * (over > 0), operator.counted * (short > 0), 0, cost + price, NONE)
+        return False
+    return True
+
+
+@kernel
+def _ask_for_parties(m: Machine, h: Tables, actor: int, absent: int, cost: float, focus: int) -> None:
+    """Ask for an actor that is missing, or for a form that fires it, and for an ``absent`` target."""
+    forms = actor
+    for kind in range(m.n_classes):
+        forms |= (h.shots[kind] & actor != 0) << kind
+    # The chain to a party must cost more than what is left once that is there.
+    direct = forms & (m.avatar_classes | h.pushable)
+    cost += (WAITING + STAGE) * ((absent != 0) + (not direct))
+    _ask(h, 0, forms, 0, cost, focus)
+    if not forms & m.avatar_classes:
+        _ask(h, 0, absent, 0, cost, NONE)
+
+
+@kernel
+def _cost(m: Machine, h: Tables, k: int, goal: Any, every: bool, best: float) -> float:
+    """The cost of a goal by operator ``k``: FAR if that needs something first, which is then asked for."""
+    operator = h.operators[k]
+    actor, target, cost = operator.actor, operator.target, goal.cost + COST.tabu * h.tabu[k]
+    if operator.removes & goal.removes:
+        target &= goal.removes if operator.victim == TARGET else -1
+        actor &= goal.removes if operator.victim == ACTOR else -1
     form = m.sprites[m.avatar].kind
-    traits = m.classes[form]
-    resource, short = way.resource, way.amount - held(m, m.avatar, way.resource)
-    walks, shoots = actor >> form & 1, actor & g.shots[form]
-    if walks and not shoots:
-        target &= ~g.kills[form]
-    if shoots and not walks and traits.ammo != NONE:
-        resource, short = traits.ammo, traits.min_ammo + 1 - held(m, m.avatar, traits.ammo)
-    absent = target != 0 and not target & g.present
-    g.barriers = 0
-    if way.target and not target:
+    walks, shots = actor >> form & 1, actor & h.shots[form]
+    if (operator.target and not target) or not _is_ready(m, h, operator, cost, shots != 0 and not walks):
         return FAR
-    if resource != NONE and short > 0:
-        _ask(g, 0, 0, 1 << resource, errand.cost + 2 * STAGE * min(short, _MOST_PICKUPS), NONE)
-    elif not (walks or shoots or actor & g.present & (g.pushable | g.restless)):
-        if not target and actor & g.present:
-            return -1.0
-        forms = actor
-        for kind in range(m.n_classes):
-            forms |= (g.shots[kind] & actor != 0) << kind
-        _ask(g, 0, forms, 0, cost + (WAITING + STAGE) * absent, errand.focus)
-        if absent and not forms & m.avatar_classes:
-            _ask(g, 0, target, 0, cost + WAITING + STAGE, NONE)
-    elif absent:
-        _ask(g, 0, target, 0, cost, NONE)
-    elif walks or shoots:
-        flies = not walks and m.classes[traits.child].drive == Drive.STRAIGHT and m.step[traits.child] > 0
-        return walk(m, g, target, errand.focus, traits.child if flies else NONE)
-    elif actor & g.present & g.pushable and target:
-        return push(m, g, actor & g.pushable, target, errand.focus, every and actor & errand.removes != 0)
+    if walks and not shots and target:
+        # A meeting that the avatar does not survive may still win, if nothing else does.
+        safe = target & ~h.kills[form]
+        target, cost = safe or target, cost + HOPELESS * (not safe)
+    absent, alone = target * (not target & h.present), not (target or operator.at_edge)
+    actors = actor & h.present & (-1 if alone else h.pushable | h.mobile)
+    if not (walks or shots or actors or operator.makers & h.present):
+        _ask_for_parties(m, h, actor, absent, cost + STAGE, goal.focus)
+        return FAR
+    if absent:
+        _ask(h, 0, absent, 0, cost + STAGE, NONE)
+        return FAR
+    if alone:
+        return cost + (STAGE if shots or (walks and operator.creates & h.shots[form]) else WAITING)
+    h.barriers, h.first_barrier, obstacles = 0, NONE, h.shut
+    barred = HOPELESS
+    if walks or shots:
+        shot = lowest_bit(shots & h.moving or 1 << form)
+        flies = not walks and m.classes[shot].drive == Drive.STRAIGHT and m.step[shot] > 0
+        cells = walk(m, h, target, goal.focus, shot if flies else NONE)
+    elif actors & h.pushable:
+        kind = lowest_bit(actors & h.pushable)
+        obstacles |= h.blocks[kind] | h.kills[kind]
+        cells = push(m, h, actors & h.pushable, target, goal.focus, every and actor & goal.removes != 0)
     else:
-        return -1.0
-    return FAR
+        cost, barred, cells = cost + WAITING, STAGE, FAR
+        if cost < best and target and actor & h.mobile:
+            kind = lowest_bit(actor & h.mobile)
+            obstacles = h.blocks[kind] | h.kills[kind]
+            cells = travel(m, h, actor & h.mobile, operator.makers, target)
+        if cells >= FAR:  # It may yet be carried there, or be made anew.
+            return cost + STAGE * (1 + (target != 0))
+    if cells >= FAR:
+        return FAR
+    walking = STAGE * cells / (STAGE + cells)
+    if not h.barriers:
+        return cost + walking
+    barriers = min(h.barriers, COST.most_barriers)
+    cost += STAGE * barriers + (COST.barrier - STAGE) * min(barriers, COST.dear_barriers)
+    if h.first_barrier != NONE:
+        _ask_to_pass(m, h, obstacles, cost)
+    # A path that is barred for good still shows which direction is better.
+    return cost + barred + walking
 
 
 @kernel
-def pursue(m: Machine, g: Guide, removes: int, creates: int, gains: int, focus: int, every: bool) -> float:
-    """The cost of removing or creating one of some classes, or of gaining a resource.
+def pursue(m: Machine, h: Tables, removes: int, creates: int, gains: int, focus: int, every: bool) -> float:
+    """The cost of removing or creating one of some classes, or of one of some gains.
 
     With ``every``, all the sprites of ``removes`` must go in the end, so one that cannot is hopeless.
     """
-    g.n_errands = g.asked_removes = g.asked_creates = g.asked_gains = 0
-    _ask(g, removes, creates, gains, 0.0, focus)
+    h.n_subgoals = h.asked_removes = h.asked_creates = h.asked_gains = 0
+    _ask(h, removes, creates, gains, 0.0, focus)
     best, at = 2 * HOPELESS, 0
-    while at < g.n_errands:
-        errand = g.errands[at]
-        g.work += 1 + (g.n_ways >> 3)
-        for w in range(g.n_ways if errand.cost < best else 0):
-            way = g.ways[w]
-            wanted = way.creates & errand.creates or way.gains & errand.gains
-            if not (wanted or (way.removes & errand.removes and not way.creates & errand.removes)):
-                continue
-            cells = _distance(m, g, way, errand, every and at == 0)
-            if cells >= FAR:
-                continue
-            cost = errand.cost + (WAITING if cells < 0 else STAGE * cells / (STAGE + cells))
-            if g.barriers:
-                # A way that is barred for good still shows which direction is better.
-                cost = HOPELESS + cost + STAGE * g.barriers
-                if g.gate != NONE:
-                    _ask_to_pass(m, g, errand.cost + 4 * STAGE * min(g.barriers, 12))
-            best = min(best, cost)
+    while at < h.n_subgoals:
+        goal = h.subgoals[at]
+        h.work += 1 + (h.n_operators >> 3)
+        for k in range(h.n_operators if goal.cost < best else 0):
+            operator = h.operators[k]
+            removal = operator.removes & goal.removes and not operator.creates & goal.removes
+            birth = operator.creates & goal.creates and (
+                at or operator.removes & ~goal.creates or not operator.removes
+            )
+            if removal or birth or operator.gains & goal.gains:
+                cost = _cost(m, h, k, goal, every and at == 0, best)
+                if cost < best:
+                    best, h.leaf = cost, k
         at += 1
     return best

@@ -1,110 +1,165 @@
-"""The guide: one flat record of what the rules say is useful, and of the work done so far.
+"""The heuristic's tables: one flat record of what the rules say is useful, and of the work done so far.
 
-Kernels pass it as a single pointer beside the machine. Sets of classes, resource slots and actions
-are bit masks. Estimates are in cells of walking.
+Kernels pass it as a single pointer, ``h``, beside the machine. Sets of classes, gains and actions are
+bit masks. Estimates are in cells of walking.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_RULES, MAX_SPRITES, index_directly
-
-Guide = Any
-"""A record of dtype GUIDE."""
-
-MAX_WAYS = 2 * MAX_RULES + 2 * MAX_CLASSES
-MAX_ERRANDS = 24
-MAX_MARKS = 2048
-MAX_SURVEYS = 8192
-SURVEY_CELLS = 1 << 21
-
-WAY = np.dtype(
-    [
-        ("actor", "i8"),  # the party that has to go to the other
-        ("target", "i8"),  # 0 if the actor does it alone, in time
-        ("removes", "i8"),
-        ("creates", "i8"),
-        ("gains", "i8"),  # resource slots of the avatar, and SCORE
-        ("resource", "i4"),  # a slot of which the avatar must hold ``amount``, or NONE
-        ("amount", "i4"),
-    ],
-    align=True,
+from spritewise.rules.simulator.compiled import (
+    MAX_CELLS,
+    MAX_CLASSES,
+    MAX_SPRITES,
+    NONE,
+    index_directly,
+    kernel,
 )
-"""A meeting that changes something that an ending may count."""
+
+Tables = Any
+"""A record of dtype TABLES."""
+
+MAX_OPERATORS = 1024
+MAX_CONDITIONS = 256
+MAX_SUBGOALS = 48
+MAX_WAYPOINTS = 2048
+MAX_MAPS = 8192
+MAP_CELLS = 1 << 21
+VISIT_SLOTS = 1 << 14
 
 SCORE = 1 << 62
+"""The gain of scoring."""
+ACTOR, TARGET, ELSEWHERE = range(3)
 
-TOLL = np.dtype(
-    [
-        ("forms", "i8"),
-        ("classes", "i8"),
-        ("resource", "i4"),
-        ("least", "i4"),
-        ("most", "i4"),
-        ("fatal", "i4"),
-    ],
-    align=True,
-)
-"""Classes that forms of the avatar can enter only with from ``least`` to ``most`` of a resource."""
 
-ERRAND = np.dtype(
-    [("removes", "i8"), ("creates", "i8"), ("gains", "i8"), ("cost", "f8"), ("focus", "i8")], align=True
-)
+@kernel
+def change_of(counter: int, rises: bool) -> int:
+    """The gain of having more, or less, of one of the avatar's counters. Past 31, counters share a bit."""
+    return 0 if counter == NONE else 1 << counter % 31 + 31 * (not rises)
+
+
+class Operator(NamedTuple):
+    """A meeting that changes something that an ending may count, with what it needs."""
+
+    actor: int
+    """The party that has to go to the other."""
+    target: int = 0
+    """0 if the actor does it alone, or at the edge."""
+    at_edge: int = 0
+    removes: int = 0
+    victim: int = ACTOR
+    """Where what it removes is."""
+    creates: int = 0
+    gains: int = 0
+    counter: int = NONE
+    """The avatar must hold from ``least`` to ``most`` of it."""
+    least: int = 0
+    most: int = 0
+    counted: int = 0
+    """From ``fewest`` to ``most_counted`` sprites of these classes must exist."""
+    fewest: int = 0
+    most_counted: int = 0
+    makers: int = 0
+    """The classes that spawn the actor, directly or not."""
+
+
+class Condition(NamedTuple):
+    """Classes that forms of the avatar can enter only with from ``least`` to ``most`` of a counter."""
+
+    forms: int
+    classes: int
+    counter: int
+    least: int
+    most: int
+    fatal: int
+    """Whether they kill without it. If not, they block."""
+
+
+class Reserve(NamedTuple):
+    """A counter that keeps the avatar alive while it has ``least``, and loses up to ``hit`` at a time."""
+
+    counter: int
+    least: int
+    hit: int
+
+
+def _row(record: Any) -> np.dtype[Any]:
+    return np.dtype([(name, "i8") for name in record._fields])
+
+
+SUBGOAL = np.dtype([("removes", "i8"), ("creates", "i8"), ("gains", "i8"), ("cost", "f8"), ("focus", "i8")])
 """Something to bring about, with the cost of all that it leads to. ``focus`` is one sprite to do it to."""
 
-MARK = np.dtype([("arrangement", "i8"), ("cell", "i4"), ("progress", "i4")], align=True)
-"""A point of a route."""
+WAYPOINT = np.dtype([("arrangement", "i8"), ("cell", "i4"), ("progress", "i4")])
 
 _NUMBERS = (
     "estimate_code",
     # What the rules say.
-    *("n_ways", "n_tolls", "terrain", "removable", "crossable", "pushable", "restless", "portals"),
-    *("durable", "wards", "strays", "threats", "assets", "reserves", "outlasts", "period"),
+    *("n_operators", "n_conditions", "n_reserves", "outlasts", "by_score", "period"),
+    *("terrain", "removable", "crossable", "portals", "wrapping", "durable"),
+    # What moves by itself, what gets about by spreading too, and what the avatar can push or steer.
+    *("moving", "mobile", "pushable", "herded"),
     # What slides when it is kicked, what it is meanwhile, and the forms whose facing only a kick reads.
     *("kickable", "sliding", "faceless"),
-    # Deadly ground is safe under a shelter, and can be forded where the shelters move.
-    *("sheltered", "shelters", "fords"),
+    # What must not go, what must not come, what brings either about, and what does so at the edge.
+    *("protected", "forbidden", "threats", "escapers", "defences"),
+    # What is worth wounding, and the chasers that must get where they are going.
+    *("foes", "homing"),
     # The frame that was loaded.
     *("form", "actions"),
     # The state that is being judged.
     *("present", "shut", "lethal", "signature", "painted"),
+    # Whether no path to a win is in sight, and the operator with which the best one starts.
+    *("barred", "first_operator"),
     # One pursuit.
-    *("n_errands", "asked_removes", "asked_creates", "asked_gains", "nearest", "gate", "barriers"),
-    # The route, and whether playing extends it.
-    *("n_marks", "routing", "route_left"),
-    # The cell to wait in, or NONE.
-    "refuge",
+    *("n_subgoals", "asked_removes", "asked_creates", "asked_gains", "first_barrier", "barriers", "leaf"),
+    # The route, the cell to wait in or NONE, and whether any visits are counted.
+    *("n_waypoints", "route_left", "refuge", "bored"),
     # The sampled future, and effort: steps simulated, and work in proportion to time.
     *("future", "unborn", "steps", "step_limit", "work", "work_limit"),
 )
+_BY_CLASS = (
+    "blocks",  # what it cannot move into
+    "kills",  # what it cannot survive
+    "hurts",  # what drains it, or kills it only at times
+    "sheltered",  # the obstacles that it can pass where there is a shelter
+    "shelters",
+    "fords",  # those of them whose shelters come and go
+    "shots",  # what a form of the avatar fires, and what comes of that
+    "prey",  # what it removes
+    "victims",  # what it must not reach, or the game is nearer to being lost
+    "resting_sums",
+)
 
-GUIDE = np.dtype(
+TABLES = np.dtype(
     [
         *((name, "i8") for name in _NUMBERS),
-        ("blocks", "i8", (MAX_CLASSES,)),  # what a class cannot move into
-        ("kills", "i8", (MAX_CLASSES,)),  # what it cannot survive
-        ("hurts", "i8", (MAX_CLASSES,)),  # what drains a resource that it lives on
-        ("shots", "i8", (MAX_CLASSES,)),  # what a form of the avatar fires
-        ("prey", "i8", (MAX_CLASSES,)),  # what a class removes
-        ("victims", "i8", (MAX_CLASSES,)),  # what it must not reach, or the game is nearer to being lost
-        ("resting_sums", "i8", (MAX_CLASSES,)),
-        ("marks", MARK, (MAX_MARKS,)),
-        ("errands", ERRAND, (MAX_ERRANDS,)),
-        ("tolls", TOLL, (MAX_RULES,)),
-        ("ways", WAY, (MAX_WAYS,)),
+        *((name, "i8", (MAX_CLASSES,)) for name in _BY_CLASS),
+        ("waypoints", WAYPOINT, (MAX_WAYPOINTS,)),
+        ("subgoals", SUBGOAL, (MAX_SUBGOALS,)),
+        ("conditions", _row(Condition), (MAX_CONDITIONS,)),
+        ("reserves", _row(Reserve), (MAX_CONDITIONS,)),
+        ("operators", _row(Operator), (MAX_OPERATORS,)),
+        ("tabu", "u1", (MAX_OPERATORS,)),  # whether an operator has been tried in vain
         ("homes", "i4", (MAX_SPRITES,)),  # the cell of each resting slot
         ("actors", "i4", (MAX_SPRITES,)),
         ("ground", "i8", (MAX_CELLS,)),  # the terrain classes in each cell
         ("queue", "i4", (MAX_CELLS,)),
         ("queued", "u1", (MAX_CELLS,)),
-        ("survey_keys", "i8", (MAX_SURVEYS,)),
-        ("distances", "i4", (SURVEY_CELLS,)),
-        ("gates", "i2", (SURVEY_CELLS,)),  # the first barrier on the way to a cell
-        ("leads", "u1", (SURVEY_CELLS,)),  # the directions in which the shortest paths to it start
+        ("visits", "i4", (VISIT_SLOTS,)),  # by a hash of the avatar's cell and its holdings
+        ("map_keys", "i8", (MAX_MAPS,)),
+        ("distances", "i4", (MAP_CELLS,)),
+        ("first_barriers", "i2", (MAP_CELLS,)),  # on the way to each cell
+        ("leads", "u1", (MAP_CELLS,)),  # the directions in which the shortest paths to it start
     ],
     align=True,
 )
 
+index_directly(TABLES)
 
-index_directly(GUIDE)
+
+def fill(tables: Tables, name: str, rows: list[Any]) -> None:
+    """Write a table and its length. The estimate does without the rows that do not fit."""
+    rows = rows[: len(tables[name])]
+    tables[f"n_{name}"], tables[name][: len(rows)] = len(rows), rows

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.heuristic.tables import Guide
-from spritewise.planning.search.futures import Words, choices, goes_on, has_time, prime
-from spritewise.planning.strategies.safety import peril, promise
+from spritewise.planning.config import BUDGET, SEARCH
+from spritewise.planning.heuristic.tables import Tables
+from spritewise.planning.search.futures import Words, advance, choices, goes_on, has_time
+from spritewise.planning.search.novelty import visit_slot
+from spritewise.planning.strategies.safety import risk, shot_bonus
 from spritewise.rules.ontology.primitives import USE
 from spritewise.rules.simulator.compiled import (
     FIRED,
@@ -24,10 +26,10 @@ from spritewise.rules.simulator.compiled import (
     fingerprint,
     index_directly,
     kernel,
+    lowest_bit,
     restore,
     save,
     snapshot_size,
-    step,
 )
 
 Beam = Any
@@ -39,9 +41,6 @@ MAX_WIDTH = 128
 MAX_HORIZON = 256
 _LAYER_WORDS = 1 << 20
 WORDS = 2 * _LAYER_WORDS + LARGEST_SNAPSHOT
-_CROWDING = 1.5
-_HASTE = 0.1
-_DISCOUNT = 0.95
 
 LINE = np.dtype(
     [
@@ -61,7 +60,7 @@ LINE = np.dtype(
 BEAM = np.dtype(
     [
         *((name, "i8") for name in ("width", "horizon", "first_actions", "n_planned", "score")),
-        *((name, "i8") for name in ("depth", "n_lines", "next_line", "n_offers", "n_words")),
+        *((name, "i8") for name in ("depth", "n_lines", "next_line", "tried", "n_offers", "n_words")),
         ("caution", "f8"),
         ("plan", "i1", (MAX_HORIZON,)),
         ("offers", LINE, (MAX_WIDTH * (USE + 1),)),
@@ -73,8 +72,10 @@ index_directly(BEAM)
 
 
 @entry
-def aim(m: Machine, b: Beam, words: Words) -> None:
-    """Start a sweep from the machine's state."""
+def aim(m: Machine, h: Tables, b: Beam, words: Words) -> None:
+    """Start a sweep from the machine's state, which counts as a visit to it."""
+    b.tried = 0
+    h.visits[visit_slot(m, h)] += h.bored
     root = b.lines[0, 0]
     root.past, root.saved, root.planned = 0.0, 0, 1
     save(m, words, 0)
@@ -82,7 +83,7 @@ def aim(m: Machine, b: Beam, words: Words) -> None:
 
 
 @kernel
-def _offer(m: Machine, g: Guide, b: Beam, words: Words, action: int) -> None:
+def _offer(m: Machine, h: Tables, b: Beam, words: Words, action: int) -> None:
     if b.n_words + snapshot_size(m) > _LAYER_WORDS:
         return
     parent, line = b.lines[b.depth, b.next_line], b.offers[b.n_offers]
@@ -93,21 +94,23 @@ def _offer(m: Machine, g: Guide, b: Beam, words: Words, action: int) -> None:
     b.n_words += save(m, words, line.saved) - line.saved
     line.key = m.resting_hash + m.score + m.used
     for i in range(m.resting, m.used):
-        if i == m.avatar or m.sprites[i].flags & FIRED or g.durable >> m.sprites[i].kind & 1:
+        if i == m.avatar or m.sprites[i].flags & FIRED or h.durable >> m.sprites[i].kind & 1:
             line.key += fingerprint(m, i)
     gain = m.score - b.score
-    line.estimate = call_at(g.estimate_code, m, g)
-    cost = line.estimate - promise(m, g) - np.sign(gain) * np.log1p(abs(gain))
-    line.past = parent.past + (_HASTE * cost + b.caution * peril(m, g)) * _DISCOUNT**b.depth
+    line.estimate = call_at(h.estimate_code, m, h)
+    cost = line.estimate - shot_bonus(m, h) - np.sign(gain) * np.log1p(abs(gain))
+    if h.bored:
+        cost += SEARCH.boredom * h.visits[visit_slot(m, h)]
+    line.past = parent.past + (SEARCH.haste * cost + b.caution * risk(m, h)) * SEARCH.discount**b.depth
     line.rank = line.past + cost
-    g.work += 12 + m.used - m.resting
+    h.work += BUDGET.node_work + m.used - m.resting
 
 
 @kernel
-def _select(g: Guide, b: Beam) -> None:
+def _select(h: Tables, b: Beam) -> None:
     """Make the next layer of the best offers, with few that stand in the same cell."""
     b.depth, b.n_lines, n = b.depth + 1, 0, b.n_offers
-    g.work += n * b.width >> 3
+    h.work += n * b.width >> 3
     while n and b.n_lines < b.width:
         best = 0
         for k in range(n):
@@ -122,7 +125,7 @@ def _select(g: Guide, b: Beam) -> None:
         for k in range(n):
             offer = b.offers[k]
             if k != best and (offer.key != chosen.key or offer.planned):
-                offer.rank += _CROWDING * (offer.cell == chosen.cell)
+                offer.rank += SEARCH.crowding * (offer.cell == chosen.cell)
                 b.offers[kept] = offer
                 kept += 1
         n = kept
@@ -130,31 +133,28 @@ def _select(g: Guide, b: Beam) -> None:
 
 
 @entry
-def sweep(m: Machine, g: Guide, b: Beam, words: Words) -> int:
+def sweep(m: Machine, h: Tables, b: Beam, words: Words) -> int:
     """Search while there is time. Whatever it gives, the best line so far ends at ``b.lines[b.depth, 0]``."""
-    while has_time(g):
-        saved = b.lines[b.depth, b.next_line].saved
-        restore(m, words, saved)
-        actions = choices(m, g) if b.depth else b.first_actions
-        for action in range(USE + 1):
-            if not actions >> action & 1:
-                continue
-            if actions & (1 << action) - 1:
-                restore(m, words, saved)
-            prime(m, g)
-            step(m, action)
-            if m.outcome == WON:
-                b.depth += 1
-                last = b.lines[b.depth, 0]
-                last.parent, last.action, last.estimate = b.next_line, action, -np.inf
-                return WINS
-            if goes_on(m, g):
-                _offer(m, g, b, words, action)
+    while has_time(h):
+        restore(m, words, b.lines[b.depth, b.next_line].saved)
+        untried = (choices(m, h) if b.depth else b.first_actions) & ~b.tried
+        action = lowest_bit(untried)
+        advance(m, h, action)
+        if m.outcome == WON:
+            b.depth += 1
+            last = b.lines[b.depth, 0]
+            last.parent, last.action, last.estimate = b.next_line, action, -np.inf
+            return WINS
+        if goes_on(m, h):
+            _offer(m, h, b, words, action)
+        b.tried = (b.tried | 1 << action) * (untried != 1 << action)
+        if b.tried:
+            continue
         b.next_line += 1
         if b.next_line == b.n_lines:
             if not b.n_offers:
                 return DIES
-            _select(g, b)
+            _select(h, b)
             if b.depth >= b.horizon:
                 return LASTS
     return SWEEPING

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.context import Bench, Scene
-from spritewise.planning.heuristic.tables import Guide
-from spritewise.planning.search import best_first
-from spritewise.planning.search.futures import Words, choices, goes_on, has_time, prime, state_key
+from spritewise.planning.config import BUDGET, SEARCH
+from spritewise.planning.context import Context, Scene
+from spritewise.planning.heuristic.tables import Tables
+from spritewise.planning.search.futures import Words, advance, choices, goes_on, has_time, state_key
 from spritewise.planning.search.novelty import (
     GENERATIONS,
     MEMORY,
@@ -32,13 +32,13 @@ from spritewise.rules.simulator.compiled import (
     entry,
     index_directly,
     kernel,
+    lowest_bit,
     mix,
     new_record,
     population,
     restore,
     save,
     snapshot_size,
-    step,
 )
 
 Tree = Any
@@ -51,9 +51,6 @@ _MAX_WORDS = 16 << 20
 WORDS = _MAX_WORDS + LARGEST_SNAPSHOT
 _MAX_DEPTH = 2048
 _QUEUES = 3
-_SAVE_EVERY = 4
-_GREED = 32.0
-_HASTE = 4096.0
 _NODE_BITS = 22
 
 NODE = np.dtype(
@@ -65,6 +62,9 @@ TREE = np.dtype(
     [
         *((name, "i8") for name in ("n_nodes", "n_words", "turn", "max_depth", "shuffle")),
         *((name, "i8") for name in ("found", "best", "richest", "top_score", "winning_score")),
+        # The node that is being expanded, the actions left to try, and where its snapshot starts.
+        *((name, "i8") for name in ("at", "untried", "here", "was_sliding", "slides_on")),
+        ("least", "f8"),  # the lowest estimate of its children so far
         ("best_estimate", "f8"),
         ("enough", "f8"),  # an estimate below this ends the search as a win does
         ("sizes", "i8", (_QUEUES,)),
@@ -114,110 +114,120 @@ def _add(t: Tree, parent: int, action: int) -> int:
 
 
 @kernel
-def _is_sliding(m: Machine, g: Guide) -> bool:
+def _is_sliding(m: Machine, h: Tables) -> bool:
     """Whether something that was kicked is on its way across the screen."""
-    for i in range(m.resting, m.used if population(m, g.sliding) else 0):
+    for i in range(m.resting, m.used if population(m, h.sliding) else 0):
         s = m.sprites[i]
-        if g.sliding >> s.kind & 1 and 0 <= s.x < m.columns * m.block and 0 <= s.y < m.rows * m.block:
+        if h.sliding >> s.kind & 1 and 0 <= s.x < m.columns * m.block and 0 <= s.y < m.rows * m.block:
             return True
     return False
 
 
 @kernel
-def _search_key(m: Machine, g: Guide) -> int:
+def _search_key(m: Machine, h: Tables) -> int:
     """The state's key, without a facing that the avatar's next step replaces before anything reads it."""
     avatar = m.sprites[m.avatar]
     facing = avatar.facing
-    if g.faceless >> avatar.kind & 1 and not population(m, g.sliding):
+    if h.faceless >> avatar.kind & 1 and not population(m, h.sliding):
         avatar.facing = 0
-    key = state_key(m, g)
+    key = state_key(m, h)
     avatar.facing = facing
     return key
 
 
 @entry
-def plant(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> None:
+def plant(m: Machine, h: Tables, t: Tree, memory: Memory, words: Words) -> None:
     """Start a search from the machine's state. The memory must be in a new generation."""
     root = t.nodes[0]
     root.parent, root.saved, root.depth, root.expanded = NONE, 0, 0, 0
     t.n_nodes, t.n_words = 1, save(m, words, 0)
     t.best, t.best_estimate, t.richest, t.top_score, t.found = 0, np.inf, 0, m.score, NONE
     t.sizes[0], t.sizes[1], t.sizes[2], t.queues[0], t.turn = 1, 0, 0, 0, 0
-    is_new_state(memory, _search_key(m, g))
+    t.untried = 0
+    is_new_state(memory, _search_key(m, h))
 
 
 @kernel
 def _file(t: Tree, child: int, cost: float, level: int) -> None:
     depth = t.nodes[child].depth
-    noise = mix(child + t.shuffle) & 255 if t.shuffle else 0
-    priority = int(16 * cost) + noise
+    noise = mix(child + t.shuffle) & SEARCH.noise if t.shuffle else 0
+    priority = int(SEARCH.resolution * cost) + noise
     _enqueue(t, 0, priority + depth, child)
     if level != STALE:
         _enqueue(t, 1, (level << 32) + priority + depth, child)
-        _enqueue(t, 2, (level << 32) + depth + (noise >> 4), child)
+        _enqueue(t, 2, (level << 32) + depth + noise // SEARCH.resolution, child)
+
+
+@kernel
+def _open(m: Machine, h: Tables, t: Tree, words: Words) -> bool:
+    """Put the machine into the state of node ``t.at``, to expand it. False if there is no room."""
+    ancestor, behind = t.at, 0
+    while t.nodes[ancestor].saved == NONE:
+        t.trail[behind] = t.nodes[ancestor].action
+        ancestor, behind = t.nodes[ancestor].parent, behind + 1
+    restore(m, words, t.nodes[ancestor].saved)
+    for k in range(behind):
+        advance(m, h, t.trail[behind - 1 - k])
+    keeps = behind >= SEARCH.save_every or (behind and m.used - m.resting > SEARCH.crowd)
+    if t.n_nodes + USE >= _MAX_NODES or (keeps and t.n_words + snapshot_size(m) > _MAX_WORDS):
+        return False
+    t.here, end = t.n_words, save(m, words, t.n_words)
+    if keeps:
+        t.nodes[t.at].saved, t.n_words = t.here, end
+    t.untried, t.least, t.was_sliding, t.slides_on = choices(m, h), np.inf, _is_sliding(m, h), 0
+    return True
+
+
+@kernel
+def _judge(m: Machine, h: Tables, t: Tree, memory: Memory, action: int) -> None:
+    """File the new state that an action has led to."""
+    child, cost = _add(t, t.at, action), call_at(h.estimate_code, m, h)
+    h.work += BUDGET.node_work
+    t.slides_on |= t.was_sliding and not action
+    sliding = _is_sliding(m, h)
+    if sliding and t.slides_on and action:
+        _file(t, child, cost + SEARCH.mid_kick, STALE)
+    elif sliding and not (t.was_sliding and action):  # Only at its end can a kick be judged.
+        _file(t, child, min(cost, 0.0), STALE)
+    else:
+        _file(t, child, cost - SEARCH.greed * m.score * (t.found != NONE), novelty(m, h, memory))
+    if m.score > t.top_score:
+        t.richest, t.top_score = child, m.score
+    # A state with only one way on may be a slide into a loss.
+    if t.least < np.inf and max(t.least, cost) < t.best_estimate:
+        t.best, t.best_estimate = t.at, max(t.least, cost)
+    t.least = min(t.least, cost)
 
 
 @entry
-def grow(m: Machine, g: Guide, t: Tree, memory: Memory, words: Words) -> int:
+def grow(m: Machine, h: Tables, t: Tree, memory: Memory, words: Words) -> int:
     """Search while there is time, on a machine that has loaded the same frame as for ``plant``.
 
     Once it has found a win, it goes on to look for one with a higher score.
     """
-    while has_time(g):
-        if not t.sizes[0]:
+    while has_time(h):
+        if t.untried:
+            restore(m, words, t.here)
+        elif not t.sizes[0]:
             return EXHAUSTED
-        if t.n_nodes + USE >= _MAX_NODES:
-            return FULL
-        t.turn += 1
-        at = _dequeue(t, t.turn % _QUEUES if t.sizes[t.turn % _QUEUES] else 0)
-        node = t.nodes[at]
-        if node.expanded or node.depth >= min(t.max_depth, _MAX_DEPTH):
-            continue
-        node.expanded = 1
-        ancestor, behind = at, 0
-        while t.nodes[ancestor].saved == NONE:
-            t.trail[behind] = t.nodes[ancestor].action
-            ancestor, behind = t.nodes[ancestor].parent, behind + 1
-        restore(m, words, t.nodes[ancestor].saved)
-        for k in range(behind):
-            prime(m, g)
-            step(m, t.trail[behind - 1 - k])
-        here = t.n_words
-        if behind >= _SAVE_EVERY and here + snapshot_size(m) > _MAX_WORDS:
-            return FULL
-        end = save(m, words, here)
-        if behind >= _SAVE_EVERY:
-            node.saved, t.n_words = here, end
-        actions, least = choices(m, g), np.inf
-        was_sliding, slides_on = _is_sliding(m, g), False
-        for action in range(USE + 1):
-            if not actions >> action & 1:
+        else:
+            t.turn += 1
+            h.work += 1
+            t.at = _dequeue(t, t.turn % _QUEUES if t.sizes[t.turn % _QUEUES] else 0)
+            node = t.nodes[t.at]
+            if node.expanded or node.depth >= min(t.max_depth, _MAX_DEPTH):
                 continue
-            if action:
-                restore(m, words, here)
-            prime(m, g)
-            step(m, action)
-            if m.outcome == WON and (t.found == NONE or m.score > t.winning_score):
-                t.found, t.winning_score = _add(t, at, action), m.score
-                return FOUND
-            if not goes_on(m, g) or not is_new_state(memory, _search_key(m, g)):
-                continue
-            child, cost = _add(t, at, action), call_at(g.estimate_code, m, g)
-            g.work += 20
-            slides_on |= was_sliding and not action
-            sliding = _is_sliding(m, g)
-            if sliding and slides_on and action:  # It seldom pays to move before a kick has run its course.
-                _file(t, child, cost + _HASTE, STALE)
-            elif sliding and not (was_sliding and action):  # Only at its end can a kick be judged.
-                _file(t, child, 0.0, STALE)
-            else:
-                _file(t, child, cost - _GREED * m.score * (t.found != NONE), novelty(m, g, memory))
-            if m.score > t.top_score:
-                t.richest, t.top_score = child, m.score
-            # A state with only one way on may be a slide into a loss.
-            if least < np.inf and max(least, cost) < t.best_estimate:
-                t.best, t.best_estimate = at, max(least, cost)
-            least = min(least, cost)
+            node.expanded = 1
+            if not _open(m, h, t, words):
+                return FULL
+        action = lowest_bit(t.untried)
+        t.untried ^= 1 << action
+        advance(m, h, action)
+        if m.outcome == WON and (t.found == NONE or m.score > t.winning_score):
+            t.found, t.winning_score = _add(t, t.at, action), m.score
+            return FOUND
+        if goes_on(m, h) and is_new_state(memory, _search_key(m, h)):
+            _judge(m, h, t, memory, action)
         if t.best_estimate < t.enough:
             t.found = t.best
             return FOUND
@@ -236,33 +246,35 @@ def path_to(t: Tree, node: int) -> list[int]:
 class Search:
     _scene: Scene
     _future: int
+    _root_estimate: float
     root_key: int
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._tree = new_record(TREE)
         self._memory = new_record(MEMORY)
-        self._words = np.zeros(best_first.WORDS, np.int64)
+        self._words = np.zeros(WORDS, np.int64)
 
     def start(self, enough: float = -math.inf, shuffled: bool = False) -> None:
         """Search from the machine's state for a win, or for an estimate below ``enough``."""
-        bench, tree, memory = self._bench, self._tree, self._memory
+        context, tree, memory = self._context, self._tree, self._memory
         if memory["generation"] == GENERATIONS - 1:
             self._memory = memory = new_record(MEMORY)
         memory["generation"] += 1
-        self._scene, self._future, self.root_key = bench.scene, bench.draw_future(), bench.key()
+        self._scene, self._future, self.root_key = context.scene, context.draw_future(), context.key()
+        self._root_estimate = context.estimate()
         tree["enough"], tree["shuffle"] = enough, self._future * shuffled
-        best_first.plant(bench.machine, bench.guide, tree, memory, self._words)
+        plant(context.machine, context.tables, tree, memory, self._words)
 
     def grow(self, max_depth: int, share: float = 1.0, stop_at_chance: bool = False) -> int:
         """Search until a share of the budget is gone. Gives GROWING, FOUND, EXHAUSTED or FULL."""
-        bench, result = self._bench, GROWING
-        bench.go_to(self._scene)
-        bench.guide["future"], self._tree["max_depth"] = self._future, max_depth
-        draws = bench.machine["draws"]
-        for _ in bench.meter.slices(share):
-            result = best_first.grow(bench.machine, bench.guide, self._tree, self._memory, self._words)
-            if result != GROWING or (stop_at_chance and bench.machine["draws"] != draws):
+        context, result = self._context, GROWING
+        context.go_to(self._scene)
+        context.tables["future"], self._tree["max_depth"] = self._future, max_depth
+        draws = context.machine["draws"]
+        for _ in context.budget.slices(share):
+            result = grow(context.machine, context.tables, self._tree, self._memory, self._words)
+            if result != GROWING or (stop_at_chance and context.machine["draws"] != draws):
                 break
         return result
 
@@ -272,13 +284,18 @@ class Search:
             pass
 
     def found_line(self) -> list[int]:
-        return best_first.path_to(self._tree, self._tree["found"])
+        return path_to(self._tree, self._tree["found"])
+
+    @property
+    def gain(self) -> float:
+        """How far below the root's estimate the best so far is."""
+        return self._root_estimate - self._tree["best_estimate"]
 
     def best_line(self) -> list[int]:
         """The way to the state with the lowest estimate or, if that is the root, to the last one expanded."""
         tree = self._tree
-        return best_first.path_to(tree, tree["best"] or max(tree["nodes"][tree["n_nodes"] - 1]["parent"], 0))
+        return path_to(tree, tree["best"] or max(tree["nodes"][tree["n_nodes"] - 1]["parent"], 0))
 
     def richest_line(self) -> list[int]:
         """The way to the state with the highest score."""
-        return best_first.path_to(self._tree, self._tree["richest"])
+        return path_to(self._tree, self._tree["richest"])

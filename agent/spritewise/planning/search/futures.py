@@ -3,12 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.planning.heuristic.tables import Guide
-from spritewise.planning.strategies.route import extend_route
-from spritewise.rules.ontology.primitives import USE
+from spritewise.planning.config import BUDGET, SEARCH
+from spritewise.planning.heuristic.tables import Tables
 from spritewise.rules.simulator.compiled import (
     LOST,
-    NONE,
     PLAYING,
     Machine,
     entry,
@@ -21,68 +19,65 @@ from spritewise.rules.simulator.compiled import (
 Actions = NDArray[np.int8]
 Words = NDArray[np.int64]
 """Room for snapshots."""
-_TALLEST_PILE, _MOST_BIRTHS = 12, 512
-_EVERY_MOVE = 0b11111
 
 
 @kernel
-def prime(m: Machine, g: Guide) -> None:
-    """Call before each step. Luck depends on the tick alone, so a search cannot shop for it."""
-    m.random = mix(g.future + m.tick)
-    g.unborn = m.next_id
-    g.steps += 1
-    g.work += 12 + 2 * (m.used - m.resting)
+def advance(m: Machine, h: Tables, action: int) -> None:
+    """Take one step. Luck depends on the tick alone, so a search cannot shop for it."""
+    m.random = mix(h.future + m.tick)
+    h.unborn = m.next_id
+    h.steps += 1
+    step(m, action)
+    h.work += BUDGET.step_work + BUDGET.sprite_work * (m.used - m.resting)
+    h.work += m.n_involved * min(m.n_involved >> 2, BUDGET.contact_work)
 
 
 @kernel
-def has_time(g: Guide) -> bool:
-    return g.steps < g.step_limit and g.work < g.work_limit
+def has_time(h: Tables) -> bool:
+    return h.steps < h.step_limit and h.work < h.work_limit
 
 
 @kernel
-def goes_on(m: Machine, g: Guide) -> bool:
+def goes_on(m: Machine, h: Tables) -> bool:
     """Whether to search on after a step. Not if sprites multiply on one spot: soon a step takes seconds."""
-    births = m.next_id - g.unborn
-    if m.outcome != PLAYING or births > _MOST_BIRTHS:
+    births = m.next_id - h.unborn
+    if m.outcome != PLAYING or births > SEARCH.most_births:
         return False
-    for j in range(m.resting, m.used if births > _TALLEST_PILE else 0):
+    for j in range(m.resting, m.used if births > SEARCH.tallest_pile else 0):
         born, pile = m.sprites[j], 0
-        for i in range(j, m.used if born.id >= g.unborn else 0):
+        for i in range(j, m.used if born.id >= h.unborn else 0):
             s = m.sprites[i]
-            pile += s.id >= g.unborn and s.x == born.x and s.y == born.y
-        if pile > _TALLEST_PILE:
+            pile += s.id >= h.unborn and s.x == born.x and s.y == born.y
+        if pile > SEARCH.tallest_pile:
             return False
     return True
 
 
 @kernel
-def choices(m: Machine, g: Guide) -> int:
+def choices(m: Machine, h: Tables) -> int:
     """The actions worth trying, NIL among them."""
     kind = m.sprites[m.avatar].kind
-    return g.actions if kind == g.form else _EVERY_MOVE | (m.classes[kind].child != NONE) << USE
+    return h.actions if kind == h.form else m.classes[kind].actions | 1
 
 
 @entry
-def state_key(m: Machine, g: Guide) -> int:
+def state_key(m: Machine, h: Tables) -> int:
     """Equal for states with the same future, the time limit aside."""
-    return state_hash(m) + mix(m.tick % g.period)
+    return state_hash(m) + mix(m.tick % h.period) + (h.by_score & (m.score != 0)) * mix(-1)
 
 
 @entry
-def play(m: Machine, g: Guide, actions: Actions, at: int, until: int) -> int:
+def play(m: Machine, h: Tables, actions: Actions, at: int, until: int) -> int:
     """Play ``actions[at:]`` while there is time, the game goes on, and the state's key is not ``until``.
 
     Gives the index of the first action not played. An ``until`` of 0 matches no state. A line on which
     sprites multiply on one spot counts as lost.
     """
-    while at < len(actions) and m.outcome == PLAYING and has_time(g):
-        if until and state_key(m, g) == until:
+    while at < len(actions) and m.outcome == PLAYING and has_time(h):
+        if until and state_key(m, h) == until:
             break
-        if g.routing:
-            extend_route(m, g)
-        prime(m, g)
-        step(m, actions[at])
-        if m.outcome == PLAYING and not goes_on(m, g):
+        advance(m, h, actions[at])
+        if m.outcome == PLAYING and not goes_on(m, h):
             m.outcome = LOST
         at += 1
     return at

@@ -4,8 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.planning.heuristic.tables import Guide
-from spritewise.rules.simulator.compiled import FIRED, Machine, cell_of, held, index_directly, kernel, mix
+from spritewise.planning.config import SEARCH
+from spritewise.planning.heuristic.tables import VISIT_SLOTS, Tables
+from spritewise.rules.simulator.compiled import (
+    FIRED,
+    HOLDS,
+    Machine,
+    cell_of,
+    held,
+    index_directly,
+    kernel,
+    mix,
+)
 
 Memory = Any
 """A record of dtype MEMORY."""
@@ -47,23 +57,29 @@ def _is_new_fact(memory: Memory, fact: int) -> bool:
 
 
 @kernel
-def holdings(m: Machine, g: Guide) -> int:
+def holdings(m: Machine, h: Tables) -> int:
     """A hash of how many there are of each lasting class, and of what the avatar holds."""
     total = 0
     for kind in range(m.n_classes):
-        total = total * 1021 + m.census[kind] * (g.durable >> kind & 1)
+        total = total * 1021 + m.census[kind] * (h.durable >> kind & 1)
     for slot in range(m.n_resources):
-        total = total * 1021 + (0 if m.resource_cap[slot] > 999 else held(m, m.avatar, slot))
+        total = total * 1021 + (0 if m.resource_cap[slot] > SEARCH.countless else held(m, m.avatar, slot))
     return mix(total)
 
 
 @kernel
-def novelty(m: Machine, g: Guide, memory: Memory) -> int:
+def visit_slot(m: Machine, h: Tables) -> int:
+    """Where in ``h.visits`` the avatar's stays in its cell, with these holdings, are counted."""
+    return holdings(m, h) + cell_of(m, m.avatar) & VISIT_SLOTS - 1
+
+
+@kernel
+def novelty(m: Machine, h: Tables, memory: Memory) -> int:
     """Among the states with the same holdings: is something in a new place, or a pair of things?"""
-    group = holdings(m, g) + mix(memory.generation)
+    group = holdings(m, h) + mix(memory.generation)
     avatar = m.sprites[m.avatar]
     here = mix(
-        group + (avatar.x << 32) + (avatar.y << 3) + avatar.facing * (not g.faceless >> avatar.kind & 1)
+        group + (avatar.x << 32) + (avatar.y << 3) + avatar.facing * (not h.faceless >> avatar.kind & 1)
     )
     level = NEW_FACT if _is_new_fact(memory, here) else STALE
     busy = False
@@ -71,11 +87,13 @@ def novelty(m: Machine, g: Guide, memory: Memory) -> int:
         s = m.sprites[i]
         if i == m.avatar:
             continue
-        if not (g.durable >> s.kind & 1 or s.flags & FIRED or not g.restless >> s.kind & 1):
+        if not (h.durable >> s.kind & 1 or s.flags & FIRED or not h.moving >> s.kind & 1):
             busy = True
             continue
         thing = cell_of(m, i) << 9 | s.kind << 3 | s.facing
-        g.work += 3
+        for counter in range(max(m.n_resources, m.health + 1) if s.flags & HOLDS else 0):
+            thing = thing * 1021 + held(m, i, counter)
+        h.work += 3
         if _is_new_fact(memory, group + thing):
             level = NEW_FACT
         if _is_new_fact(memory, here + thing):

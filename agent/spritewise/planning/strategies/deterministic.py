@@ -3,15 +3,9 @@
 from enum import Enum
 
 from spritewise.frames import Action, Outcome
-from spritewise.planning.context import Bench, Scene
+from spritewise.planning.config import COST, PLAY
+from spritewise.planning.context import Context, Scene
 from spritewise.planning.search.best_first import EXHAUSTED, FOUND, FULL, Search
-
-_FIRST_WAIT = 16
-_LONGEST_CYCLE = 128
-_LEAST_WAIT = 4
-_FEW = 32
-_FOR_SCORE = 0.1
-"""The share of one budget that goes into making a winning plan score more."""
 
 
 class Status(Enum):
@@ -22,29 +16,30 @@ class Status(Enum):
     """Under these rules, no win can be reached from here."""
 
 
-class Solver:
+class DeterministicStrategy:
     """Keeps one search going from move to move.
 
     The search starts from a state that lies ahead, and ``line`` leads there: by waiting or, if the
-    solver is not patient, by the best moves of the search before.
+    strategy is not patient or has run out of patience, by the best moves of the search before.
     """
 
-    def __init__(self, bench: Bench, search: Search) -> None:
-        self._bench, self._search = bench, search
+    def __init__(self, context: Context, search: Search) -> None:
+        self._context, self._search = context, search
         self.status = Status.SEARCHING
         self.line: list[int] = []
         self._searching = False
         self._wait = 0
         self._restarts = 0
         self._settled = False
+        self._since: int | None = None  # the tick from which patience is counted
 
     def recover(self, scene: Scene) -> None:
         """After a surprise, keep the plan if it still wins, and otherwise start again."""
-        bench = self._bench
+        context = self._context
         if self.status is Status.FOLLOWING:
-            bench.go_to(scene)
-            bench.play(self.line, share=0.5)
-            if bench.outcome is Outcome.WON:
+            context.go_to(scene)
+            context.play(self.line, share=PLAY.replay_share)
+            if context.outcome is Outcome.WON:
                 return
         self.status, self.line, self._wait = Status.SEARCHING, [], 0
         self._searching = self._settled = False
@@ -55,19 +50,28 @@ class Solver:
             self.recover(scene)
         if self.status is not Status.SEARCHING or self._settled:
             return True
+        context, safe = self._context, True
         if not self._searching:
-            self._bench.go_to(scene)
+            context.go_to(scene)
+            context.play_few([Action.NIL] * PLAY.least_wait * patient)
+            safe = context.outcome is not Outcome.LOST
+            context.go_to(scene)
             self._start()
         elif not self.line and patient and not self._wait_for_root(scene):
             return False
         if self.status is Status.FOLLOWING:
             return True
-        ticks_left = self._bench.analysis.last_tick + 1 - scene.frame.tick - len(self.line)
-        result = self._search.grow(ticks_left, share=0.95, stop_at_chance=True)
+        ticks_left = context.analysis.last_tick + 1 - scene.frame.tick - len(self.line)
+        result = self._search.grow(ticks_left, PLAY.search_share if safe else PLAY.replay_share, True)
         if result == FOUND:
-            if patient and self._bench.analysis.scores:
-                self._search.enrich(ticks_left, min(self._bench.meter.spent() + _FOR_SCORE, 0.95))
+            if patient and context.analysis.scores:
+                self._search.enrich(
+                    ticks_left, min(context.budget.spent() + PLAY.score_share, PLAY.search_share)
+                )
             self.status, self.line = Status.FOLLOWING, self.line + self._search.found_line()
+        elif not safe and result != EXHAUSTED:
+            self._searching = False
+            return False
         elif result == EXHAUSTED and not self.line:
             self.status, self.line = Status.EXHAUSTED, self._search.richest_line()
         elif result == EXHAUSTED:
@@ -76,39 +80,55 @@ class Solver:
             self.line, self._settled = self.line + richest, True
         elif not patient and not self.line:
             self._start_after(scene, self._search.best_line())
+        elif patient and self._is_weary(scene.frame.tick, ticks_left) and self._search.gain >= COST.stage:
+            self._since = None
+            self._start_after(scene, self.line + self._search.best_line())
         elif result == FULL:
             self._restarts += 1
             self._start_after(scene, self.line)
         return True
+
+    def _is_weary(self, tick: int, ticks_left: int) -> bool:
+        """Whether so much of the time has gone by that part of a win is better than more search."""
+        self._since = tick if self._since is None else self._since
+        share = PLAY.careful_patience if self._context.analysis.irreversible else PLAY.patience
+        return tick - self._since > share * (tick - self._since + ticks_left)
 
     def _start(self) -> None:
         self._search.start(shuffled=self._restarts > 0)
         self._searching = True
 
     def _start_after(self, scene: Scene, line: list[int]) -> None:
-        bench = self._bench
-        bench.go_to(scene)
-        played = bench.play_few(line[:_FEW])
-        self.line = line[: played + bench.play(line[_FEW:])]
-        self._searching = bench.outcome is Outcome.PLAYING
+        context = self._context
+        context.go_to(scene)
+        played = context.play_few(line)
+        self.line = line[: played + context.play(line[played:])]
+        self._searching = context.outcome is Outcome.PLAYING
         if self._searching:
             self._start()
 
     def _wait_for_root(self, scene: Scene) -> bool:
-        """Wait for the search's root to come round again or, if it does not, start from a later state."""
-        bench = self._bench
-        bench.go_to(scene)
-        wait = max(2 * self._wait, _FIRST_WAIT)
-        safe = bench.play([Action.NIL] * max(2 * wait, _LONGEST_CYCLE), self._search.root_key, share=0.5)
-        if bench.outcome is Outcome.PLAYING and bench.key() == self._search.root_key:
+        """Wait for the search's root to come round again or, if it does not, start from a later state.
+
+        Gives False if waiting soon loses, or sets a win back.
+        """
+        context = self._context
+        context.go_to(scene)
+        now, wait = context.estimate(), max(2 * self._wait, PLAY.first_wait)
+        safe = context.play(
+            [Action.NIL] * max(2 * wait, PLAY.longest_cycle), self._search.root_key, share=PLAY.replay_share
+        )
+        if context.outcome is Outcome.PLAYING and context.key() == self._search.root_key:
             self.line = [Action.NIL] * safe
             return True
-        if bench.outcome is Outcome.WON:
+        if context.outcome is Outcome.WON:
             self.status, self.line = Status.FOLLOWING, [Action.NIL] * safe
             return True
-        self._wait = min(wait, safe // 4 if bench.outcome is Outcome.LOST else safe)
-        if bench.outcome is Outcome.LOST and self._wait < _LEAST_WAIT:
+        self._wait = min(wait, int(safe * PLAY.wait_share) if context.outcome is Outcome.LOST else safe)
+        if context.outcome is Outcome.LOST and self._wait < PLAY.least_wait:
             self._searching = False
             return False
         self._start_after(scene, [Action.NIL] * self._wait)
+        if self._searching and context.estimate() > now + PLAY.setback:
+            self.line, self._searching = [], False
         return self._searching

@@ -4,46 +4,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames import Action, Outcome
-from spritewise.planning.context import Bench, Scene
-from spritewise.planning.heuristic.distances import BARRIER, look_around, survey
-from spritewise.planning.heuristic.tables import Guide
+from spritewise.planning.config import PLAY
+from spritewise.planning.context import Context, Scene
+from spritewise.planning.heuristic.paths import BARRIER, distance_map, look_around
+from spritewise.planning.heuristic.tables import Tables
 from spritewise.rules.simulator.compiled import (
     LARGEST_SNAPSHOT,
     MAX_CELLS,
     NONE,
     Machine,
+    address_of,
     entry,
     held,
     restore,
     save,
 )
 
-_SHARE = 0.25
-_WAIT = 300  # ticks
-_CANDIDATES = 30
-_LIFE = 25.0
-"""What each unit of a vital stock that is left is worth, in ticks."""
-_LOYALTY = 20.0
-
 
 @entry
-def _walks(m: Machine, g: Guide, lengths: NDArray[np.int32]) -> None:
+def _walks(m: Machine, h: Tables, lengths: NDArray[np.int32]) -> None:
     """The avatar's distance to each cell, or BARRIER if it cannot walk there and stay."""
-    look_around(m, g)
-    base = survey(m, g, m.avatar)
+    look_around(m, h)
+    base = distance_map(m, h, m.avatar)
     for cell in range(m.columns * m.rows):
-        lengths[cell] = min(g.distances[base + cell], BARRIER)
+        lengths[cell] = min(h.distances[base + cell], BARRIER)
     for i in range(m.used):
         s = m.sprites[i]
-        if g.shut >> s.kind & 1:
+        if h.shut >> s.kind & 1:
             lengths[min(max(s.y // m.block * m.columns + s.x // m.block, 0), len(lengths) - 1)] = BARRIER
 
 
 @entry
-def _lives(m: Machine, g: Guide) -> int:
+def _lives(m: Machine, h: Tables) -> int:
     total = 0
-    for resource in range(m.n_resources):
-        total += held(m, m.avatar, resource) * (g.reserves >> resource & 1)
+    for k in range(h.n_reserves):
+        total += held(m, m.avatar, h.reserves[k].counter) // h.reserves[k].hit
     return total
 
 
@@ -53,15 +48,20 @@ class Refuge:
     A round of such waits starts from one scene, and takes several moves.
     """
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._lengths = np.zeros(MAX_CELLS, np.int32)
         self.reset()
 
     def reset(self) -> None:
-        self._bench.guide["refuge"] = NONE
+        self._context.tables["refuge"] = NONE
         self._cells: list[int] = []
+
+    def warm_up(self) -> None:
+        machine, tables = self._context.machine, self._context.tables
+        address_of(_walks, machine, tables, self._lengths)
+        address_of(_lives, machine, tables)
 
     def seek(self, scene: Scene) -> None:
         """Use a share of the move."""
@@ -70,35 +70,39 @@ class Refuge:
         while self._cells and self._wait():
             pass
         if not self._cells and self._worth:
-            self._bench.guide["refuge"] = max(self._worth, key=self._worth.__getitem__)
+            self._context.tables["refuge"] = max(self._worth, key=self._worth.__getitem__)
 
     def _start_round(self, scene: Scene) -> None:
-        bench, frame = self._bench, scene.frame
-        bench.go_to(scene)
-        _walks(bench.machine, bench.guide, self._lengths)
+        context, frame = self._context, scene.frame
+        context.go_to(scene)
+        _walks(context.machine, context.tables, self._lengths)
         within_reach = np.flatnonzero(self._lengths[: frame.columns * frame.rows] < BARRIER).tolist()
-        self._cells = bench.random.sample(within_reach, min(_CANDIDATES, len(within_reach)))
-        self._cells += {int(bench.guide["refuge"])}.intersection(within_reach).difference(self._cells)
-        self._scene, self._future, self._waited = scene, bench.draw_future(), 0
+        self._cells = context.random.sample(within_reach, min(PLAY.refuge_cells, len(within_reach)))
+        self._cells += {int(context.tables["refuge"])}.intersection(within_reach).difference(self._cells)
+        self._scene, self._future, self._waited = scene, context.draw_future(), 0
         self._worth: dict[int, float] = {}
 
     def _wait(self) -> bool:
         """Go on with the wait in the last of the cells. Gives whether it has ended."""
-        bench, cell, frame = self._bench, self._cells[-1], self._scene.frame
-        machine, guide = bench.machine, bench.guide
-        bench.go_to(self._scene)
-        guide["future"] = self._future
+        context, cell = self._context, self._cells[-1]
+        machine, tables = context.machine, context.tables
         if self._waited:
+            context.go_to(self._moved)
             restore(machine, self._words, 0)
         else:
-            avatar = machine["sprites"][machine["avatar"]]
-            avatar["y"], avatar["x"] = (frame.block * part for part in divmod(cell, frame.columns))
-        self._waited += bench.play([Action.NIL] * (_WAIT - self._waited), share=_SHARE)
-        if bench.outcome is Outcome.PLAYING and self._waited < _WAIT:
+            self._moved = self._scene.with_avatar_at(cell)
+            context.go_to(self._moved)
+        tables["future"] = self._future
+        self._waited += context.play(
+            [Action.NIL] * (PLAY.refuge_wait - self._waited), share=PLAY.refuge_share
+        )
+        if context.outcome is Outcome.PLAYING and self._waited < PLAY.refuge_wait:
             save(machine, self._words, 0)
             return False
-        lasted = self._waited if bench.outcome is Outcome.LOST else _WAIT + _LIFE * _lives(machine, guide)
-        self._worth[cell] = lasted - self._lengths[cell] + _LOYALTY * (cell == guide["refuge"])
+        lasted = float(self._waited if context.outcome is Outcome.LOST else PLAY.refuge_wait)
+        if context.outcome is not Outcome.LOST and machine["avatar"] != NONE:
+            lasted += PLAY.refuge_life * _lives(machine, tables)
+        self._worth[cell] = lasted - self._lengths[cell] + PLAY.refuge_loyalty * (cell == tables["refuge"])
         self._cells.pop()
         self._waited = 0
         return True

@@ -7,8 +7,17 @@ describes, but change it only through the functions here. ``pasts.py`` describes
 from spritewise.rules.simulator.cells import cell_of
 from spritewise.rules.simulator.chance import mix
 from spritewise.rules.simulator.fates import commonest_fates
-from spritewise.rules.simulator.kernel import address_of, call_at, entry, index_directly, kernel, new_record
+from spritewise.rules.simulator.kernel import (
+    address_of,
+    call_at,
+    entry,
+    index_directly,
+    kernel,
+    lowest_bit,
+    new_record,
+)
 from spritewise.rules.simulator.layout import (
+    ANY_VARIETY,
     DX,
     DY,
     LOST,
@@ -23,6 +32,7 @@ from spritewise.rules.simulator.layout import (
     CompiledStep,
     Machine,
 )
+from spritewise.rules.simulator.linking import shield_label
 from spritewise.rules.simulator.pasts import (
     ACTION,
     AGE,
@@ -50,6 +60,6 @@ from spritewise.rules.simulator.pasts import (
 from spritewise.rules.simulator.program import class_traits, compiled_rules
 from spritewise.rules.simulator.scenes import read_scene
 from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size, state_hash
-from spritewise.rules.simulator.sprites import fingerprint, gather, held, is_present, population
-from spritewise.rules.simulator.state import FIRED
+from spritewise.rules.simulator.sprites import fingerprint, gather, held, is_present, population, variety
+from spritewise.rules.simulator.state import FIRED, HOLDS
 from spritewise.rules.simulator.tick import step

@@ -1,0 +1,96 @@
+"""What the endings ask for and forbid, and which movers bring a loss nearer."""
+
+from spritewise.frames.frame import LAST_TICK
+from spritewise.planning.heuristic.consequences import Consequence, Mechanics, members, union
+from spritewise.planning.heuristic.means import Means
+from spritewise.planning.heuristic.tables import Tables
+from spritewise.rules.ontology.primitives import Drive, Test, Trigger, Verdict
+from spritewise.rules.simulator.compiled import Machine
+
+
+class Stakes:
+    def __init__(self, game: Mechanics, means: Means, machine: Machine) -> None:
+        self._game, self._means = game, means
+        endings = machine["endings"][["classes", "test", "limit", "outcome"]][: machine["n_endings"]].tolist()
+        census = machine["census"].tolist()
+        self.last_tick, self.outlasts = LAST_TICK, False
+        self.wanted = self._unwanted = self._protected = self._forbidden = 0
+        self._by_score = any(verdict == Verdict.BY_SCORE for *_, verdict in endings)
+        fatal_births = fatal_losses = 0
+        for classes, test, limit, verdict in reversed(endings):
+            count = sum(census[kind] for kind in members(classes))
+            grows = test in (Test.AT_LEAST, Test.MORE_THAN) or (test == Test.EXACTLY and count < limit)
+            if test == Test.TIMEOUT:
+                if limit <= self.last_tick and verdict != Verdict.VETO:
+                    self.last_tick, self.outlasts = limit, verdict != Verdict.LOST
+            elif verdict != Verdict.LOST:
+                self.wanted |= classes
+                self._unwanted |= classes * (not grows)
+            elif not classes & game.forms:
+                self._forbidden |= classes * grows
+                self._protected |= classes * (not grows)
+                last = abs(limit - count) == 1
+                fatal_births |= classes * (grows and last)
+                fatal_losses |= classes * (not grows and last and not self._is_renewed(classes))
+        self.losing = {
+            rule.label
+            for rule in game.rules
+            if rule.is_certain and not (rule.creates | rule.removes) & self.wanted
+            if rule.creates & fatal_births or (rule.removes & fatal_losses and not rule.creates)
+        } | {
+            rule.label
+            for rule in game.rules
+            if rule.is_certain and rule.creates & fatal_births & ~self.wanted
+        }
+        """The labels of the rules that lose the game at once."""
+
+    def write(self, tables: Tables, prey: list[int], kills: list[int]) -> None:
+        game, means = self._game, self._means
+        victims, escapers, protected, forbidden = [0] * len(game.traits), 0, 0, 0
+        free = means.moving & ~means.hands
+        for rule in filter(self._is_harmful, game.rules):
+            lost = rule.removes & self._protected
+            pairs = [(rule.other, lost if rule.is_local and lost else rule.subject)]
+            pairs += [(rule.subject, rule.other)] * (not (rule.is_local and lost))
+            for movers, reached in pairs:
+                for kind in members(movers & free & ~self._protected):
+                    victims[kind] |= reached
+                    escapers |= (rule.trigger == Trigger.EDGE) << kind
+            if (rule.subject | rule.other) & free:
+                protected, forbidden = self._protected, self._forbidden
+        threats = escapers | sum(1 << kind for kind, reached in enumerate(victims) if reached)
+        tables["victims"][: len(victims)] = victims
+        tables["threats"], tables["escapers"], tables["foes"] = threats, escapers, self._foes(threats)
+        tables["protected"], tables["forbidden"] = protected & ~self._unwanted, forbidden & ~self.wanted
+        tables["defences"] = ~threats & sum(
+            1 << kind
+            for kind, t in game.kinds
+            if t.drive < Drive.WALK and union(prey[child] for child in members(t.offspring)) & threats
+        )
+        # A chaser that must go for a win, and goes by reaching what it chases.
+        tables["homing"] = sum(
+            1 << kind
+            for kind, t in game.kinds
+            if (self.wanted & ~threats) >> kind & 1 and t.drive == Drive.CHASE
+            if t.targets & kills[kind] & ~game.forms
+        )
+        tables["outlasts"], tables["by_score"] = self.outlasts, self._by_score
+
+    def _is_renewed(self, classes: int) -> bool:
+        game = self._game
+        return any(rule.creates & classes for rule in game.rules) or any(
+            t.offspring & classes for _, t in game.kinds
+        )
+
+    def _is_harmful(self, rule: Consequence) -> bool:
+        """Whether it nears a losing count, or harms the avatar from afar."""
+        return bool(
+            rule.creates & self._forbidden & ~rule.removes
+            or (rule.removes & self._protected and not rule.creates & self._protected)
+            or (rule.kills and not rule.is_local and rule.affected & self._game.forms)
+        )
+
+    def _foes(self, threats: int) -> int:
+        """The classes with health that are worth wounding: all but what must last."""
+        mortal = sum(1 << kind for kind, t in self._game.kinds if t.peak_health > 0)
+        return mortal & (~self._protected | threats | self._unwanted) & ~self._means.hands
