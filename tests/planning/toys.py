@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from functools import cache
 
-from spritewise.frames import Action, Budget, Frame, Outcome, Transition
+from spritewise.frames import Action, Budget, Edition, Frame, Outcome, Transition
 from spritewise.planning import Planner, Status
-from spritewise.rules.model import Rules
+from spritewise.rules.model import Level, Rules
 from spritewise.rules.simulator import Tracker, World
 from spritewise.rules.vgdl import parse_level, parse_rules
 
 REACH_GOAL = "SpriteCounter stype=goal win=True"
 
 
-def game(sprites: str, contacts: str, endings: str = REACH_GOAL) -> Rules:
+def game(sprites: str, contacts: str, endings: str = REACH_GOAL, edition: Edition = Edition.Y2015) -> Rules:
     """Rules from lines split by semicolons. A class is placed by its initial, and walls stop the avatar."""
     classes = [line.strip() for line in sprites.split(";")]
     names = [line.split()[0] for line in classes if not line.startswith("avatar")]
@@ -25,13 +25,17 @@ def game(sprites: str, contacts: str, endings: str = REACH_GOAL) -> Rules:
     text = "BasicGame\n"
     for title, lines in sections.items():
         text += f"  {title}\n" + "".join(f"    {line.strip()}\n" for line in lines)
-    return parse_rules(text)
+    return parse_rules(text, framework=edition)
+
+
+def level_of(rules: Rules, board: str) -> Level:
+    """From rows that are split by white space, with dots for floor."""
+    return parse_level("\n".join(board.split()).replace(".", " "), rules)
 
 
 def start(rules: Rules, board: str, seed: int = 0) -> World:
-    """A world at the start of a board whose rows are split by white space, with dots for floor."""
     world = World(rules, seed)
-    world.start(parse_level("\n".join(board.split()).replace(".", " "), rules))
+    world.start(level_of(rules, board))
     return world
 
 
@@ -69,7 +73,7 @@ def play(
     planner.patient = patient
     world = start(rules, board, seed)
     played = Game(world.frame())
-    tracker = Tracker(World(believed or rules), played.last)
+    tracker = Tracker(World(believed or rules), played.last, level=level_of(believed or rules, board))
     while not played.last.over and len(played.actions) < moves:
         before = played.last
         played.actions.append(planner.choose(before, tracker.hidden, Budget(steps=steps)))

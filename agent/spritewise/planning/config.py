@@ -91,6 +91,7 @@ class SearchConfig(NamedTuple):
     haste: float = 0.1  # The weight of earlier estimates on a line, so that progress comes early.
     discount: float = 0.95  # Later risks matter less, as there is time to plan again.
     boredom: float = 0.25  # Cells for each idle visit, which fills a dip in the estimate.
+    despair: float = 0.002  # Times the cube of the visits: a hundred outweigh a barrier.
     tallest_pile: int = 12  # Births on one spot, past which the next step can outlast a move,
     most_births: int = 512  # and births anywhere.
 

@@ -100,7 +100,8 @@ def _offer(m: Machine, h: Tables, b: Beam, words: Words, action: int) -> None:
     line.estimate = call_at(h.estimate_code, m, h)
     cost = line.estimate - shot_bonus(m, h) - np.sign(gain) * np.log1p(abs(gain))
     if h.bored:
-        cost += SEARCH.boredom * h.visits[visit_slot(m, h)]
+        visits = h.visits[visit_slot(m, h)]
+        cost += SEARCH.boredom * visits + SEARCH.despair * visits * visits * visits
     line.past = parent.past + (SEARCH.haste * cost + b.caution * risk(m, h)) * SEARCH.discount**b.depth
     line.rank = line.past + cost
     h.work += BUDGET.node_work + m.used - m.resting
