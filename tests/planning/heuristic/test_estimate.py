@@ -37,7 +37,8 @@ MECHANICS = {
     ),
     "a timer opens the door": (
         "door > Immovable; open > Immovable; switch > Immovable",
-        "avatar door > stepBack; switch avatar > addTimer timer=9 ftype=transformToAll stype=door stypeTo=open",
+        "avatar door > stepBack;"
+        "switch avatar > addTimer timer=9 ftype=transformToAll stype=door stypeTo=open",
         REACH_GOAL,
         hall(GOAL, across("d", 30), ("s", 3, 18)),
     ),
@@ -68,7 +69,8 @@ MECHANICS = {
     ),
     "health that runs out with time": (
         "avatar > MovingAvatar healthPoints=24 limitHealthPoints=60; food > Immovable",
-        "avatar TIME > subtractHealthPoints timer=2 repeating=True; avatar food > addHealthPointsToMax value=60",
+        "avatar TIME > subtractHealthPoints timer=2 repeating=True;"
+        "avatar food > addHealthPointsToMax value=60",
         "SpriteCounter stype=avatar win=False; Timeout limit=200 win=True",
         hall(("f", 40, 18)),
     ),

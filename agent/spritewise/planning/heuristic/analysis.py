@@ -39,7 +39,7 @@ class Analysis:
         fill(tables, "operators", operators)
         means.write(tables)
         obstacles.write(tables, self._travellers(operators, stakes.wanted))
-        stakes.write(tables, obstacles.prey, obstacles.kills)
+        stakes.write(tables, obstacles.prey)
         durable = tables["durable"] = sum(1 << kind for kind, t in game.kinds if t.inert) | game.forms
         cooldowns = (t.cooldown for _, t in game.kinds if t.child != NONE and t.drive < Drive.WALK)
         tables["period"] = min(lcm(*cooldowns), TERM.longest_period)

@@ -44,7 +44,7 @@ class Stakes:
         }
         """The labels of the rules that lose the game at once."""
 
-    def write(self, tables: Tables, prey: list[int], kills: list[int]) -> None:
+    def write(self, tables: Tables, prey: list[int]) -> None:
         game, means = self._game, self._means
         victims, escapers, protected, forbidden = [0] * len(game.traits), 0, 0, 0
         free = means.moving & ~means.hands
@@ -67,14 +67,24 @@ class Stakes:
             for kind, t in game.kinds
             if t.drive < Drive.WALK and union(prey[child] for child in members(t.offspring)) & threats
         )
-        # A chaser that must go for a win, and goes by reaching what it chases.
-        tables["homing"] = sum(
+        tables["homing"] = self._homing() & ~threats
+        tables["outlasts"], tables["by_score"] = self.outlasts, self._by_score
+
+    def _homing(self) -> int:
+        """The chasers that bring a win nearer by reaching what they chase."""
+        game = self._game
+        useful = [
+            rule
+            for rule in game.contacts
+            if rule.removes & self._unwanted or rule.creates & self.wanted & ~self._unwanted
+        ]
+        return union(
             1 << kind
             for kind, t in game.kinds
-            if (self.wanted & ~threats) >> kind & 1 and t.drive == Drive.CHASE
-            if t.targets & kills[kind] & ~game.forms
+            for rule in (useful if t.drive == Drive.CHASE else ())
+            for chaser, target in ((rule.subject, rule.other), (rule.other, rule.subject))
+            if chaser >> kind & 1 and target & t.targets & ~game.forms
         )
-        tables["outlasts"], tables["by_score"] = self.outlasts, self._by_score
 
     def _is_renewed(self, classes: int) -> bool:
         game = self._game

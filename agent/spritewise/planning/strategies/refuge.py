@@ -48,6 +48,8 @@ class Refuge:
     A round of such waits starts from one scene, and takes several moves.
     """
 
+    _moved: Scene
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)

@@ -66,7 +66,7 @@ class StochasticStrategy:
         self._count_visits()
         near = danger_distance(context.machine, context.tables) < PLAY.near
         allowed = self._safest_actions(scene, PLAY.futures if near else 1)
-        self._credit -= PLAY.calm_moves if near else 1
+        self._credit -= PLAY.calm_moves if near or context.tables["bored"] else 1
         holds = self._adopts_proposal(scene, allowed) or self._holds(scene, allowed)
         if not (holds and self.wins):
             self._start_lookahead(scene, patient)
