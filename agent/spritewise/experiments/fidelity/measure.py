@@ -1,7 +1,10 @@
 """The whole check of one game."""
 
+import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from spritewise.engines.base import Game
@@ -9,8 +12,11 @@ from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.experiments.fidelity import games
 from spritewise.experiments.fidelity.comparison import Agreement
 from spritewise.experiments.fidelity.rates import Rates, disagreeing
+from spritewise.rules.model import Rules
+from spritewise.rules.ontology.primitives import Drive, Scope, Spawner, is_birth
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import read_level, read_rules
+from spritewise.rules.vgdl.source import Source
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,36 @@ class Plan:
 
 def check_game(engine: GvgaiEngine, game: Game, plan: Plan, advance: Callable[[], None]) -> dict[str, Any]:
     """One row of results. ``advance`` is called after each level."""
+    if not _hides_luck(read_rules(game.path, game.framework)):
+        return _check(engine, game, plan, advance) | {"revealed": False}
+    with TemporaryDirectory() as folder:
+        shown = replace(game, path=Path(folder, game.path.name))
+        shown.path.write_text(re.sub(r"(?i)\bhidden *= *true", "hidden=False", Source.read(game.path).text))
+        return _check(engine, shown, plan, advance) | {"revealed": True}
+
+
+def _hides_luck(rules: Rules) -> bool:
+    """Whether chance moves or makes a hidden sprite. No frame would say how it fell, so those are shown."""
+    traits = {sprite.name: sprite.traits(rules.framework) for sprite in rules.classes}
+    lucky = {name for name, each in traits.items() if each.drawn or Drive.WANDER <= each.drive < Drive.WALK}
+    lucky |= {
+        child
+        for each in traits.values()
+        if each.prob < 1 or each.spawner is Spawner.LOTTERY
+        for child in each.brood
+    }
+    for step in filter(is_birth, (step for rule in rules.contacts for step in rule.steps(rules.framework))):
+        lucky |= (
+            {step.kind}
+            if step.kind and step.prob < 1
+            else set(traits)
+            if step.among.scope is Scope.RELATIVES
+            else set()
+        )
+    return any(traits[name].hidden for name in lucky)
+
+
+def _check(engine: GvgaiEngine, game: Game, plan: Plan, advance: Callable[[], None]) -> dict[str, Any]:
     rules = read_rules(game.path, game.framework)
     world, agreement = World(rules, plan.seed), Agreement()
     rates = Rates(world)

@@ -134,17 +134,19 @@ def watch_quarry(m: Machine, i: int) -> None:
 def _stalk(m: Machine, i: int, classes: int) -> int:
     s = m.sprites[i]
     watch_quarry(m, i)
+    any_target, j = m.classes[s.kind].any_target, NONE
     if not held(m, i, m.quarry) or held(m, i, m.quarry_at) == s.x + _HALF << 31 | s.y + _HALF:
         _line_up(m, classes)
         if not m.n_lined:
-            if m.classes[s.kind].any_target:
-                m.beyond = Beyond.BROKEN
+            m.beyond = Beyond.BROKEN if any_target else m.beyond
             return choose_direction(m, i, ANY_DIRECTION) if may_step(m, i) else NOWHERE
-        j = (
-            m.seconds[choose(m, i, m.n_lined)] & SLOT
-            if m.classes[s.kind].any_target
-            else _nearest(m, i, False)[0]
-        )
+        j = m.seconds[choose(m, i, m.n_lined)] & SLOT if any_target else _nearest(m, i, False)[0]
+    elif any_target and m.guided:
+        # A target that was drawn shows only little by little, so a tracker may think again.
+        _line_up(m, classes)
+        other = choose(m, i, m.n_lined + 1)
+        j = m.seconds[other - 1] & SLOT if other else NONE
+    if j != NONE:
         set_held(m, i, m.quarry, m.sprites[j].id + 1)
         set_held(m, i, m.quarry_at, m.sprites[j].x + _HALF << 31 | m.sprites[j].y + _HALF)
     at = held(m, i, m.quarry_at)

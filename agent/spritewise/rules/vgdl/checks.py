@@ -8,7 +8,7 @@ from spritewise.rules.ontology import Avatar, Effect
 from spritewise.rules.ontology.classes import GRID_PHYSICS
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import spell
-from spritewise.rules.ontology.primitives import Drive, Op, Spawner, Who, is_birth
+from spritewise.rules.ontology.primitives import Drive, Op, Scope, Spawner, Who, is_birth
 from spritewise.rules.ontology.spec import Word
 from spritewise.rules.vgdl.outline import Outline, classes_named, entries
 from spritewise.rules.vgdl.source import NotSimulated
@@ -163,6 +163,8 @@ def _rule_faults(outline: Outline, rule: Entry) -> Causes:
     (first, second), effect, steps = rule.subjects, Effect.words()[str(rule.word)], outline.steps(rule)
     later = effect.delayed(rule.parameters)
     yield from _unmakeable(outline, *(step.kind for step in steps if is_birth(step)))
+    for drawn in (step.among.names[0] for step in steps if step.among.scope is Scope.RELATIVES):
+        yield from _unmakeable(outline, *outline.relatives(drawn))
     if second in (EDGE, TIME) and (since := effect.spec.pairwise_since) and since <= outline.framework:
         yield f"{effect.value} needs a second sprite, and {second} is none."
     if later and later.spec.lower:

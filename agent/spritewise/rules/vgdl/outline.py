@@ -75,6 +75,11 @@ class Outline:
             line.append(parent)
         return line
 
+    def relatives(self, name: str) -> list[str]:
+        """A class's ancestors and descendants."""
+        descendants = [other for other in self.classes if name in self.ancestry(other)[1:]]
+        return self.ancestry(name)[1:] + descendants if name in self.classes else []
+
     def _respell_names(self, classes: list[str]) -> None:
         """Read a name in another case as the class that was meant."""
         script, classes = self.script, list(dict.fromkeys(classes))
@@ -92,9 +97,7 @@ class Outline:
         for step in filter(is_birth, (step for rule in self.script.contacts for step in self.steps(rule))):
             made.append(step.kind)
             if step.among.scope is Scope.RELATIVES:
-                made += (
-                    name for name in self.classes if set(self.ancestry(name)[1:]) & set(step.among.names)
-                )
+                made += (name for drawn in step.among.names for name in self.relatives(drawn))
         made += (
             step.kind for rule in self.script.contacts for step in self.steps(rule) if step.op is Op.RESTOCK
         )
