@@ -40,6 +40,9 @@ class Means:
                     self.pushable |= things
             carried |= things * (op in (Op.PUSH, Op.CARRY, Op.PLACE))
             self.herded |= things * bool(rule.other & self.hands and op in _STEERING)
+        self.pushable |= ~forms & union(
+            rule.subject for rule in game.contacts if rule.step.op == Op.PUSH and rule.other & self.pushable
+        )
         self.herded |= sum(1 << kind for kind, t in kinds if t.drive == Drive.FLEE and t.targets & self.hands)
         spreading = union(t.offspring | 1 << kind for kind, t in kinds if t.spawner == Spawner.SPREAD)
         self.mobile = self.moving | spreading | carried & ~self.pushable

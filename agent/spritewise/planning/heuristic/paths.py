@@ -177,7 +177,11 @@ def _flood(
             shift = dy * m.columns + dx
             if pushed:
                 inside = 0 <= column - dx < m.columns and 0 <= row - dy < m.rows
-                if not inside or h.ground[cell - shift] & no_footing:
+                if (
+                    h.ground[cell - shift] & no_footing
+                    if inside
+                    else not h.wrapping & h.present & m.avatar_classes
+                ):
                     continue
             if not (0 <= column + dx < m.columns and 0 <= row + dy < m.rows):
                 if not wraps or h.kickable >> kind & 1:

@@ -129,6 +129,8 @@ class DeterministicStrategy:
             self._searching = False
             return False
         self._start_after(scene, [Action.NIL] * self._wait)
-        if self._searching and context.estimate() > now + PLAY.setback:
+        # Only a puzzle is worth more search at a price.
+        price = PLAY.setback if context.analysis.irreversible else PLAY.progress
+        if self._searching and context.estimate() > now + price:
             self.line, self._searching = [], False
         return self._searching

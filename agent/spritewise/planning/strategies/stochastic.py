@@ -42,6 +42,8 @@ class StochasticStrategy:
         self._step_cost = 0.0  # in the units of the budget
         self._lowest = math.inf
         self._idle = 0
+        self._now = self._nearest = math.inf  # the newest estimate, and the lowest without a route
+        self._stalled = self._shunned = 0  # moves since that fell, and operators given up meanwhile
         self._rest = 0  # moves until the lookahead may start again
         self._tries = 0  # since the lookahead last found a route
         self._easy = False  # whether progress has proved too plentiful for a puzzle
@@ -63,7 +65,7 @@ class StochasticStrategy:
         if context.analysis.besieged:
             self._refuge.seek(scene)
         self._note_progress(scene)
-        self._count_visits()
+        self._learn_from_stalling()
         near = danger_distance(context.machine, context.tables) < PLAY.near
         allowed = self._safest_actions(scene, PLAY.futures if near else 1)
         self._credit -= PLAY.calm_moves if near or context.tables["bored"] else 1
@@ -122,18 +124,36 @@ class StochasticStrategy:
             if left >= COST.off_route or (lookahead.has_route and (done or self._idle > PLAY.stuck_on_route)):
                 lookahead.drop_route()
                 self._lowest, now = math.inf, context.estimate()
+        self._now = now
         if lookahead.is_running and context.tables["n_waypoints"]:
             return
         if now < self._lowest - PLAY.progress:
             self._lowest, self._idle = now, 0
             if lookahead.is_running:
                 lookahead.drop_route()
-        elif self._idle % PLAY.tabu_after == 0 and not (
-            context.tables["n_waypoints"] or context.analysis.outlasts
-        ):
-            self._shun_operator()
         elif now > self._lowest + PLAY.setback:
             self._lowest = now
+
+    def _learn_from_stalling(self) -> None:
+        """While a win gets no nearer, shun where the avatar has been and, at length, the operator it follows.
+
+        Getting along a route is not stalling, but only the estimate without one can show progress.
+        """
+        context, tables = self._context, self._context.tables
+        if context.analysis.outlasts or (self._lookahead.is_running and tables["n_waypoints"]):
+            tables["bored"] = 0
+            return
+        self._stalled += self._idle > 0
+        if not tables["n_waypoints"]:
+            if self._now < self._nearest - PLAY.progress:
+                self._nearest, self._stalled, self._shunned = self._now, 0, 0
+            elif self._now > self._nearest + PLAY.setback:
+                self._nearest = self._now
+            if self._stalled >= PLAY.tabu_after * (self._shunned + 1):
+                self._shun_operator()
+        if self._stalled >= PLAY.bored and not tables["bored"]:
+            tables["visits"] = 0
+        tables["bored"] = self._stalled >= PLAY.bored
 
     def _shun_operator(self) -> None:
         """Have the estimate leave the way that has led nowhere or, after the last, try them all again."""
@@ -143,16 +163,9 @@ class StochasticStrategy:
             tabu[:] = 0
         else:
             tabu[operator] = 1
+        self._shunned += 1
         self._lookahead.drop_route()
-        self._lowest = self._record = context.estimate()
-
-    def _count_visits(self) -> None:
-        """While nothing improves, have the beam shun where the avatar has been."""
-        tables = self._context.tables
-        bored = self._idle >= PLAY.bored and not (self._context.analysis.outlasts or tables["n_waypoints"])
-        if bored and not tables["bored"]:
-            tables["visits"] = 0
-        tables["bored"] = bored
+        self._lowest = self._nearest = self._record = context.estimate()
 
     def _start_lookahead(self, scene: Scene, patient: bool) -> None:
         analysis, lookahead = self._context.analysis, self._lookahead
