@@ -73,7 +73,9 @@ def play(
     planner.patient = patient
     world = start(rules, board, seed)
     played = Game(world.frame())
-    tracker = Tracker(World(believed or rules), played.last, level=level_of(believed or rules, board))
+    tracker = Tracker(
+        World(believed or rules), played.last, level=None if believed else level_of(rules, board)
+    )
     while not played.last.over and len(played.actions) < moves:
         before = played.last
         played.actions.append(planner.choose(before, tracker.hidden, Budget(steps=steps)))

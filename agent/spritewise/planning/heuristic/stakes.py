@@ -35,12 +35,8 @@ class Stakes:
         self.losing = {
             rule.label
             for rule in game.rules
-            if rule.is_certain and not (rule.creates | rule.removes) & self.wanted
-            if rule.creates & fatal_births or (rule.removes & fatal_losses and not rule.creates)
-        } | {
-            rule.label
-            for rule in game.rules
-            if rule.is_certain and rule.creates & fatal_births & ~self.wanted
+            if rule.is_certain
+            if (rule.creates & fatal_births or rule.removes & fatal_losses) & ~self.wanted
         }
         """The labels of the rules that lose the game at once."""
 
