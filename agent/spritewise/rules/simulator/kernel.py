@@ -41,6 +41,12 @@ OVERLAY = "values"
 lowest_bit = trailing_zeros
 """In compiled code, the number of a mask's lowest set bit."""
 
+_PASSES = {
+    *("TranslateByteCode", "FixupArgs", "IRProcessing", "ReconstructSSA", "NopythonTypeInference"),
+    *("PreLowerStripPhis", "IRLegalization", "NativeLowering", "NoPythonBackend"),
+}
+"""All that plain loops need. numba's other passes, for closures and the like, take a fifth of its time."""
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -299,4 +305,7 @@ class _Pipeline(compiler.CompilerBase):
         if state.library is None:
             state.library = _EntryCode(state.targetctx.codegen(), state.func_id.func_qualname)
             state.library.enable_object_caching()
-        return [compiler.DefaultPassBuilder.define_nopython_pipeline(state)]
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
+        manager.passes = [each for each in manager.passes if each[0].__name__ in _PASSES]
+        manager.finalize()
+        return [manager]
