@@ -14,6 +14,7 @@ class LearnerConfig(NamedTuple):
     fewest_compared: int = 2  # Sprites of each of those three sorts, however crowded the frame.
     most_aims: int = 12  # In one tick: each is held against every possible target.
     births_studied: int = 12  # In one tick, with no known maker on the spot
+    deepest_pile: int = 16  # Breeding movers on one spot, in a case: a replay's work is cubic in it.
     prediction_samples: int = 24  # Enough to tell the commonest of four fates.
     predicted_sprites: int = 6000  # Live sprites times samples: about a millisecond.
     piece_seconds: float = 0.001  # One piece of the search takes less in a small level.

@@ -14,7 +14,7 @@ from spritewise.learning.rules.contacts.analogy import Offers, assume, is_untest
 from spritewise.learning.rules.contacts.scheduler import Scheduler
 from spritewise.learning.rules.contacts.theory import Pair, Theory, with_tweaks
 from spritewise.learning.rules.contacts.vocabulary import needs_chance, vocabulary
-from spritewise.learning.rules.evidence.history import Change, classes_in
+from spritewise.learning.rules.evidence.history import Change, classes_in, is_piled
 from spritewise.learning.rules.evidence.tallies import Tallies
 from spritewise.learning.rules.output.explain import Explanation, describe, describe_lessons
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
@@ -144,7 +144,7 @@ class RuleLearner(Learner):
         if self.surprised and change.next_avatar is None:
             infer.tally_sudden_death(tallies, self.frame)
         # Under 2021 rules still meet a dead avatar, though no frame shows it.
-        if change.avatar is not None:
+        if change.avatar is not None and not (is_piled(change.before.rows) or is_piled(change.after.rows)):
             topic = None if self.surprised else self._sample_topic(change, first_meetings)
             self._scheduler.remember(tracker.history, self.surprised, topic)
             doubtful = not self.surprised and any(map(needs_chance, self._scheduler.theory.contacts()))

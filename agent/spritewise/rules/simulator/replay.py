@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.rules.model import Contact, Rules
+from spritewise.rules.ontology.editions import MOST_SPRITES
 from spritewise.rules.ontology.primitives import Drive
 from spritewise.rules.simulator import layout, state
 from spritewise.rules.simulator.following import (
@@ -64,6 +65,8 @@ class ErrorCosts(NamedTuple):
 
 
 _AVATAR_FATE, _FATE, _MISSED_BIRTH, _FALSE_BIRTH, _COUNTER, _FACING, _SCORE, _CROWDING = range(8)
+_SPARE_ROOM = 16
+"""A replay makes at most so many more sprites than the later frame has."""
 
 
 class Replayed(NamedTuple):
@@ -129,6 +132,8 @@ class Replay:
             if at:
                 self._carry(history[at - 1], before)
             self._load(before, AS_TRACKED if lenient is None else lenient, at > 0)
+            # Wrong rules can breed without bound, and piles are slow. The framework's own limit stops them.
+            machine["scenery"] = max(MOST_SPRITES - len(before.rows) - len(after.rows) - _SPARE_ROOM, 0)
             action = int(after.facts[ACTION])
             self._spare = guided_step(machine, action, before.rows, after.rows, work, self._words)
             self.replays += 1
@@ -203,6 +208,7 @@ class Replay:
     def _load(self, tracked: TrackedFrame, lenient: int = AS_TRACKED, carried: bool = False) -> None:
         tick, block, columns, rows = tracked.facts[: HEIGHT + 1].tolist()
         set_board(self._machine, block, columns, rows)
+        self._machine["scenery"] = 0
         recall_hidden(self._machine, tracked.rows, tracked.facts, lenient, carried, self._hidden)
         load_scene(self._machine, self._hidden, len(tracked.rows), tick)
 

@@ -11,6 +11,7 @@ from spritewise.learning.rules.evidence.history import Change, direction_of
 from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
 from spritewise.rules.model import Options, SpriteClass
 from spritewise.rules.ontology import Avatar, Direction
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import NOWHERE, Drive
 from spritewise.rules.simulator.compiled import AGE, FACES, NONE, SINCE
 
@@ -23,8 +24,9 @@ def tally_form(tallies: Tallies, frame: Frame) -> None:
     if (avatar := frame.avatar) is not None and not frame.over:
         tallies.actions.add(int(avatar[CLASS]), *map(int, frame.actions))
         tallies.first_faces.add(int(avatar[CLASS]), direction_of(*frame.facing))
-        if frame.health_limit:
-            tallies.first_health.add(int(avatar[CLASS]), frame.health, frame.max_health, frame.health_limit)
+        if CONVENTIONS[frame.framework].has_health:
+            health = (max(each, 0) for each in (frame.health, frame.max_health, frame.health_limit))
+            tallies.first_health.add(int(avatar[CLASS]), *health)
 
 
 def tally_controls(tallies: Tallies, change: Change) -> None:
@@ -136,8 +138,8 @@ def _health(tallies: Tallies, form: int) -> Options:
     """
     points, peak, limit = tallies.first_health.commonest(form) or (0, 0, 0)
     peak = peak or int(tallies.most_health.total(0))
-    values = {"healthPoints": points, "limitHealthPoints": limit, "maxHealthPoints": peak * (peak != points)}
-    return tuple((key, value) for key, value in values.items() if value)
+    values = {"healthPoints": points, "maxHealthPoints": peak * (peak != points)}
+    return (*((key, value) for key, value in values.items() if value), ("limitHealthPoints", limit))
 
 
 def _cooldown(tallies: Tallies, form: int) -> int | None:

@@ -85,6 +85,14 @@ def in_play(tracked: TrackedFrame, rows: Rows) -> NDArray[np.bool_]:
     return near | (rows[:, CATEGORY] == Category.AVATAR)
 
 
+def is_piled(rows: Rows) -> bool:
+    """Whether a class that has just had a birth has a deep pile, on which a wrong rule can take seconds."""
+    movers = rows[np.isin(rows[:, CATEGORY], (Category.NPC, Category.FROM_AVATAR, Category.MOVABLE))]
+    movers = movers[np.isin(movers[:, CLASS], movers[movers[:, AGE] == 0, CLASS])]
+    spots = np.sort((movers[:, X].astype(np.int64) << 32) + movers[:, Y])
+    return bool((spots[CONFIG.deepest_pile :] == spots[: -CONFIG.deepest_pile]).any())
+
+
 class Change:
     """What one transition changed. Building it also builds the next tracked frame."""
 
