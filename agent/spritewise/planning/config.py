@@ -55,9 +55,9 @@ class TermConfig(NamedTuple):
     refuge_hold: float = 4.0  # and strong
     refuge_reach: int = 2  # within this many cells.
     shortage: float = 192.0  # A low stock is a cost even beside the refill.
-    shortage_scale: float = 6.0  # With these three, the last life costs about three side trips
+    shortage_scale: float = 10.0  # With these three, the last life costs about five side trips
     shortage_margin: float = 3.0  # and the twentieth
-    shortage_power: float = 1.5  # about one cell.
+    shortage_power: float = 2.0  # half a cell, or a narrow beam would never spend any.
     drain_ticks: int = 16  # Of a steady drain that count as one life: a short walk.
     marker_stock: int = 2  # A stock of so few only marks a sprite as sheltered for the tick.
     few_shots: int = 10  # With less ammunition than this, one wasted shot may spoil a game.
