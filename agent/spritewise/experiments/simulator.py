@@ -10,9 +10,10 @@ from spritewise.engines.base import Game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.frames import Outcome
 from spritewise.rules.model import Level, Rules
-from spritewise.rules.simulator import World, layout
+from spritewise.rules.simulator import World
+from spritewise.rules.simulator.machine import layout
+from spritewise.rules.simulator.machine.snapshots import restore, save, snapshot_size
 from spritewise.rules.simulator.rollouts import DEPTH, roll_out
-from spritewise.rules.simulator.snapshots import restore, save, snapshot_size
 from spritewise.rules.vgdl import parse_rules, read_level, read_rules
 
 _STARTS = 10

@@ -19,7 +19,7 @@ def digest_after_editing(tmp_path, edited):
 
 
 @pytest.mark.parametrize(
-    "used", [SEARCH, "planning/search/futures.py", "rules/simulator/interpreter.py", "frames/frame.py"]
+    "used", [SEARCH, "planning/search/futures.py", "rules/simulator/tick/interpreter.py", "frames/frame.py"]
 )
 def test_an_edit_to_anything_that_a_kernel_uses_leaves_the_old_code_behind(tmp_path, used):
     assert digest_after_editing(tmp_path, used) != source_digest(PACKAGE / SEARCH, PACKAGE)

@@ -4,9 +4,6 @@ They may read a machine's ``sprites``, ``classes``, ``endings``, ``census`` and 
 describes, but change it only through the functions here. ``pasts.py`` describes a tracked frame.
 """
 
-from spritewise.rules.simulator.cells import cell_of
-from spritewise.rules.simulator.chance import mix
-from spritewise.rules.simulator.fates import commonest_fates
 from spritewise.rules.simulator.kernel import (
     address_of,
     call_at,
@@ -16,7 +13,9 @@ from spritewise.rules.simulator.kernel import (
     lowest_bit,
     new_record,
 )
-from spritewise.rules.simulator.layout import (
+from spritewise.rules.simulator.machine.cells import cell_of
+from spritewise.rules.simulator.machine.chance import mix
+from spritewise.rules.simulator.machine.layout import (
     ANY_VARIETY,
     DX,
     DY,
@@ -32,8 +31,8 @@ from spritewise.rules.simulator.layout import (
     CompiledStep,
     Machine,
 )
-from spritewise.rules.simulator.linking import shield_label
-from spritewise.rules.simulator.pasts import (
+from spritewise.rules.simulator.machine.linking import shield_label
+from spritewise.rules.simulator.machine.pasts import (
     ACTION,
     AGE,
     BELIEF,
@@ -57,9 +56,23 @@ from spritewise.rules.simulator.pasts import (
     Rows,
     TrackedFrame,
 )
-from spritewise.rules.simulator.program import class_traits, compiled_rules
-from spritewise.rules.simulator.scenes import read_scene
-from spritewise.rules.simulator.snapshots import LARGEST_SNAPSHOT, restore, save, snapshot_size, state_hash
-from spritewise.rules.simulator.sprites import fingerprint, gather, held, is_present, population, variety
-from spritewise.rules.simulator.state import FIRED, HOLDS
-from spritewise.rules.simulator.tick import step
+from spritewise.rules.simulator.machine.program import class_traits, compiled_rules
+from spritewise.rules.simulator.machine.scenes import read_scene
+from spritewise.rules.simulator.machine.snapshots import (
+    LARGEST_SNAPSHOT,
+    restore,
+    save,
+    snapshot_size,
+    state_hash,
+)
+from spritewise.rules.simulator.machine.sprites import (
+    fingerprint,
+    gather,
+    held,
+    is_present,
+    population,
+    variety,
+)
+from spritewise.rules.simulator.machine.state import FIRED, HOLDS
+from spritewise.rules.simulator.tick.stepping import step
+from spritewise.rules.simulator.tracking.fates import commonest_fates

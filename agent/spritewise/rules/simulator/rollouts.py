@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames import Action
-from spritewise.rules.simulator.chance import below
 from spritewise.rules.simulator.kernel import entry
-from spritewise.rules.simulator.layout import PLAYING, Machine
-from spritewise.rules.simulator.scenes import is_unseen
-from spritewise.rules.simulator.snapshots import restore
-from spritewise.rules.simulator.tick import step
+from spritewise.rules.simulator.machine.chance import below
+from spritewise.rules.simulator.machine.layout import PLAYING, Machine
+from spritewise.rules.simulator.machine.scenes import is_unseen
+from spritewise.rules.simulator.machine.snapshots import restore
+from spritewise.rules.simulator.tick.stepping import step
 from spritewise.rules.simulator.world import World
 
 DEPTH = 10

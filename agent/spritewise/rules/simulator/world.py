@@ -11,12 +11,12 @@ from spritewise.frames import Action, Frame, Outcome
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y
 from spritewise.rules.model import Level, Rules
 from spritewise.rules.ontology.primitives import LEFT, RIGHT, USE
-from spritewise.rules.simulator import layout, state
-from spritewise.rules.simulator.layout import NONE, Beyond
-from spritewise.rules.simulator.pasts import FACINGS, Values, starting_hidden
-from spritewise.rules.simulator.program import Program
-from spritewise.rules.simulator.scenes import load_scene, read_scene, set_board
-from spritewise.rules.simulator.tick import new_machine, step
+from spritewise.rules.simulator.machine import layout, state
+from spritewise.rules.simulator.machine.layout import NONE, Beyond
+from spritewise.rules.simulator.machine.pasts import FACINGS, Values, starting_hidden
+from spritewise.rules.simulator.machine.program import Program
+from spritewise.rules.simulator.machine.scenes import load_scene, read_scene, set_board
+from spritewise.rules.simulator.tick.stepping import new_machine, step
 
 _BEYOND = {
     Beyond.CROWDED: "has more sprites or timers at once than can be held",

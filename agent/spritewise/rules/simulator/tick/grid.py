@@ -1,0 +1,154 @@
+"""Finds overlaps through a grid of cells, so that a step costs in proportion to what is live."""
+
+from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.machine.cells import column_at, row_at
+from spritewise.rules.simulator.machine.layout import KILLED, MAX_LINKS, NONE, Beyond, Machine
+from spritewise.rules.simulator.machine.sprites import copy_sprite, discard, is_present, toggle_resting
+from spritewise.rules.simulator.machine.state import MISFILED
+
+
+@kernel
+def overlap(m: Machine, i: int, j: int) -> bool:
+    a, b = m.sprites[i], m.sprites[j]
+    return abs(a.x - b.x) < m.block and abs(a.y - b.y) < m.block
+
+
+@kernel
+def _note(m: Machine, i: int, kind: int) -> None:
+    """Note that sprite ``i`` overlaps one of ``kind``, if a rule would act on it for that."""
+    s = m.sprites[i]
+    if m.affected_by[s.kind] >> kind & 1:
+        if not s.touching:
+            m.involved[m.n_involved] = i
+            m.n_involved += 1
+        if m.acting >> s.kind & m.against >> kind & 1:
+            m.met += 1
+            if not s.touching & m.against:
+                m.joined[m.n_joined] = i
+                m.n_joined += 1
+        s.touching |= 1 << kind
+        m.touched |= 1 << s.kind
+        m.touchers |= 1 << kind
+
+
+@kernel
+def _enter(m: Machine, i: int, cell_number: int, meets: int) -> None:
+    cell, kind = m.cells[cell_number], m.sprites[i].kind
+    if cell.resting_classes & meets:
+        j = cell.first_resting
+        while j != NONE:
+            if meets >> m.sprites[j].kind & 1 and is_present(m, j):
+                _note(m, i, m.sprites[j].kind)
+                _note(m, j, kind)
+            j = m.sprites[j].next
+    if cell.stamp != m.stamp:
+        cell.stamp, cell.live_classes, cell.first_link = m.stamp, 0, NONE
+    elif cell.live_classes & meets:
+        link = cell.first_link
+        while link != NONE:
+            j = m.links[link].sprite
+            if j != i and meets >> m.sprites[j].kind & 1 and overlap(m, i, j):
+                _note(m, i, m.sprites[j].kind)
+                _note(m, j, kind)
+            link = m.links[link].next
+    if m.n_links == MAX_LINKS:
+        m.beyond = Beyond.CROWDED
+        return
+    m.links[m.n_links].sprite, m.links[m.n_links].next = i, cell.first_link
+    cell.first_link = m.n_links
+    cell.live_classes |= 1 << kind
+    m.n_links += 1
+
+
+@kernel
+def place(m: Machine, i: int) -> None:
+    """Enter a live sprite in the cells that it covers now, and note what it overlaps there.
+
+    Entries for where it was earlier in the tick stay behind. They do no harm, since every use of
+    an entry checks the true positions.
+    """
+    s = m.sprites[i]
+    meets = m.meets[s.kind]
+    if not meets:
+        return
+    left, top = column_at(m, s.x), row_at(m, s.y)
+    # A sprite is one cell in size, so it reaches into the next only if it stands between the two.
+    wide = s.x > left * m.block and left + 1 < m.columns
+    tall = s.y > top * m.block and top + 1 < m.rows
+    for row in range(top, top + 1 + tall):
+        for column in range(left, left + 1 + wide):
+            _enter(m, i, row * m.columns + column, meets)
+
+
+@kernel
+def move_to(m: Machine, i: int, x: int, y: int) -> None:
+    """Move a live sprite during the contacts of a tick."""
+    s = m.sprites[i]
+    s.flags &= ~MISFILED
+    if s.x != x or s.y != y:
+        if s.moved_in != m.run:
+            s.moved_in, s.former = m.run, s.y
+        if not m.classes[s.kind].driven and i != m.avatar:
+            m.beyond = Beyond.UNDRIVEN
+        s.x, s.y = x, y
+        m.moves += 1
+        place(m, i)
+
+
+@kernel
+def _consider(m: Machine, i: int, j: int, classes: int, n: int) -> int:
+    other = m.sprites[j]
+    if classes >> other.kind & 1 and j != i and other.seen != m.query and overlap(m, i, j):
+        other.seen = m.query
+        m.seconds[n] = j
+        return n + 1
+    return n
+
+
+@kernel
+def overlapping(m: Machine, i: int, classes: int) -> int:
+    """List the sprites of ``classes`` that overlap sprite ``i`` in ``m.seconds``, and give their number."""
+    s = m.sprites[i]
+    m.query = m.query + 1 & 0x7FFFFFFF
+    n = 0
+    for row in range(row_at(m, s.y), row_at(m, s.y + m.block - 1) + 1):
+        for column in range(column_at(m, s.x), column_at(m, s.x + m.block - 1) + 1):
+            cell = m.cells[row * m.columns + column]
+            j = cell.first_resting if cell.resting_classes & classes else NONE
+            while j != NONE:
+                if is_present(m, j):
+                    n = _consider(m, i, j, classes, n)
+                j = m.sprites[j].next
+            link = cell.first_link if cell.stamp == m.stamp and cell.live_classes & classes else NONE
+            while link != NONE:
+                n = _consider(m, i, m.links[link].sprite, classes, n)
+                link = m.links[link].next
+    return n
+
+
+@kernel
+def current(m: Machine, i: int) -> int:
+    """The slot of a sprite that was listed earlier in the tick, and may have woken since."""
+    return i if i >= m.resting or is_present(m, i) else m.sprites[i].former
+
+
+@kernel
+def wake(m: Machine, i: int) -> int:
+    """Make a sprite live, so that it may be altered. Gives its slot."""
+    if i >= m.resting:
+        return i
+    j = m.used
+    m.used += 1
+    copy_sprite(m, i, j)
+    m.sprites[i].former, m.sprites[j].marks = j, 0
+    if m.guided:
+        m.hints[j] = m.hints[i]
+    if m.sprites[i].marks & KILLED:
+        discard(m, j)
+    if m.sprites[j].touching:
+        m.involved[m.n_involved] = j
+        m.n_involved += 1
+    toggle_resting(m, i)
+    m.census[m.sprites[j].kind] += 1
+    place(m, j)
+    return j
