@@ -13,7 +13,6 @@ from spritewise.rules.simulator.compiled import (
     MAX_CLASSES,
     MAX_SPRITES,
     NONE,
-    index_directly,
     kernel,
 )
 
@@ -155,8 +154,6 @@ TABLES = np.dtype(
     ],
     align=True,
 )
-
-index_directly(TABLES)
 
 
 def fill(tables: Tables, name: str, rows: list[Any]) -> None:

@@ -24,7 +24,6 @@ from spritewise.rules.simulator.compiled import (
     cell_of,
     entry,
     fingerprint,
-    index_directly,
     kernel,
     lowest_bit,
     restore,
@@ -68,7 +67,6 @@ BEAM = np.dtype(
     ],
     align=True,
 )
-index_directly(BEAM)
 
 
 @entry

@@ -30,7 +30,6 @@ from spritewise.rules.simulator.compiled import (
     Machine,
     call_at,
     entry,
-    index_directly,
     kernel,
     lowest_bit,
     mix,
@@ -74,7 +73,6 @@ TREE = np.dtype(
     ],
     align=True,
 )
-index_directly(TREE)
 
 
 @kernel

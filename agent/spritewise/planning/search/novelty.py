@@ -12,7 +12,6 @@ from spritewise.rules.simulator.compiled import (
     Machine,
     cell_of,
     held,
-    index_directly,
     kernel,
     mix,
 )
@@ -29,7 +28,6 @@ MEMORY = np.dtype(
 )
 """Entries carry the search's generation, from 1, so that a new search has nothing to clear."""
 
-index_directly(MEMORY)
 
 NEW_FACT, NEW_PAIR, STALE = range(3)
 

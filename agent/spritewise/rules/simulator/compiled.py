@@ -8,7 +8,6 @@ from spritewise.rules.simulator.kernel import (
     address_of,
     call_at,
     entry,
-    index_directly,
     kernel,
     lowest_bit,
     new_record,

@@ -154,10 +154,6 @@ def new_record(dtype: np.dtype[Any]) -> Any:
     return record
 
 
-def index_directly(record: np.dtype[Any]) -> None:
-    pass
-
-
 class _Table(types.Type):
     """A record's array of one dimension, as a bare pointer. It takes an index that is not negative.
 
