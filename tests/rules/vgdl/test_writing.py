@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from spritewise.engines.base import Game
@@ -74,7 +74,12 @@ def games(draw):
 @SEEDED
 @given(games())
 def test_reading_what_was_written_gives_the_same_rules(rules):
-    assert parse_rules(write_rules(rules)) == rules
+    try:
+        assert parse_rules(write_rules(rules)) == rules
+    except SpritewiseError as error:
+        # Some drawn games would crash the framework, and are rightly refused.
+        assume("second avatar" not in str(error) and "GVG-AI cannot do" not in str(error))
+        raise
 
 
 @SEEDED

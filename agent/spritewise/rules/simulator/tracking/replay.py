@@ -31,7 +31,7 @@ from spritewise.rules.simulator.machine.pasts import (
 )
 from spritewise.rules.simulator.machine.program import Code, Program, install
 from spritewise.rules.simulator.machine.scenes import load_scene, set_board
-from spritewise.rules.simulator.machine.snapshots import LARGEST_SNAPSHOT
+from spritewise.rules.simulator.machine.snapshots import LARGEST_SNAPSHOT, restore, save
 from spritewise.rules.simulator.machine.sprites import held
 from spritewise.rules.simulator.tick.stepping import new_machine
 from spritewise.rules.simulator.tracking.following import (
@@ -236,10 +236,20 @@ def _unseen_maker(m: Machine, before: Rows, work: Rows) -> int:
 def _flip_birth(
     m: Machine, maker: int, action: int, before: Rows, after: Rows, work: Rows, words: NDArray[np.int64]
 ) -> int:
-    """Repeat a guided step with a maker's draw reversed. Gives its false births, or NONE with no maker."""
+    """Repeat a guided step with a maker's draw reversed. Gives its false births, or NONE with no maker.
+
+    A maker that is spent too early is taken to have had such births before.
+    """
     if maker == NONE:
         return NONE
-    m.hints[maker].flips ^= 1
+    row = m.hints[maker].row
+    total = m.classes[before[row, CLASS]].total
+    if total and work[row, LATER] == NONE:
+        restore(m, words, 0)
+        m.sprites[maker].count = total - 1
+        save(m, words, 0)
+    else:
+        m.hints[maker].flips ^= 1
     m.guided = 1
     try_again(m, action, before, work, words)
     m.guided = 0
