@@ -47,6 +47,7 @@ _PASSES = {
 }
 """All that plain loops need. numba's other passes, for closures and the like, take a fifth of its time."""
 
+_RARE = "_rare"
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -80,6 +81,12 @@ def kernel(function: _Function) -> _Function:
         return context.call_internal(builder, result.fndesc, result.signature, arguments)
 
     return function
+
+
+def rare(function: _Function) -> _Function:
+    """A kernel that is never copied into its callers, so that their usual path stays short."""
+    function.__qualname__ += _RARE
+    return kernel(function)
 
 
 def entry(function: _Function) -> _Function:
@@ -291,6 +298,8 @@ class _EntryCode(codegen.JITCodeLibrary):
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
+                if _RARE in function.name:
+                    function.add_function_attribute("noinline")
         passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False, slp_vectorize=False)
         passes.run(self._final_module, builder)
 

@@ -16,7 +16,7 @@ from spritewise.frames.frame import CLASS, X
 from spritewise.rules.model import Level
 from spritewise.rules.simulator import World
 from spritewise.rules.simulator.machine.snapshots import restore, save, snapshot_size, state_hash
-from spritewise.rules.simulator.tick.stepping import _tick
+from spritewise.rules.simulator.tick.stepping import _tick, step
 from spritewise.rules.vgdl import read_level, read_rules
 from tests.rules.simulator.boards import BLOCK, Sketch
 
@@ -53,6 +53,21 @@ def test_a_snapshot_returns_to_the_same_future(game):
     assert state_hash(world.machine) == before
     world.seed(7)
     assert wander(world, 2) == future != []
+
+
+@pytest.mark.parametrize("edition", [2015, 2021])
+@pytest.mark.parametrize("name", ["hedgemaze", "quarry", "vault"])
+def test_the_steps_of_a_search_reach_the_same_states_as_recorded_ones(name, edition):
+    game = find_game(name)
+    rules = read_rules(game.path, edition)
+    recorded, searched = World(rules), World(rules)
+    for world in (recorded, searched):
+        world.start(read_level(game.levels[4], rules))
+    for choice in np.random.default_rng(0).integers(5, size=300):
+        if recorded.actions():
+            recorded.step(Action(choice))
+            step(searched.machine, choice)
+            assert state_hash(searched.machine) == state_hash(recorded.machine)
 
 
 def test_a_seed_decides_the_luck():

@@ -204,6 +204,7 @@ _NUMBERS = (
     *("patience", "seen_score", "seen_facing", "n_faults"),
     # One step's scratch space.
     *("stamp", "query", "n_links", "n_involved", "n_killed", "n_shields", "touched", "touchers"),
+    "displaced",  # the classes that contacts have moved
     # The class that is being updated, and the targets that are lined up for it.
     *("turn", "lined", "n_lined"),
     *("recording", "n_events", "beyond"),

@@ -1,7 +1,7 @@
 """Finds which rules fire in a tick, on whom, and in what order."""
 
 from spritewise.rules.ontology.primitives import Trigger
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.layout import KILLED, MAX_EVENTS, NONE, Beyond, Machine
 from spritewise.rules.simulator.machine.order import (
     SLOT,
@@ -15,8 +15,8 @@ from spritewise.rules.simulator.machine.order import (
 from spritewise.rules.simulator.machine.sprites import gather_in_order, is_present
 from spritewise.rules.simulator.machine.state import DEAD, FIRED, MISFILED
 from spritewise.rules.simulator.machine.timers import RULE_BITS, set_timer
-from spritewise.rules.simulator.tick.grid import current, overlap, overlapping, place
-from spritewise.rules.simulator.tick.interpreter import run_rule
+from spritewise.rules.simulator.tick.grid import current, move_to, overlap, overlapping, place
+from spritewise.rules.simulator.tick.interpreter import only_blocks, run_rule
 
 
 @kernel
@@ -25,7 +25,7 @@ def _is_outside(m: Machine, i: int) -> bool:
     return s.x | s.y | m.width - m.block - s.x | m.height - m.block - s.y < 0
 
 
-@kernel
+@rare
 def _record(m: Machine, i: int, j: int) -> None:
     """Note an event if the avatar or its shot is involved, once for each pair of classes."""
     kinds = m.avatar_classes
@@ -82,7 +82,7 @@ def _act_on(m: Machine, r: int, i: int, unborn: int) -> None:
                 break
 
 
-@kernel
+@rare
 def _run_pair_rule(m: Machine, r: int) -> None:
     rule, unborn, n = m.rules[r], m.next_id, 0
     for k in range(m.n_shields):
@@ -91,6 +91,14 @@ def _run_pair_rule(m: Machine, r: int) -> None:
     # Otherwise their order seldom shows but in ids and events, which a search does without.
     ordered = rule.first & rule.second != 0 or m.recording != 0 or m.guided != 0
     m.run = m.run + 1 & 0x7FFFFFFF
+    if only_blocks(m, r) and not (ordered or m.files_by_row or m.displaced & (rule.first | rule.second)):
+        # Every overlap that was noted still stands, and it makes no difference which partner blocks.
+        for k in range(m.n_involved):
+            s = m.sprites[m.involved[k]]
+            blocked = rule.first >> s.kind & 1 and s.touching & rule.second
+            if blocked and m.involved[k] >= m.resting and not s.marks & KILLED:
+                move_to(m, m.involved[k], s.last_x, s.last_y)
+        return
     for k in range(m.n_involved):
         i = m.involved[k]
         s = m.sprites[i]
@@ -131,7 +139,7 @@ def _run_alone(m: Machine, r: int, i: int) -> None:
             m.beyond = Beyond.BROKEN  # The framework cannot add to the class that it is running through.
 
 
-@kernel
+@rare
 def _run_timers(m: Machine) -> None:
     while m.n_timers and m.timers[m.n_timers - 1] >> RULE_BITS <= m.tick:
         m.n_timers -= 1
@@ -143,7 +151,7 @@ def _run_timers(m: Machine) -> None:
             set_timer(m, r, m.tick + rule.period)
 
 
-@kernel
+@rare
 def _run_edge_rules(m: Machine) -> None:
     """What one rule creates, later ones meet."""
     listed, n = m.resting, 0
@@ -166,7 +174,7 @@ def _run_edge_rules(m: Machine) -> None:
 def resolve_contacts(m: Machine) -> None:
     """Run the timed rules, the edge rules and the pair rules, once each, on where the sprites are by then."""
     m.stamp += 1
-    m.n_links = m.n_involved = m.touched = m.touchers = m.n_events = m.n_shields = 0
+    m.n_links = m.n_involved = m.touched = m.touchers = m.displaced = m.n_events = m.n_shields = 0
     due = m.n_timers > 0
     for i in range(m.resting, m.used):
         place(m, i)

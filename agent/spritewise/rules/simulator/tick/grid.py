@@ -1,6 +1,6 @@
 """Finds overlaps through a grid of cells, so that a step costs in proportion to what is live."""
 
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.cells import column_at, row_at
 from spritewise.rules.simulator.machine.layout import KILLED, MAX_LINKS, NONE, Beyond, Machine
 from spritewise.rules.simulator.machine.sprites import copy_sprite, discard, is_present, toggle_resting
@@ -31,33 +31,35 @@ def _note(m: Machine, i: int, kind: int) -> None:
         m.touchers |= 1 << kind
 
 
-@kernel
-def _enter(m: Machine, i: int, cell_number: int, meets: int) -> None:
+@rare
+def _meet(m: Machine, i: int, cell_number: int, meets: int) -> None:
+    """Note what sprite ``i`` overlaps in a cell."""
     cell, kind = m.cells[cell_number], m.sprites[i].kind
-    if cell.resting_classes & meets:
-        j = cell.first_resting
-        while j != NONE:
-            if meets >> m.sprites[j].kind & 1 and is_present(m, j):
-                _note(m, i, m.sprites[j].kind)
-                _note(m, j, kind)
-            j = m.sprites[j].next
-    if cell.stamp != m.stamp:
-        cell.stamp, cell.live_classes, cell.first_link = m.stamp, 0, NONE
-    elif cell.live_classes & meets:
-        link = cell.first_link
-        while link != NONE:
-            j = m.links[link].sprite
-            if j != i and meets >> m.sprites[j].kind & 1 and overlap(m, i, j):
-                _note(m, i, m.sprites[j].kind)
-                _note(m, j, kind)
-            link = m.links[link].next
-    if m.n_links == MAX_LINKS:
-        m.beyond = Beyond.CROWDED
-        return
-    m.links[m.n_links].sprite, m.links[m.n_links].next = i, cell.first_link
-    cell.first_link = m.n_links
-    cell.live_classes |= 1 << kind
-    m.n_links += 1
+    j = cell.first_resting if cell.resting_classes & meets else NONE
+    while j != NONE:
+        if meets >> m.sprites[j].kind & 1 and is_present(m, j):
+            _note(m, i, m.sprites[j].kind)
+            _note(m, j, kind)
+        j = m.sprites[j].next
+    link = cell.first_link if cell.stamp == m.stamp and cell.live_classes & meets else NONE
+    while link != NONE:
+        j = m.links[link].sprite
+        if j != i and meets >> m.sprites[j].kind & 1 and overlap(m, i, j):
+            _note(m, i, m.sprites[j].kind)
+            _note(m, j, kind)
+        link = m.links[link].next
+
+
+@kernel
+def _enter(m: Machine, i: int, kind: int, cell_number: int, meets: int) -> None:
+    cell, link = m.cells[cell_number], m.n_links
+    # All ones or none, as a branch here could not be predicted.
+    fresh = -int(cell.stamp == m.stamp)
+    live = cell.live_classes & fresh
+    if (cell.resting_classes | live) & meets:
+        _meet(m, i, cell_number, meets)
+    m.links[link].sprite, m.links[link].next = i, cell.first_link | ~fresh
+    cell.stamp, cell.first_link, cell.live_classes, m.n_links = m.stamp, link, live | 1 << kind, link + 1
 
 
 @kernel
@@ -68,16 +70,23 @@ def place(m: Machine, i: int) -> None:
     an entry checks the true positions.
     """
     s = m.sprites[i]
-    meets = m.meets[s.kind]
+    kind, meets = s.kind, m.meets[s.kind]
     if not meets:
+        return
+    if m.n_links > MAX_LINKS - 4:
+        m.beyond = Beyond.CROWDED
         return
     left, top = column_at(m, s.x), row_at(m, s.y)
     # A sprite is one cell in size, so it reaches into the next only if it stands between the two.
-    wide = s.x > left * m.block and left + 1 < m.columns
-    tall = s.y > top * m.block and top + 1 < m.rows
-    for row in range(top, top + 1 + tall):
-        for column in range(left, left + 1 + wide):
-            _enter(m, i, row * m.columns + column, meets)
+    wide = (s.x > left * m.block) & (left + 1 < m.columns)
+    tall = (s.y > top * m.block) & (top + 1 < m.rows)
+    cell = top * m.columns + left
+    _enter(m, i, kind, cell, meets)
+    if wide | tall:
+        _enter(m, i, kind, cell + (1 if wide else m.columns), meets)
+        if wide & tall:
+            _enter(m, i, kind, cell + m.columns, meets)
+            _enter(m, i, kind, cell + m.columns + 1, meets)
 
 
 @kernel
@@ -92,6 +101,7 @@ def move_to(m: Machine, i: int, x: int, y: int) -> None:
             m.beyond = Beyond.UNDRIVEN
         s.x, s.y = x, y
         m.moves += 1
+        m.displaced |= 1 << s.kind
         place(m, i)
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from spritewise.rules.ontology.primitives import How, Op, Who
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.chance import happens
 from spritewise.rules.simulator.machine.layout import MAX_RULES, NONE, OPPOSITE, OWN, Beyond, Machine
 from spritewise.rules.simulator.machine.linking import shield_label
@@ -184,7 +184,7 @@ def _one_of(m: Machine, classes: int) -> int:
     return m.crowd[n - 1] & SLOT if n else m.parties[0]
 
 
-@kernel
+@rare
 def _interpret(m: Machine, r: int) -> None:
     going = True
     for at in range(m.starts[r], m.starts[r] + m.rules[r].length):
@@ -219,10 +219,15 @@ def _interpret(m: Machine, r: int) -> None:
 
 
 @kernel
+def only_blocks(m: Machine, r: int) -> bool:
+    step = m.steps[m.starts[r]]
+    return m.rules[r].length == 1 and step.op == Op.GO_BACK and not step.how
+
+
+@kernel
 def run_rule(m: Machine, r: int) -> None:
     """Most contacts only block, and are spared the interpreter."""
-    step, i = m.steps[m.starts[r]], m.parties[0]
-    if m.rules[r].length == 1 and step.op == Op.GO_BACK and not step.how and i >= m.resting:
-        moves.go_back(m, i, NONE)
+    if only_blocks(m, r) and m.parties[0] >= m.resting:
+        moves.go_back(m, m.parties[0], NONE)
     else:
         _interpret(m, r)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from spritewise.rules.ontology.primitives import ANY_DIRECTION, NOWHERE, RIGHT, UP, USE, Drive, Spawner
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.chance import choose, choose_direction, is_born, seen_class
 from spritewise.rules.simulator.machine.layout import DX, DY, MAX_CLASSES, NONE, SPENT, Machine
 from spritewise.rules.simulator.machine.order import SLOT, sort, turn_in_family
@@ -33,7 +33,7 @@ def _enlist(m: Machine, i: int) -> None:
     s.next, m.newest[s.kind] = m.newest[s.kind], i
 
 
-@kernel
+@rare
 def _bear(m: Machine, i: int, kind: int, x: int, y: int) -> int:
     """Give the slot of a new child of ``i``, or NONE. It is updated if its class's turn is to come."""
     j = create(m, kind, x, y, False)
@@ -86,7 +86,7 @@ def _spawn(m: Machine, i: int, traits: Any) -> None:
             face(m, j, facing_of(m, i))
 
 
-@kernel
+@rare
 def _spread(m: Machine, i: int) -> None:
     s = m.sprites[i]
     traits = m.classes[s.kind]
@@ -119,7 +119,7 @@ def _update(m: Machine, i: int, traits: Any) -> None:
         go(m, i, traits, steer(m, i, traits))
 
 
-@kernel
+@rare
 def _fire(m: Machine, i: int, weapon: int) -> bool:
     """Gives whether there was ammunition for it."""
     s = m.sprites[i]
@@ -162,7 +162,7 @@ def _obey(m: Machine, i: int, action: int) -> None:
             break
 
 
-@kernel
+@rare
 def _in_order(m: Machine, i: int) -> int:
     """Sort the list of live sprites that starts at ``i`` into the framework's order. Gives its new start."""
     n = 0

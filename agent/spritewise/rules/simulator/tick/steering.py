@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from spritewise.rules.ontology.primitives import ANY_DIRECTION, DOWN, LEFT, NOWHERE, RIGHT, UP, Drive, Pick
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.chance import below, choose, choose_direction, happens
 from spritewise.rules.simulator.machine.layout import DX, DY, NONE, Beyond, Machine
 from spritewise.rules.simulator.machine.order import SLOT, SLOT_BITS, sort, turn_in_family
@@ -120,7 +120,7 @@ def _elect(m: Machine, i: int, votes: int) -> int:
     return direction
 
 
-@kernel
+@rare
 def watch_quarry(m: Machine, i: int) -> None:
     """Note where a stalker's quarry is. Once that is gone, it heads for where it was last."""
     wanted = held(m, i, m.quarry) - 1
@@ -130,7 +130,7 @@ def watch_quarry(m: Machine, i: int) -> None:
             set_held(m, i, m.quarry_at, target.x + _HALF << 31 | target.y + _HALF)
 
 
-@kernel
+@rare
 def _stalk(m: Machine, i: int, classes: int) -> int:
     s = m.sprites[i]
     watch_quarry(m, i)
