@@ -132,7 +132,7 @@ def test_what_a_hidden_sprite_does_is_not_blamed_on_what_lies_beside_it():
     text = told(learner, rules)
     assert "the player meets mat, it" not in text
     assert "Named in events, but in no frame: trap." in text
-    assert "avatar vanished" in text.partition("Unexplained")[2]
+    assert "When the player meets trap, it is destroyed" in text
     assert "When the player meets wall, it is blocked" in text
 
 

@@ -74,11 +74,8 @@ class RulesAgent(Agent):
         self._scarcest = {}
         if not self._is_idle():
             self._look_around(frame)
-            self._planner.prepare(
-                frame,
-                self.learner.hidden(),
-                _share(budget, CONFIG.training_prepare_share if briefing.training else CONFIG.prepare_share),
-            )
+            share = CONFIG.prepare_share if self._is_in_earnest() else CONFIG.training_prepare_share
+            self._planner.prepare(frame, self.learner.hidden(), _share(budget, share))
 
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
@@ -120,8 +117,8 @@ class RulesAgent(Agent):
             action = self._wanderer.choose(frame, self._is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
         else:
-            share = CONFIG.planning_shares.get(aim, CONFIG.planning_share) if self._briefing.training else 1
-            self._planner.patient = not self._briefing.training or aim is Aim.INSIST
+            self._planner.patient = earnest = self._is_in_earnest()
+            share = 1 if earnest else CONFIG.planning_shares.get(aim, CONFIG.planning_share)
             allowance = _share(budget, share, CONFIG.least_planning)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
@@ -143,6 +140,11 @@ class RulesAgent(Agent):
             ),
         )
 
+    def _is_in_earnest(self) -> bool:
+        """Whether the goal gets the planner's whole budget. In a puzzle, haste may spoil a first win."""
+        aim = self._scheduler.goal and self._scheduler.goal.aim
+        return not self._briefing.training or aim is Aim.INSIST or (aim is Aim.CLEAR and not self._lively)
+
     def _is_idle(self) -> bool:
         """Whether training has no more to teach. Standing by then costs nothing, and may show a timeout."""
         if not self._briefing.training or not self._wins.total():
@@ -150,7 +152,7 @@ class RulesAgent(Agent):
         return self._wins[self._briefing.level] >= CONFIG.wins_to_master or self._dull > CONFIG.dull_after
 
     def _is_fatal(self, action: Action) -> bool:
-        frame = self.learner.frame
+        frame = self.learner.shown
         fate = self.learner.predict(frame, action)
         survivors = np.concatenate([frame.sprites[fate.alive, CATEGORY], fate.births[:, CATEGORY - CLASS]])
         return Category.AVATAR not in survivors

@@ -1,6 +1,6 @@
 """The goals that are open in a frame, each written as Rules for the planner to win."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -8,17 +8,18 @@ from itertools import islice
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.goals import Aim, Goal, Promise
 from spritewise.agents.rules.ranking import Ranking
+from spritewise.agents.rules.reach import Reach
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
 from spritewise.learning.rules.contacts.vocabulary import vocabulary
-from spritewise.learning.rules.endings import members
+from spritewise.learning.rules.evidence.censuses import members
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.roles import FIRED
-from spritewise.rules.model import EDGE, Contact, Ending, Rules, SpriteClass
+from spritewise.rules.model import Contact, Ending, Rules, SpriteClass
 from spritewise.rules.ontology import Behaviour, Termination
-from spritewise.rules.ontology.primitives import Op, Test, Who
+from spritewise.rules.ontology.primitives import Op, Who
 
 _MARKER = "marker"
 
@@ -31,13 +32,14 @@ class Candidates:
         self.rules = rules = learner.rules
         self._frame, self._words = frame, vocabulary(rules.framework)
         self._forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
-        present = map(label, classes_in(frame.sprites))
+        present = [*map(label, classes_in(frame.sprites))]
         self._things = [name for name in present if self._roles[name] not in ("player", *FIRED)]
         self._shots = [name for name, role in self._roles.items() if role in FIRED]
         assumed = learner.assumed
         self._known = [
             contact for contact in rules.contacts if (contact.first, contact.second) not in assumed
         ]
+        self._reach = Reach(rules, set(present), self._known)
 
     @cached_property
     def is_lively(self) -> bool:
@@ -46,25 +48,18 @@ class Candidates:
         return any(roles.get(s.name) in ("creature", "bomber") or s.prob for s in self.rules.classes)
 
     @cached_property
-    def _can_win(self) -> bool:
-        """Whether a known win asks only for what the known rules could make or remove in this level."""
-        rules = self.rules
-        possible = {PLAYER, EDGE, *map(label, classes_in(self._frame.sprites))}
-        present, size = set(possible), 0
-        while len(possible) > size:
-            size = len(possible)
-            live = [c for c in rules.contacts if c.first in possible and c.second in possible]
-            possible |= {contact.stype for contact in live if contact.stype}
-            possible |= {
-                s.stype for s in rules.classes if s.name in possible and s.stype and (s.prob or s.parent)
-            }
-        fleeting = {s.name for s in rules.classes if s.total or s.traits(rules.framework).lifespan}
+    def _fruits(self) -> set[str]:
+        """Until a win is known, the new classes that scoring contacts make. They may lead further."""
+        made = {name for contact in self._known if contact.score > 0 for name in self._reach.made_by(contact)}
+        known = any(ending.win for ending in self.rules.endings)
+        return {name for name in made if not known and not self._tallies.rim.of(number(name))}
+
+    @cached_property
+    def _is_waiting(self) -> bool:
+        """Whether a win needs more to arrive first."""
         return any(
-            all(name in possible for name in ending.classes)
-            if ending.condition(rules.framework).test is Test.EXACTLY
-            else all(n not in present or n in fleeting or self._removes(n, live) for n in ending.classes)
-            for ending in rules.endings
-            if ending.win
+            self._learner.endings.is_provisional(ending) and not self._reach.present & set(ending.classes)
+            for ending in self.rules.endings
         )
 
     def goals(self, training: bool) -> list[Goal]:
@@ -75,12 +70,19 @@ class Candidates:
             aim = Aim.DARE if self._is_risky(trial.second) else Aim.TOUCH
             trials.setdefault((aim, ranking.of_trial(trial)), []).append(trial)
         for trial in islice(self._uses(), CONFIG.most_trials):
-            trials.setdefault((Aim.USE, ranking.of_trial(trial)), []).append(trial)
+            promise = Promise.FAVOURED if trial.second in self._fruits else ranking.of_trial(trial)
+            trials.setdefault((Aim.USE, promise), []).append(trial)
         goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
-        if self._can_win:
+        wins = [ending.kind for ending in self.rules.endings if ending.win]
+        if self._is_waiting or (set(wins) == {Termination.TIMEOUT} and not training):
+            return [*goals, Goal(Aim.SURVIVE, promise=Promise.FAVOURED)]
+        if self._reach.can_win:
             goals.append(Goal(Aim.WIN))
-        for group in self._clearances():
-            goals.append(Goal(Aim.CLEAR, cleared=group, promise=ranking.of_clearing(group)))
+        promises = {group: ranking.of_clearing(group) for group in self._clearances()}
+        if promises and (scoring := self._scoring_group()):
+            promises = {scoring: Promise.OPEN} | promises | {scoring: min(*promises.values(), Promise.OPEN)}
+        goals += [Goal(Aim.CLEAR, cleared=group, promise=promise) for group, promise in promises.items()]
+        goals += [Goal(Aim.REPEAT, cleared=(name,)) for name in self._repeats()]
         # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
         may_last = self.is_lively and not training
         if may_last and ranking.is_to_last:
@@ -134,10 +136,11 @@ class Candidates:
         ]
         endings = list(rules.endings)
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
-            endings = [ending for ending in endings if not ending.win or goal.aim is Aim.SURVIVE]
+            lasting = goal.aim is Aim.SURVIVE and not self._is_waiting
+            endings = [ending for ending in endings if not ending.win or lasting]
         if goal.trials:
-            # Only a dare is worth dying for.
-            at = 0 if goal.aim is Aim.DARE else len(endings)
+            # Only a dare, or a last resort in training, is worth losing for.
+            at = 0 if goal.aim in (Aim.DARE, Aim.INSIST) else len(endings)
             endings.insert(at, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
         if goal.aim is Aim.SURVIVE:
             endings.append(Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True))
@@ -192,16 +195,22 @@ class Candidates:
         tries = sum((number(name),) in self._tallies.touched.of(number(form)) for form in self._forms)
         return tries >= CONFIG.dares and bool(self.rules.classes[number(name)].speed)
 
-    def _removes(self, name: str, contacts: Iterable[Contact]) -> bool:
-        return any(
-            party == name and self._words.gist(contact).removes(who)
-            for contact in contacts
-            for party, who in ((contact.first, Who.FIRST), (contact.second, Who.SECOND))
-        )
+    def _repeats(self) -> list[str]:
+        """The classes that only the level has placed, and that can be removed at no cost."""
+        tallies = self._tallies
+        names = [
+            name
+            for name in self._things
+            if self._reach.gains.get(name, -1) >= 0
+            and not tallies.births.of(number(name))
+            and not self._may_win_by_removing([name])
+        ]
+        return sorted(names, key=lambda name: tallies.most.total(number(name)))[: CONFIG.most_repeats]
 
     def _touches(self) -> Iterator[Contact]:
         """Each class with each form; and with more of each resource, if it reacted and yet stayed."""
-        tallies = self._tallies
+        tallies, players = self._tallies, {PLAYER, *self._forms}
+        taken = self._reach.removed_by(c for c in self._known if {c.first, c.second} & players)
         for name in self._things:
             kind = number(name)
             if self._is_stranger(name):
@@ -213,8 +222,7 @@ class Candidates:
             for form in self._forms:
                 if (kind,) not in tallies.touched.of(number(form)):
                     yield self._trial(form, name)
-            taken = [c for c in self._known if {c.first, c.second} & {PLAYER, *self._forms}]
-            if not tallies.reacts.of(kind) or self._removes(name, taken) or self._roles[name] == "block":
+            if not tallies.reacts.of(kind) or name in taken or self._roles[name] == "block":
                 continue
             for resource in sorted({*tallies.most_held.kinds()} - {*tallies.posited.kinds()}):
                 tried = int(tallies.touched_with.of(kind).get((resource,), 0))
@@ -229,10 +237,17 @@ class Candidates:
         players = (PLAYER, *self._forms)
         by_player = [contact for contact in self.rules.contacts if contact.second in players]
         pushed = [c.first for c in by_player if self._words.gist(c).does(Op.PUSH) and c.first in self._things]
-        thrown = [c.stype for c in by_player if c.stype and self.rules.classes[number(c.stype)].speed]
+        thrown = [n for c in by_player for n in self._reach.made_by(c) if self.rules.classes[number(n)].speed]
         ruled = {frozenset((contact.first, contact.second)) for contact in self._known}
-        for tool in dict.fromkeys([*self._shots, *pushed, *thrown]):
-            for name in self._things:
+        made = [name for c in self._known for name in self._reach.made_by(c) & self._reach.possible]
+        targets = [name for name in made if self._roles.get(name, "player") not in ("player", *FIRED)]
+        blasts = [
+            n
+            for shot in self._shots
+            for n in self.rules.classes[number(shot)].traits(self.rules.framework).brood
+        ]
+        for tool in dict.fromkeys([*self._shots, *blasts, *pushed, *thrown]):
+            for name in dict.fromkeys([*self._things, *targets]):
                 tried = (number(name),) in self._tallies.pushed_at.of(number(tool))
                 met = frozenset((tool, name)) in ruled or have_met(self._tallies, number(tool), number(name))
                 if tool != name and not tried and not met:
@@ -246,20 +261,31 @@ class Candidates:
     def _may_win_by_removing(self, group: list[str]) -> bool:
         return not self._learner.endings.went_on_without(self._with_makers(group))
 
+    def _scoring_group(self) -> tuple[str, ...]:
+        """What scores usually counts towards a win, and clearing it all passes a win that needs a part.
+
+        What nothing makes comes first, since it can be cleared for good.
+        """
+        scoring = [name for name in self._things if self._reach.gains.get(name, 0) > 0]
+        placed = [name for name in scoring if not self._tallies.births.of(number(name))]
+        group = next((each for each in (placed, scoring) if each and self._may_win_by_removing(each)), [])
+        return tuple(sorted(map(label, members(self._with_makers(group)))))
+
     def _clearances(self) -> list[tuple[str, ...]]:
         """Classes that can be removed, with whatever spawns them, and that no game has gone on without."""
-        if self._can_win:
+        if self._reach.can_win:
             return []
         classes, roles = self.rules.classes, self._roles
         passing = {sprite.stype for sprite in classes if sprite.prob and roles[sprite.name] == "bomber"}
         seen = [name for name in roles if name[1:].isdigit() and roles[name] not in ("player", *FIRED)]
-        removable = [name for name in seen if self._removes(name, self._known) and name not in passing]
+        removable = [name for name in seen if name in self._reach.gains and name not in passing]
         groups: dict[tuple[str, ...], float] = {}
         for name in removable:
             kin = [other for other in removable if roles[other] == roles[name]]
             for group in ([name], kin, [*kin, *(other for other in seen if roles[other] == "flicker")]):
                 whole = tuple(sorted(map(label, members(self._with_makers(group)))))
                 if set(whole) & set(self._things) and self._may_win_by_removing(group):
-                    groups[whole] = self._learner.priors.win_chance(self._learner.parts[name])
+                    chance = self._learner.priors.win_chance(self._learner.parts[name])
+                    groups[whole] = chance - (self._reach.gains[name] < 0)
                     break
         return sorted(groups, key=lambda group: -groups[group])

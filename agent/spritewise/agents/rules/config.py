@@ -46,6 +46,7 @@ class AgentConfig(NamedTuple):
     harmless: float = 0.05  # The prior danger below which a stranger needs no care.
     dares: int = 2  # Forms in which to touch a moving killer. Each try costs a life.
     unforeseen_deaths: int = 4  # After these a class is avoided. Fewer may yet yield a rule.
+    most_repeats: int = 3  # Classes to use up, the rarest first: a switch is one of few.
     most_trials: int = 200  # At a time, as each is a rule for the planner. The rest come as these go.
     stock_growth: int = 4  # A stock is tried again once it has grown by one part in so many.
     lasting_bonus: float = 1.4  # Lasting gathers score, and so often wins by clearing too.
@@ -75,6 +76,8 @@ class AgentConfig(NamedTuple):
             Aim.DARE: 20,
             Aim.CLEAR: 80,
             Aim.WIN: 120,
+            Aim.REPEAT: 40,
+            Aim.SURVIVE: 100,
             Aim.WANDER: 50,
         }
     )
@@ -84,13 +87,14 @@ class AgentConfig(NamedTuple):
             Aim.TOUCH: 40,
             Aim.USE: 40,
             Aim.CLEAR: 200,
+            Aim.REPEAT: 60,
             Aim.DARE: 40,
             Aim.SURVIVE: 100,
             Aim.WANDER: 100,
         }
     )
     # Where training needs more than ``planning_share``.
-    planning_shares: Mapping[Aim, float] = MappingProxyType({Aim.WIN: 0.3, Aim.CLEAR: 0.3, Aim.INSIST: 1})
+    planning_shares: Mapping[Aim, float] = MappingProxyType({Aim.WIN: 0.3, Aim.CLEAR: 0.3})
 
 
 CONFIG = AgentConfig()

@@ -12,6 +12,7 @@ class Aim(Enum):
     USE = "shoot or push something at a class that it has not met"
     DARE = "touch something untried that may kill"
     CLEAR = "remove a class altogether, in case that wins"
+    REPEAT = "use up a class though that does not win, in case it opens a way that no rule foresees"
     INSIST = "think long about a contact that has stayed out of reach, in case a win lies beyond it"
     WANDER = "try things with no plan, in case a rule is wrong"
     SURVIVE = "stay alive and gather score, in case lasting wins"

@@ -38,6 +38,7 @@ class LearnerConfig(NamedTuple):
     most_waiting: int = 200  # Surprises. Older ones come up again in review.
     most_topics: int = 5000  # Whose failures are counted. The rarer half is then forgotten.
     most_states: int = 3000  # Censuses that games went on from. One that refutes is always kept.
+    most_hidden: int = 400  # Hidden sprites kept for a level. More would be a floor.
     most_finals: int = 200  # Distinct endings. Deaths, which need no explaining, go first.
 
     # Motion. Likelihoods and penalties are in nats, against a random walk.
@@ -70,6 +71,11 @@ class LearnerConfig(NamedTuple):
     lingering: int = 30  # Ticks for which a child near its maker is no visitor.
     births_scrutinised: int = 60  # For a contact as their cause, until a maker is trusted.
     portal_credit: float = 1.5  # Spawners are usually shown as portals.
+    spreaders_studied: int = 4  # In one tick.
+    least_spreading: float = 0.12  # Of free sides. A bystander's share falls with every try.
+    backdrop: float = 0.2  # The share of a level's cells past which a still class is taken for ground.
+    most_arrival_spots: int = 200  # For each class, which bounds memory.
+    arriving_share: float = 0.3  # Of a class's births. Some are made by contacts, or missed in a crowd.
     rarest_spawning: float = 0.003  # Births a tick. Rarer ones may be an overlooked contact,
     sure_births: int = 3  # unless there are so many. As many show a period.
     least_birth_share: float = 0.02  # A maker of less was only standing by.
@@ -87,6 +93,7 @@ class LearnerConfig(NamedTuple):
     most_spots: int = 8  # Where a cause is looked for at a time, likewise.
     longest_push: int = 8  # Each copy of a push rule moves one more sprite of a row.
     most_contact_rate: float = 0.5  # More frequent births are tried as certain.
+    least_contact_rate: float = 0.005  # A rule that fires more seldom would excuse any stray birth.
     largest_guard: int = 2  # A guard's stock is a flag, not a hoard.
     expansions: int = 9  # In one repair: enough for a rule and its exceptions.
     finalists: int = 30  # Edits that are judged on all cases, which is the costly part.
@@ -127,6 +134,9 @@ class LearnerConfig(NamedTuple):
     most_doubt: int = 7  # So that a large group still explains.
     one_doubt: float = 2.1  # Just less likely than that none is left.
     one_each_doubt: int = 4  # Rarer still.
+    provisional_doubt: int = 3  # What frames can show is preferred to what they cannot,
+    meeting_doubt: int = 4  # and a meeting to a count that no author would have chosen:
+    number_doubt: int = 8  # any new high or low fits.
 
     # Priors.
     plain_rule_chance: float = 0.5  # With no game to go by, half of all pairs have no rule.

@@ -1,14 +1,15 @@
-"""How a game is won and lost: the conditions that held at its endings and at no other time."""
+"""How a game is won and lost: the conditions that held at its endings and at no other time.
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import astuple, dataclass
-from typing import Any
+An ending may count hidden sprites, which no frame shows. Then a *meeting* is blamed, which may have made
+one. Or a count is *provisional*: it holds only once a hidden source of those classes has run dry.
+"""
 
-import numpy as np
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 
-from spritewise.frames import Frame, Outcome, Transition
-from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.frames import Transition
 from spritewise.learning.rules.config import CONFIG
+from spritewise.learning.rules.evidence.censuses import Censuses, Final, counts_of, members, state_of
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.learning.rules.roles import FIRED, role_of
 from spritewise.rules.model import Ending
@@ -21,137 +22,113 @@ _AT_MOST, _EXACTLY, _TIMEOUT = (
 )
 
 
-def members(mask: int) -> list[int]:
-    return [kind for kind in range(mask.bit_length()) if mask >> kind & 1]
-
-
-def _census(frame: Frame) -> tuple[int, int]:
-    """The masks of the classes that have any sprite, and of those that have exactly one."""
-    counts = np.bincount(frame.sprites[:, CLASS]).tolist()
-    return (
-        sum(1 << kind for kind, count in enumerate(counts) if count),
-        sum(1 << kind for kind, count in enumerate(counts) if count == 1),
-    )
-
-
 @dataclass(frozen=True)
-class _Final:
-    won: bool
-    tick: int
-    earlier: int
-    present: int
-    single: int
-    avatar_lives: bool
+class Meeting:
+    """The game ends when these two meet."""
+
+    first: str
+    second: str
+    win: bool
 
 
-def _holds(ending: Ending, tick: int, present: int, single: int) -> bool:
-    """The counters that are learned ask for none of their classes, or for one of each."""
-    if ending.kind is _TIMEOUT:
-        return tick >= ending.limit
-    mask = sum(1 << number(name) for name in ending.classes)
-    return not present & mask if ending.kind is _AT_MOST else single & mask == mask
+Cause = Ending | Meeting
 
 
-def _held(ending: Ending, final: _Final) -> bool:
-    return _holds(ending, final.tick, final.present, final.single)
+def _mask(ending: Ending) -> int:
+    return sum(1 << number(name) for name in ending.classes)
 
 
-@dataclass
-class StoredEndings:
-    states: list[tuple[int, int]]
-    finals: list[tuple[int, int, int, int, int, int, int]]
-    """The fields of a ``_Final``, and how often it was seen."""
-    latest: int
+def _is_numeric(ending: Ending) -> bool:
+    """Whether it asks for more than none of its classes, or one of each. It then has one class."""
+    return ending.kind is not _TIMEOUT and ending.limit != len(ending.classes) * (ending.kind is _EXACTLY)
 
 
 class Endings:
-    """Remembers which censuses a game went on from, and those at which it ended."""
+    """Infers endings from its ``seen`` censuses."""
 
-    def __init__(self, stored: StoredEndings | None = None) -> None:
-        stored = stored or StoredEndings([], [], -1)
-        self._states = dict.fromkeys(stored.states)
-        self._finals = {_Final(bool(f[0]), *f[1:5], bool(f[5])): f[6] for f in stored.finals}
-        self._latest = stored.latest
-        self._learned: list[Ending] = []
+    def __init__(self, seen: Censuses | None = None) -> None:
+        self.seen = seen or Censuses()
+        self._learned: list[Cause] = []
+        self._forms = self._arriving = 0
         self._runs_on = False
         """Whether a game has gone on without the avatar, as it can under 2021."""
 
-    def dump(self) -> StoredEndings:
-        finals: list[Any] = [(*map(int, astuple(final)), count) for final, count in self._finals.items()]
-        return StoredEndings(list(self._states), finals, self._latest)
-
-    def tally(self, transition: Transition) -> bool:
-        """Gives whether the learned endings need to be worked out again."""
-        after, tick = transition.after, transition.before.tick
-        state = _census(after)
-        if after.over:
-            # A tick that some game went on from is no timeout, so those need not be told apart.
-            tick = tick if tick > self._latest else 1
-            final = _Final(
-                after.outcome is Outcome.WON,
-                tick,
-                _census(transition.before)[0],
-                *state,
-                after.avatar is not None,
-            )
-            if tick < LAST_TICK or final.won:
-                self._finals[final] = self._finals.get(final, 0) + 1
-            if len(self._finals) > CONFIG.most_finals:
-                del self._finals[min(self._finals, key=lambda old: (old.won, old.avatar_lives))]
+    def tally(self, transition: Transition, met: Collection[tuple[int, int]]) -> bool:
+        """Take a tick and the classes that ``met`` in it. Gives whether to infer again."""
+        if transition.after.over:
+            self.seen.add_final(transition, met)
             return True
-        self._latest = max(self._latest, tick)
-        refuted = any(_holds(ending, tick, *state) for ending in self._learned)
-        if refuted or len(self._states) < CONFIG.most_states:
-            self._states[state] = None
-        return refuted or (after.avatar is None and not self._runs_on)
+        tick, counts = transition.before.tick, counts_of(transition.after)
+        changed = tuple(enumerate(counts))
+        as_final = Final(False, tick, 0, *state_of(counts), True, changed, tuple(met))
+        refuted = any(self._held(each, as_final) and not self.is_provisional(each) for each in self._learned)
+        self.seen.add_state(tick, counts, met, refuted)
+        return refuted or (transition.after.avatar is None and not self._runs_on)
 
     def went_on_without(self, mask: int) -> bool:
-        """Whether a game has gone on with no sprite of these classes."""
-        return any(not present & mask for present, _ in self._states)
+        """Whether a game has gone on with no sprite of these classes, and none that could still arrive."""
+        return not mask & self._arriving and any(not present & mask for present, _ in self.seen.states)
+
+    def is_provisional(self, cause: Cause) -> bool:
+        if isinstance(cause, Meeting) or cause.classes == (PLAYER,):
+            return False
+        return (
+            cause.win and cause.kind is _AT_MOST and not cause.limit and bool(_mask(cause) & self._arriving)
+        )
 
     @property
     def may_yet_time_out(self) -> bool:
         """Whether no game has gone on past the ticks at which timeouts usually fall."""
-        return self._latest < CONFIG.usual_timeout
+        return self.seen.latest < CONFIG.usual_timeout
 
-    def evidence(self, ending: Ending) -> int:
+    def evidence(self, cause: Cause) -> int:
         """How many endings this one accounts for."""
-        if ending.classes == (PLAYER,):
-            return sum(n for final, n in self._finals.items() if not final.won and not final.avatar_lives)
-        return sum(n for final, n in self._finals.items() if self._explains(ending, final))
+        finals = self.seen.finals.items()
+        if isinstance(cause, Ending) and cause.classes == (PLAYER,):
+            return sum(n for final, n in finals if not final.won and not final.avatar_lives)
+        return sum(n for final, n in finals if self._explains(cause, final))
 
     def unexplained(self) -> int:
-        return sum(n for final, n in self._open(self._learned).items())
+        return sum(self.seen.finals[final] for final in self._open(self._learned))
 
-    def infer(self, parts: Mapping[str, str], win_chance: Callable[[str], float]) -> tuple[Ending, ...]:
-        """Cover the endings seen with as few conditions as will do, the likelier first."""
+    def infer(
+        self, parts: Mapping[str, str], win_chance: Callable[[str], float], arriving: int | None
+    ) -> tuple[Cause, ...]:
+        """Cover the endings seen with as few conditions as will do, the likelier first.
+
+        ``arriving`` is the mask of the classes with hidden sources, or None if nothing can be hidden.
+        """
         forms = sum(1 << number(name) for name, part in parts.items() if part == "player" and name != PLAYER)
+        self._forms, self._arriving = forms, arriving or 0
         self._runs_on = bool(forms) and self.went_on_without(forms)
-        options: dict[Ending, float] = {}
+        options: dict[Cause, float] = {}
         for final in self._open([]):
-            for ending, doubt in self._candidates(final, parts, win_chance):
-                options.setdefault(ending, doubt)
-        options = {ending: doubt for ending, doubt in options.items() if self._never_went_on(ending)}
-        losses = [final for final in self._open([]) if not final.won]
+            meetings = () if arriving is None else self._meetings(final)
+            for cause, doubt in (*self._counts(final, parts, win_chance), *meetings):
+                options.setdefault(cause, doubt)
+        options = {cause: doubt for cause, doubt in options.items() if self._never_went_on(cause)}
+        losses, held = [final for final in self._open([]) if not final.won], self._held
         chosen = self._cover([], options, losses)
         # Wins are tested first. If that leaves one unexplained, a loss that no win met may precede them.
-        wins = [final for final in self._finals if final.won]
-        urgent = [e for e in chosen if not e.win and not any(_held(e, final) for final in wins)]
-        chosen = self._cover(chosen, options, [f for f in losses if not any(_held(e, f) for e in urgent)])
-        contested = [final for final in losses if any(e.win and _held(e, final) for e in chosen)]
-        first = [e for e in urgent if any(_held(e, final) for final in contested)]
-        self._learned = sorted(chosen, key=lambda ending: (ending not in first, not ending.win))
+        wins = [final for final in self.seen.finals if final.won]
+        urgent = [e for e in chosen if not e.win and not any(held(e, final) for final in wins)]
+        chosen = self._cover(chosen, options, [f for f in losses if not any(held(e, f) for e in urgent)])
+        contested = [final for final in losses if any(e.win and held(e, final) for e in chosen)]
+        first = [e for e in urgent if isinstance(e, Meeting) or any(held(e, final) for final in contested)]
+        self._learned = sorted(chosen, key=lambda cause: (cause not in first, not cause.win))
         if self._runs_on:
             return tuple(self._learned)
         death = Ending(_AT_MOST, (PLAYER,))
-        wins_dead = any(final.won and not final.avatar_lives for final in self._finals)
+        wins_dead = any(final.won and not final.avatar_lives for final in self.seen.finals)
         return (*self._learned, death) if wins_dead else (death, *self._learned)
 
-    def _cover(
-        self, chosen: list[Ending], options: dict[Ending, float], losses: list[_Final]
-    ) -> list[Ending]:
+    def _cover(self, chosen: list[Cause], options: dict[Cause, float], losses: list[Final]) -> list[Cause]:
         """Add the options that account for most, but no win that held at one of ``losses``."""
-        allowed = [e for e in options if not (e.win and any(_held(e, final) for final in losses))]
+        allowed = [
+            e
+            for e in options
+            if self.is_provisional(e) or not (e.win and any(self._held(e, final) for final in losses))
+        ]
         while finals := self._open(chosen):
             worth = {e: sum(self._explains(e, final) for final in finals) - options[e] / 10 for e in allowed}
             best = max(worth, key=worth.__getitem__, default=None)
@@ -160,30 +137,68 @@ class Endings:
             chosen = [*chosen, best]
         return chosen
 
-    def _open(self, endings: list[Ending]) -> dict[_Final, int]:
-        """The endings seen that neither the avatar's death nor one of ``endings`` accounts for."""
-        return {
-            final: count
-            for final, count in self._finals.items()
+    def _open(self, causes: list[Cause]) -> list[Final]:
+        """The endings seen that neither the avatar's death nor one of ``causes`` accounts for."""
+        return [
+            final
+            for final in self.seen.finals
             if (final.won or final.avatar_lives or self._runs_on)
-            and not any(self._explains(e, final) for e in endings)
-        }
+            and not any(self._explains(cause, final) for cause in causes)
+        ]
 
-    def _explains(self, ending: Ending, final: _Final) -> bool:
-        return ending.win == final.won and _held(ending, final)
+    def _name(self, kind: int) -> str:
+        return PLAYER if self._forms >> kind & 1 else label(kind)
 
-    def _never_went_on(self, ending: Ending) -> bool:
-        return not any(_holds(ending, self._latest, *state) for state in self._states)
+    def _is_among(self, meeting: Meeting, pairs: Collection[tuple[int, int]]) -> bool:
+        return any({meeting.first, meeting.second} == set(map(self._name, pair)) for pair in pairs)
 
-    def _candidates(
-        self, final: _Final, parts: Mapping[str, str], win_chance: Callable[[str], float]
-    ) -> Iterator[tuple[Ending, float]]:
+    def _held(self, cause: Cause, final: Final) -> bool:
+        if isinstance(cause, Meeting):
+            return self._is_among(cause, final.met)
+        if cause.kind is _TIMEOUT:
+            return final.tick >= cause.limit
+        if _is_numeric(cause):
+            count = dict(final.changed).get(number(cause.classes[0]))
+            return count is not None and (
+                count <= cause.limit if cause.kind is _AT_MOST else count == cause.limit
+            )
+        mask = _mask(cause)
+        return not final.present & mask if cause.kind is _AT_MOST else final.single & mask == mask
+
+    def _explains(self, cause: Cause, final: Final) -> bool:
+        # What was gone already did not end the game, though the end of a hidden source may have.
+        stale = self.is_provisional(cause) and not final.earlier & self._arriving
+        return cause.win == final.won and self._held(cause, final) and not stale
+
+    def _never_went_on(self, cause: Cause) -> bool:
+        seen = self.seen
+        if isinstance(cause, Meeting):
+            return not self._is_among(cause, seen.met)
+        if cause.kind is _TIMEOUT:
+            return seen.latest < cause.limit
+        mask = _mask(cause)
+        if _is_numeric(cause):
+            fewest, most = seen.ranges.get(number(cause.classes[0]), (cause.limit, cause.limit))
+            if cause.kind is _EXACTLY:
+                return most < cause.limit
+            return fewest > cause.limit and all(present & mask for present, _ in seen.states)
+        if cause.kind is _AT_MOST:
+            return self.is_provisional(cause) or all(present & mask for present, _ in seen.states)
+        return not any(single & mask == mask for _, single in seen.states)
+
+    def _meetings(self, final: Final) -> Iterator[tuple[Cause, float]]:
+        for pair in final.met:
+            first, second = sorted(map(self._name, pair), key=lambda name: (name != PLAYER, name))
+            yield Meeting(first, second, final.won), CONFIG.meeting_doubt + (first != PLAYER)
+
+    def _counts(
+        self, final: Final, parts: Mapping[str, str], win_chance: Callable[[str], float]
+    ) -> Iterator[tuple[Cause, float]]:
         """Conditions that came true in a final tick, each with a doubt between 0 and 9."""
         part = {number(name): parts[name] for name in parts if name[1:].isdigit()}
-        role = {kind: role_of(part[kind]) for kind in part}
-        forms = sum(1 << kind for kind in role if role[kind] == "player")
+        role, forms = {kind: role_of(part[kind]) for kind in part}, self._forms
         # Any ending that comes later than all before it looks like a timeout, so an odd tick must recur.
-        repeats = sum(count for other, count in self._finals.items() if other.tick == final.tick)
+        repeats = sum(count for other, count in self.seen.finals.items() if other.tick == final.tick)
         if final.tick and (final.tick % 10 == 0 or repeats > 1):
             yield (
                 Ending(_TIMEOUT, limit=final.tick, win=final.won),
@@ -191,7 +206,11 @@ class Endings:
             )
         absent = [kind for kind in role if not (final.present | forms) >> kind & 1]
         for kind in members(final.earlier & ~final.present & ~forms):
-            if group := self._complete([kind], absent, role):
+            if final.won and self._arriving >> kind & 1:
+                kin = [each for each in absent if self._arriving >> each & 1 and role[each] == role[kind]]
+                doubt = CONFIG.provisional_doubt - len(kin) / len(role)
+                yield Ending(_AT_MOST, tuple(map(label, sorted(kin))), win=True), doubt
+            elif group := self._complete([kind], absent, role):
                 shots = sum(role[each] in FIRED for each in group)
                 doubt = min(
                     CONFIG.none_left_doubt
@@ -205,13 +224,18 @@ class Endings:
             yield Ending(_EXACTLY, (label(kind),), 1, final.won), CONFIG.one_doubt
             for form in members(final.single & forms & ~(1 << kind)):
                 yield Ending(_EXACTLY, (label(kind), label(form)), 2, final.won), CONFIG.one_each_doubt
+        for kind, count in final.changed:
+            if count and role.get(kind, "player") not in ("player", *FIRED):
+                yield Ending(_AT_MOST, (label(kind),), count, final.won), CONFIG.number_doubt
+                if count > 1:
+                    yield Ending(_EXACTLY, (label(kind),), count, final.won), CONFIG.number_doubt
 
     def _complete(self, group: list[int], absent: list[int], role: Mapping[int, str]) -> list[int] | None:
         """Add classes until no game has gone on without all of them, preferring those of the same role.
 
         What the avatar fires is about most of the time, and seldom counts.
         """
-        states = {present for present, _ in self._states if not present >> group[0] & 1}
+        states = {present for present, _ in self.seen.states if not present >> group[0] & 1}
         weight = {
             k: 0.5 if role[k] in FIRED else 1 + (role[k] in (role[group[0]], "spawner")) for k in absent
         }

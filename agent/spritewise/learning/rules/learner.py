@@ -4,27 +4,35 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Edition, Frame, Transition
+from spritewise.frames.frame import ID
 from spritewise.learning.base import Learner, Prediction, class_name
 from spritewise.learning.rules.behaviours import infer
+from spritewise.learning.rules.behaviours.arrivals import arriving
 from spritewise.learning.rules.behaviours.controls import tally_form
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.analogy import Offers, assume, is_untested
 from spritewise.learning.rules.contacts.scheduler import Scheduler
-from spritewise.learning.rules.contacts.theory import Pair, Theory, with_tweaks
+from spritewise.learning.rules.contacts.theory import Pair, Theory
 from spritewise.learning.rules.contacts.vocabulary import needs_chance, vocabulary
+from spritewise.learning.rules.endings import Cause
 from spritewise.learning.rules.evidence.history import Change, classes_in, is_piled
 from spritewise.learning.rules.evidence.tallies import Tallies
+from spritewise.learning.rules.output.assembly import SIGNS, assemble
 from spritewise.learning.rules.output.explain import Explanation, describe, describe_lessons
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
 from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors
+from spritewise.learning.rules.state.hidden_sprites import HiddenSprites
 from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
-from spritewise.rules.model import Ending, Rules
+from spritewise.rules.model import Rules
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator import Hidden
-from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_SPRITES, Rows, TrackedFrame
+from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, Rows, TrackedFrame
 
 
 class RuleLearner(Learner):
@@ -54,9 +62,10 @@ class RuleLearner(Learner):
         self._lessons: Mapping[str, Any] | None = None
         self._structure: object = None
         self._ruled: object = None
-        self._endings: tuple[Ending, ...] = ()
+        self._endings: tuple[Cause, ...] = ()
         self._strangers: tuple[Tallies, Theory, Offers] | None = None
         self._in_vain = 0
+        self._hidden_sprites = HiddenSprites()
         self._refresh()
 
     @property
@@ -66,9 +75,7 @@ class RuleLearner(Learner):
         if self._ruled != (
             key := (model.classes, model.edition, theory.clauses, theory.tweaks, self._endings)
         ):
-            classes = with_tweaks(model, theory.tweaks)
-            self._rules = Rules(classes, theory.contacts(), self._endings, framework=model.edition)
-            self._ruled = key
+            self._rules, self._ruled = assemble(model, theory, self._endings), key
         return self._rules
 
     @property
@@ -81,7 +88,10 @@ class RuleLearner(Learner):
 
     @property
     def frame(self) -> Frame:
-        """The newest frame, in the class numbers of ``rules``: the game's own, unless those run too high."""
+        """The newest frame, in the class numbers of ``rules``: the game's own, unless those run too high.
+
+        It has the hidden sprites that have been run into. ``shown`` is the same frame without them.
+        """
         return self._tracker.frame
 
     @property
@@ -95,8 +105,10 @@ class RuleLearner(Learner):
 
         A frame of another edition than the rules' makes that theirs, and drops the rules that it lacks.
         """
-        self._tracker.begin(self._renumbered(frame))
-        frame, self.surprised, self._strangers = self.frame, False, None
+        self.shown = frame = self._renumbered(frame)
+        self._hidden_sprites.begin(frame, level)
+        self._tracker.begin(self._hidden_sprites.added_to(frame))
+        self.surprised, self._strangers = False, None
         if self.frozen:
             self._tracker.replayer.set_class_model(self._class_model)
             self._admit_strangers(frame, frame.sprites)
@@ -107,7 +119,7 @@ class RuleLearner(Learner):
         infer.tally_classes(self.tallies, frame, frame.sprites)
         infer.tally_start(self.tallies, frame)
         if level is not None:
-            self._levels[level] = self._tracker.history[0]
+            self._levels[level] = TrackedFrame.of(frame)
         self._refresh()
         # The first use of a machine's memory can take most of a move.
         for replayer in (self._tracker.replayer, self._scheduler.replayer):
@@ -115,12 +127,18 @@ class RuleLearner(Learner):
             replayer.errors(self._tracker.history * 3)
 
     def observe(self, transition: Transition) -> None:
-        change = self._tracker.advance(self._renumbered(transition.after))
+        shown = Transition(self.shown, self._renumbered(transition.after))
+        self.shown, hidden = shown.after, self._hidden_sprites
+        if not self.frozen and hidden.update(shown, self.tallies):
+            self._tracker.revise(hidden.added_to(shown.before))
+        change = self._tracker.advance(hidden.added_to(shown.after))
         if self.frozen:
             self._admit_strangers(self.frame, change.born)
             self.surprised = self._tracker.is_surprised(self._theory)
         else:
             self._learn(change)
+            if self.endings.tally(shown, change.met):
+                self._infer_endings()
         self._tracker.track()
 
     def _renumbered(self, frame: Frame) -> Frame:
@@ -150,8 +168,12 @@ class RuleLearner(Learner):
             doubtful = not self.surprised and any(map(needs_chance, self._scheduler.theory.contacts()))
             if doubtful and any(tracker.replayer.draws(change.before)):
                 self._scheduler.remember_luck(tracker.history)
-        if self.endings.tally(change.transition):
-            self._endings = self.endings.infer(self.parts, self.priors.win_chance)
+
+    def _infer_endings(self) -> None:
+        model = self._class_model
+        room = len(model.classes) + len(SIGNS) < MAX_CLASSES
+        hidden = arriving(self.tallies) if CONVENTIONS[model.edition].hides_sprites and room else None
+        self._endings = self.endings.infer(model.parts, self.priors.win_chance, hidden)
 
     def _admit_strangers(self, frame: Frame, sprites: Rows) -> None:
         """A frozen learner has to simulate classes that it has never seen, and then forgets them."""
@@ -211,12 +233,13 @@ class RuleLearner(Learner):
             class_model.parts,
             class_model.resources,
             class_model.edition,
+            arriving(self.tallies),
         )
         changed = structure != self._structure or self._scheduler.has_outgrown_a_cap()
         if changed:
             self._structure = structure
             self._scheduler.set_class_model(class_model)
-            self._endings = self.endings.infer(class_model.parts, self.priors.win_chance)
+            self._infer_endings()
         return changed
 
     def fit(self, budget: Budget, thorough: bool = True) -> None:
@@ -249,11 +272,18 @@ class RuleLearner(Learner):
         born = prediction.births[:, 0]
         for own, rows in [(own, born == own) for own, kind in in_game.items() if own != kind]:
             born[rows] = in_game[own]
-        return prediction
+        shown = (
+            np.isin(self.frame.sprites[:, ID], self.shown.sprites[:, ID])
+            if self.frame is not self.shown
+            else slice(None)
+        )
+        return Prediction(prediction.alive[shown], prediction.moves[shown], prediction.births)
 
     def explanation(self) -> Explanation:
         """The rules with the evidence for them. This replays the cases, so it is not for use in a move."""
-        return Explanation(self.rules, self.tallies, self._class_model, self.endings, self._scheduler)
+        return Explanation(
+            self.rules, self.tallies, self._class_model, self.endings, self._endings, self._scheduler
+        )
 
     def explain(self, names: Mapping[int, str]) -> list[str]:
         if self._lessons is not None and not self.tallies.frames.total(0):
@@ -267,11 +297,11 @@ class RuleLearner(Learner):
         levels = self._levels | {
             level: TrackedFrame.of(self._renumbered(frame)) for level, frame in more.items()
         }
-        return game_texts(
-            self.rules,
-            levels,
-            {own: names.get(kind, f"class{kind}") for kind, own in self._numbering.own.items()},
-        )
+        # Without the hidden sources, a provisional ending would hold from the start.
+        causes = [cause for cause in self._endings if not self.endings.is_provisional(cause)]
+        words = {own: names.get(kind, f"class{kind}") for kind, own in self._numbering.own.items()}
+        words |= dict(enumerate(SIGNS, len(self._class_model.classes)))
+        return game_texts(assemble(self._class_model, self._scheduler.theory, causes), levels, words)
 
     def as_source(self) -> dict[str, Any]:
         return {"lessons": self.explanation().lessons()}

@@ -17,6 +17,7 @@ class Conventions(NamedTuple):
     phases_spawners: bool
     """A spawner's rhythm is shifted by the tick of its first update."""
     has_health: bool
+    hides_sprites: bool
     parent_decides: bool
     """A class's own behaviour counts only if no ancestor names one."""
     stops_at_faults: bool
@@ -24,8 +25,8 @@ class Conventions(NamedTuple):
 
 
 CONVENTIONS = {
-    Edition.Y2015: Conventions(True, 0, False, False, False, False, False, False),
-    Edition.Y2021: Conventions(False, 1, True, True, True, True, True, True),
+    Edition.Y2015: Conventions(True, 0, False, False, False, False, False, False, False),
+    Edition.Y2021: Conventions(False, 1, True, True, True, True, True, True, True),
 }
 
 MOST_SPRITES = 10_001

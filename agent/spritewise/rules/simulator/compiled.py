@@ -50,6 +50,7 @@ from spritewise.rules.simulator.machine.pasts import (
     SINCE,
     TICK,
     TOUCHED,
+    UNSEEN,
     UNSURE,
     WIDTH,
     Rows,

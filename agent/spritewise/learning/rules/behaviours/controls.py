@@ -7,7 +7,7 @@ from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
 from spritewise.learning.rules.behaviours.motion import speed_of
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import Change, direction_of
+from spritewise.learning.rules.evidence.history import Change, direction_of, within
 from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
 from spritewise.rules.model import Options, SpriteClass
 from spritewise.rules.ontology import Avatar, Direction
@@ -46,8 +46,9 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
     heading, length = direction_of(dx, dy), abs(dx) + abs(dy)
     wish = NOWHERE if action is Action.USE else int(action)
     touched = bool((after.events[:, FROM_AVATAR] == 0).any())
+    carried = touched and within(old[None], change.before.rows[change.moved], 2 * change.block).sum() > 1
     gap = _NEVER if old[SINCE] == NONE else int(old[SINCE]) + 1
-    if heading and length <= 2 * change.block and (heading == wish or (heading == facing and not touched)):
+    if heading and length <= 2 * change.block and (heading == wish or (heading == facing and not carried)):
         tallies.step.add(form, change.block, length)
         (tallies.obeys if heading == wish else tallies.drifts).add(form, gap)
         if facing and wish not in (facing, NOWHERE):

@@ -18,6 +18,7 @@ from spritewise.learning.rules.behaviours.motion import (
     tally_motion,
     with_motion,
 )
+from spritewise.learning.rules.behaviours.spreading import spread_by, with_spreading
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import ClassModel, is_straight
 from spritewise.learning.rules.evidence.history import Change, classes_in, distinct, sample, within
@@ -105,6 +106,7 @@ def tally_change(tallies: Tallies, change: Change) -> set[tuple[int, int]]:
     codes = np.bincount(rows[arrivals[first], CLASS] * MAX_CLASSES + rows[second, CLASS])
     pairs = {divmod(code, MAX_CLASSES) for code in np.flatnonzero(codes).tolist()}
     pairs |= {(active, passive) for _, active, passive, _ in _events(change.transition.after)}
+    change.met = pairs
     novel = {pair for pair in pairs if not have_met(tallies, *pair)}
     for a, b in sorted(pairs):
         tallies.met.add(a, b)
@@ -126,6 +128,9 @@ def _tally_trials(tallies: Tallies, change: Change) -> None:
         tallies.touched.add(form, kind)
         for resource, amount in before.resources.items():
             tallies.touched_with.reach(kind, amount, resource)
+    for fired, _, kind, _ in _events(after):
+        if fired:
+            tallies.struck.reach(kind, 1)
     for kind in reacted:
         tallies.reacts.reach(kind, 1)
         for resource, amount in before.resources.items():
@@ -196,7 +201,9 @@ def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) ->
     if category is Category.AVATAR:
         return replace(avatar_class(tallies, kind), parent=PLAYER)
     makers = [maker for maker, child in children.items() if child == kind]
+    makers += [maker for maker in tallies.spreads.kinds() if spread_by(tallies, maker) == kind]
     fired = category is Category.FROM_AVATAR
+    updated_at_birth = fired or any(maker > kind for maker in makers)
     sprite = SpriteClass(
         label(kind),
         _STILL[category],
@@ -209,9 +216,12 @@ def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) ->
         scatters = any(len(set_off(tallies, kind, source)) > 1 for source in (*makers, LEVEL))
         if sprite.behaviour is Behaviour.MISSILE and sprite.orientation is None and scatters and not fired:
             sprite = replace(sprite, behaviour=Behaviour.RANDOM_MISSILE)
+        age = last_age(tallies, kind)
+        if sprite.behaviour is Behaviour.MISSILE and age and (age,) in tallies.fades_at.of(kind):
+            sprite = replace(sprite, options=(("timeToLive", age + updated_at_birth),))
     elif category is not Category.RESOURCE and (age := last_age(tallies, kind)) is not None:
-        updated_at_birth = fired or any(maker > kind for maker in makers)
-        return replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
+        flicker = replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
+        return with_spreading(tallies, kind, flicker)
     elif fired and tallies.outlives.total(kind):
         sprite = replace(sprite, behaviour=Behaviour.PASSIVE)
     can_spawn = not sprite.speed or sprite.behaviour in (Behaviour.BOMBER, Behaviour.RANDOM_NPC)

@@ -8,9 +8,19 @@ from numpy.typing import NDArray
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
+from spritewise.learning.rules.behaviours.arrivals import is_backdrop, tally_arrival
 from spritewise.learning.rules.behaviours.motion import set_off, sole_direction
+from spritewise.learning.rules.behaviours.spreading import tally_spreading
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.history import Change, distinct, sample, updates, within
+from spritewise.learning.rules.evidence.history import (
+    Change,
+    classes_in,
+    distinct,
+    sample,
+    spots,
+    updates,
+    within,
+)
 from spritewise.learning.rules.evidence.tallies import Tallies, label
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
@@ -43,13 +53,28 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
     doubtful &= change.next_avatar is not None and within(change.next_avatar[None], died, change.block + 1)[0]
     for kind, age, by_avatar, count in distinct(died[:, CLASS], died[:, AGE], doubtful):
         tallies.dies_at.add(kind, age, amount=count * (CONFIG.death_by_avatar if by_avatar else 1))
+    for row in died[died[:, SINCE] != NONE][: CONFIG.fewest_compared]:
+        about = classes_in(rows[within(row[None], rows, 2 * change.block)[0]])
+        if all(kind == row[CLASS] or tallies.underfoot.of(kind) for kind in about) and _is_inland(
+            change, row
+        ):
+            tallies.fades_at.add(int(row[CLASS]), int(row[AGE]))
+    tally_spreading(tallies, change)
     _tally_births(tallies, change)
+
+
+def _is_inland(change: Change, row: Rows) -> bool:
+    before, block = change.transition.before, change.block
+    return bool(
+        block <= row[X] <= (before.columns - 2) * block and block <= row[Y] <= (before.rows - 2) * block
+    )
 
 
 def _tally_births(tallies: Tallies, change: Change) -> None:
     """Study a sample of the births one by one, and credit the rest to known makers all at once."""
     born = change.born
     left = (born[:, CATEGORY] != Category.AVATAR) & (born[:, CATEGORY] != Category.FROM_AVATAR)
+    left &= born[:, MAKER] == NONE
     most, strange = min(change.affordable(CONFIG.birth_comparisons), 2 * CONFIG.births_studied), 0
     for at in np.flatnonzero(left)[sample(born[left, CLASS], most, change.tick)].tolist():
         if strange < CONFIG.births_studied:
@@ -58,21 +83,17 @@ def _tally_births(tallies: Tallies, change: Change) -> None:
     rows = change.before.rows
     for maker in tallies.makes.kinds() if left.any() else ():
         makers = np.flatnonzero(rows[:, CLASS] == maker)
-        spots, firsts = np.unique(_spots(rows[makers]), return_index=True)
+        places, firsts = np.unique(spots(rows[makers]), return_index=True)
         for (kind,) in list(tallies.makes.of(maker)) if len(makers) else ():
             roams = tallies.category.commonest(kind) == (Category.NPC,)
             step = (tallies.step.commonest(kind) or (0,))[-1] * roams
             for offset in dict.fromkeys((0, step, -step, step << 32, -step << 32)):
                 children = np.flatnonzero(left & (born[:, CLASS] == kind))
-                wanted = _spots(born[children]) + offset
-                places = np.searchsorted(spots, wanted) % len(spots)
-                if (found := spots[places] == wanted).any():
-                    _credit(tallies, change, makers[firsts[places[found]]], children[found])
+                wanted = spots(born[children]) + offset
+                at_maker = np.searchsorted(places, wanted) % len(places)
+                if (found := places[at_maker] == wanted).any():
+                    _credit(tallies, change, makers[firsts[at_maker[found]]], children[found])
                     left[children[found]] = False
-
-
-def _spots(rows: Rows) -> NDArray[np.int64]:
-    return (rows[:, X].astype(np.int64) << 32) + rows[:, Y]
 
 
 def _credit(tallies: Tallies, change: Change, makers: NDArray[np.intp], children: NDArray[np.intp]) -> None:
@@ -95,17 +116,19 @@ def _credit(tallies: Tallies, change: Change, makers: NDArray[np.intp], children
 
 
 def _tally_birth(tallies: Tallies, change: Change, at: int) -> bool:
-    """Credit a birth to a maker, if it has one. Gives whether that was a known maker."""
+    """Credit a birth to a maker, if it has one. Gives whether that was a known or a hidden one."""
     rows, child, kind = change.before.rows, change.born[at], int(change.born[at, CLASS])
     distance = abs(rows[:, X] - child[X]) + abs(rows[:, Y] - child[Y])
     # A roaming child may have taken its first step already.
     reach = change.block if child[CATEGORY] == Category.NPC else 0
     near = np.flatnonzero(distance <= reach)
     near = np.sort(near[np.unique(2 * rows[near, CLASS] + (distance[near] > 0), return_index=True)[1]])
+    hides = CONVENTIONS[tallies.edition].hides_sprites
     options = [
         (r, maker)
         for r in near.tolist()
         if (maker := int(rows[r, CLASS])) != kind and rows[r, CATEGORY] in _MAKERS
+        if not (hides and is_backdrop(tallies, change, maker))
     ]
     known = [(r, maker) for r, maker in options if (kind,) in tallies.makes.of(maker)]
 
@@ -117,6 +140,8 @@ def _tally_birth(tallies: Tallies, change: Change, at: int) -> bool:
             - CONFIG.portal_credit * (rows[r, CATEGORY] == Category.PORTAL)
         )
 
+    if hides and not known and tally_arrival(tallies, change, at, bool(options)):
+        return True
     if not options:
         return False
     r, maker = min(known or options, key=strangeness)

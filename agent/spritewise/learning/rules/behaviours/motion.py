@@ -27,6 +27,7 @@ from spritewise.rules.simulator.compiled import (
     NONE,
     SINCE,
     TICK,
+    UNSEEN,
     WIDTH,
     Rows,
 )
@@ -75,7 +76,7 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
         tallies.step.add(kind, change.block, length)
         tallies.heading.add(kind, heading)
         if row[SINCE] == NONE:
-            source = row[MAKER] if row[AGE] != tick else LEVEL
+            source = LEVEL if row[AGE] == tick else NONE if row[MAKER] in UNSEEN else row[MAKER]
             tallies.sets_off.add(kind, source, row[AGE], heading)
         # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
         if row[SINCE] != NONE:
@@ -211,6 +212,12 @@ def set_off(tallies: Tallies, kind: int, maker: int | None = None) -> dict[int, 
     return counts
 
 
+def starts_early(tallies: Tallies, kind: int) -> bool:
+    """Whether those with no known maker step so soon that they must have had an update at birth."""
+    ages = [age for source, age, _ in tallies.sets_off.of(kind) if source == NONE]
+    return bool(ages) and min(ages) == max(_period(tallies, kind), 2) - 2
+
+
 def moves_by_itself(tallies: Tallies, kind: int) -> bool:
     return tallies.step.total(kind) > CONFIG.steps_per_push * tallies.pushed.total(kind)
 
@@ -260,7 +267,7 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
             options.append(
                 (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
             )
-        elif manner == _ROUGH_CHASE and target in (_ANY_FORM, *forms):
+        elif manner == _ROUGH_CHASE:
             fields = {"stype1": usual if target == _ANY_FORM else name, "epsilon": CONFIG.epsilon}
             fled = [
                 (aims.get((form, _ROUGH_FLEE), 0), form) for form in forms if target in forms and rough.threat

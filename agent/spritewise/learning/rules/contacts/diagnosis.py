@@ -65,6 +65,9 @@ class Diagnosis:
     by_avatar: tuple[int, ...]
     by_deaths: tuple[int, ...]
     """The classes near whatever died, where a score may have come from."""
+    by_shots: tuple[int, ...]
+    extinct: tuple[int, ...]
+    """The classes of which every sprite died."""
     held: dict[int, int]
     """The avatar's resources before the tick."""
     shortfall: dict[int, int]
@@ -168,6 +171,8 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
         form=int(old[mine, CLASS].max(initial=NONE)),
         by_avatar=scene.near(np.concatenate([start[mine], true[mine], guess[mine]])),
         by_deaths=scene.near(start[dead]),
+        by_shots=scene.near(start[old[:, CATEGORY] == Category.FROM_AVATAR]),
+        extinct=tuple(np.setdiff1d(old[dead, CLASS], old[~dead, CLASS]).tolist()),
         held={kind: int(before.facts[HELD + kind]) for kind in map(number, replayer.class_model.resources)},
         shortfall={kind: gap for kind, gap in gaps.items() if gap and alive},
         health=int(before.facts[HEALTH]),

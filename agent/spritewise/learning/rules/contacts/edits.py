@@ -63,10 +63,26 @@ class Edits:
             return False
         if self._is_player(second) and any(deed.how & How.OUTRIGHT for deed in does.deeds):
             return False
+        if not does.does(Op.FACE) and self._is_silent(first, second):
+            return False
         others = [name for name in (first, second) if not self._is_player(name)]
         if self._found.touched and len(others) == 1 and others != [EDGE]:
             return self._words.allows(contact) and others[0] in map(label, self._found.touched)
         return self._words.allows(contact)
+
+    def _is_silent(self, first: str, second: str) -> bool:
+        """Whether a rule of the two would have made an event, and none has come though others have."""
+        tallies = self._tallies
+        shots = [name for name in (first, second) if self._is_fired(name)]
+        others = [name for name in (first, second) if name not in shots and not self._is_player(name)]
+        if len(others) != 1 or others == [EDGE]:
+            return False
+        heard = tallies.struck if shots else tallies.reacts
+        return bool(tallies.reacts.kinds() or tallies.struck.kinds()) and not heard.of(number(others[0]))
+
+    def _is_fired(self, name: str) -> bool:
+        shown = self._tallies.category.of(number(name)) if name not in (PLAYER, EDGE) else ()
+        return list(shown) == [(Category.FROM_AVATAR,)]
 
     def _edits(self) -> Iterator[Theory]:
         found, words = self._found, self._words
@@ -76,6 +92,7 @@ class Edits:
             if clue.symptom is Symptom.DIED:
                 yield from self._deaths(clue)
                 yield from self._displacements(clue)
+                yield from self._far_deaths(clue)
             elif clue.symptom is Symptom.BORN:
                 yield from self._births(clue)
             else:
@@ -172,6 +189,24 @@ class Edits:
         if clue.kind == self._found.form:
             yield from self._health_changes(-self._found.health, clue.near)
 
+    def _far_deaths(self, clue: Clue) -> Iterator[Theory]:
+        """When all of a class go at once, a contact anywhere may be the cause."""
+        found, words, old = self._found, self._words, label(clue.kind)
+        if clue.kind not in found.extinct or self._is_player(old):
+            return
+        shots = [kind for kind in found.by_shots if self._is_fired(label(kind))]
+        movers = [kind for kind in found.by_avatar if kind != found.form and self._moves(label(kind))]
+        for first, second in (
+            *self._pairs([found.form], found.by_avatar),
+            *self._pairs(shots, found.by_shots),
+            *self._pairs(movers, found.by_avatar),
+        ):
+            if first != second and old not in (first, second):
+                yield from self._each(words.far_kills, first, second, stype=old)
+                for new in map(label, clue.births):
+                    options = (("stypeTo", new),)
+                    yield from self._each(words.far_transforms[:1], first, second, stype=old, options=options)
+
     def _transformations(
         self, first: str, second: str, new: str, clue: Clue, score: int = 0
     ) -> Iterator[Theory]:
@@ -244,7 +279,7 @@ class Edits:
                 rate = self._tallies.births.total(clue.kind) / max(
                     self._tallies.exposure.total(number(first)), 1
                 )
-                if 0 < rate < CONFIG.most_contact_rate:
+                if CONFIG.least_contact_rate < rate < CONFIG.most_contact_rate:
                     yield from self._each(words.spawns, first, second, stype=new, prob=float(f"{rate:.1g}"))
 
     def _moves(self, name: str) -> bool:

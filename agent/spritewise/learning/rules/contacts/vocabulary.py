@@ -26,7 +26,14 @@ from spritewise.rules.ontology.primitives import (
 _FORMALITIES = {Op.ALIVE, Op.ORIENTED, Op.FIRST_PARTNER, Op.IS, Op.HAS_ROOM}
 _BEYOND_THE_PAIR = {Op.HALT, Op.SET_SPEED, Op.RESTOCK, Op.SHIELD, Op.SCHEDULE, Op.FORFEIT}
 """What these change shows in no frame, so no edit proposes them."""
-_EXAMPLES: dict[str, Any] = {"stype": "a", "stype_other": "b", "resource": "c", "limit": 1, "value": 1}
+_EXAMPLES: dict[str, Any] = {
+    "stype": "a",
+    "stype_other": "b",
+    "stypeTo": "b",
+    "resource": "c",
+    "limit": 1,
+    "value": 1,
+}
 
 
 class Gist(NamedTuple):
@@ -149,6 +156,12 @@ class Vocabulary:
         # The facing is kept, since a use for it may show only when its making is long past.
         self.swaps = find(lambda g: any(d.how & How.AGAINST for d in g.deeds), "stype", "stype_other")
         """(stype, stype_other)"""
+        self.far_kills = find(lambda g: g.only(Op.REMOVE) and g.deeds[0].who is Who.EVERY, "stype")
+        """(stype)"""
+        self.far_transforms = find(
+            lambda g: g.only(Op.BECOME) and g.deeds[0].who is Who.EVERY, "stype", "stypeTo"
+        )
+        """(stype, and the option stypeTo)"""
         self.clones = find(lambda g: g.only(Op.CREATE))
         self.spawns = find(lambda g: g.only(Op.CREATE) and g.deeds[0].who is Who.FIRST, "stype")
         """(stype)"""

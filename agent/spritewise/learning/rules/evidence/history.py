@@ -42,6 +42,11 @@ def within(first: Rows, second: Rows, reach: int) -> NDArray[np.bool_]:
     return near
 
 
+def spots(rows: Rows) -> NDArray[np.int64]:
+    """Each position as one number: x << 32, plus y."""
+    return (rows[:, X].astype(np.int64) << 32) + rows[:, Y]
+
+
 def classes_in(rows: Rows) -> list[int]:
     """The distinct classes, ascending."""
     return list(np.flatnonzero(np.bincount(rows[:, CLASS])).tolist())
@@ -89,8 +94,8 @@ def is_piled(rows: Rows) -> bool:
     """Whether a class that has just had a birth has a deep pile, on which a wrong rule can take seconds."""
     movers = rows[np.isin(rows[:, CATEGORY], (Category.NPC, Category.FROM_AVATAR, Category.MOVABLE))]
     movers = movers[np.isin(movers[:, CLASS], movers[movers[:, AGE] == 0, CLASS])]
-    spots = np.sort((movers[:, X].astype(np.int64) << 32) + movers[:, Y])
-    return bool((spots[CONFIG.deepest_pile :] == spots[: -CONFIG.deepest_pile]).any())
+    places = np.sort(spots(movers))
+    return bool((places[CONFIG.deepest_pile :] == places[: -CONFIG.deepest_pile]).any())
 
 
 class Change:
@@ -110,6 +115,8 @@ class Change:
         self.headings = _HEADINGS[tuple(np.sign(self.moves[self.moved]).T + 1)]
         self.census = np.bincount(before.rows[:, CLASS], minlength=MAX_CLASSES)
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
+        self.met: set[tuple[int, int]] = set()
+        """The classes seen to meet, once the tick is tallied."""
         self._carry_history()
         self._note_hidden_meetings()
         telling = np.flatnonzero(in_play(before, before.rows[self.moved]))

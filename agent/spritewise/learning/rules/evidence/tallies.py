@@ -83,6 +83,7 @@ class Tallies:
     births: Sums
     deaths: Sums
     dies_at: Sums  # (age)
+    fades_at: Sums  # (age) of movers that died far from anything
     outlives: Sums  # level: age
     makes: Sums  # (child)
     makes_at: Sums  # (child, tick)
@@ -90,6 +91,9 @@ class Tallies:
     scrutinised: Sums  # (child, whether a contact could have caused the birth)
     survives_making: Sums  # level: children
     spent_after: Sums  # (children)
+    spreads: Sums  # (child, age): it had such births on several sides
+    spread_tries: Sums  # (whether a free side got one)
+    arrives: Sums  # (x, y) of births with no cause in view
     # Controls, by the avatar's form.
     actions: Sums  # (the available actions)
     first_faces: Sums  # (direction)
@@ -115,6 +119,7 @@ class Tallies:
     touched: Sums  # (other class), by form
     touched_with: Sums  # level, (resource): the stock
     reacts: Sums  # level: touching it made an event
+    struck: Sums  # level: a shot made an event with it
     reacts_to: Sums  # (resource, stock)
     pushed_at: Sums  # (the class behind it)
     kills_unforeseen: Sums

@@ -1,7 +1,7 @@
 """Learned rules with their evidence: what they teach about other games, and in plain sentences."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from spritewise.learning.base import class_name
 from spritewise.learning.rules.behaviours.infer import UNCAPPED
 from spritewise.learning.rules.contacts.scheduler import Scheduler
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause
-from spritewise.learning.rules.endings import Endings
+from spritewise.learning.rules.endings import Cause, Endings, Meeting
 from spritewise.learning.rules.evidence.tallies import (
     PLAYER,
     Tallies,
@@ -22,16 +22,22 @@ from spritewise.learning.rules.evidence.tallies import (
 from spritewise.learning.rules.output.sentences import Phrases, count, listed
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.roles import FIRED, origin
-from spritewise.rules.model import EDGE, Ending, Rules, SpriteClass
+from spritewise.rules.model import EDGE, Rules, SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.primitives import Drive, Test
 
 
 class Explanation:
     def __init__(
-        self, rules: Rules, tallies: Tallies, class_model: ClassModel, endings: Endings, scheduler: Scheduler
+        self,
+        rules: Rules,
+        tallies: Tallies,
+        class_model: ClassModel,
+        endings: Endings,
+        causes: Sequence[Cause],
+        scheduler: Scheduler,
     ) -> None:
-        self.rules, self.tallies, self.endings = rules, tallies, endings
+        self.rules, self.tallies, self.endings, self.causes = rules, tallies, endings, causes
         self.roles, self._parts = class_model.roles, class_model.parts
         theory, replayer, cases = scheduler.theory, scheduler.replayer, list(scheduler.cases.costs)
         replayer.install(theory)
@@ -74,7 +80,12 @@ class Explanation:
                 [parts[first], parts[second], found] for (first, second), found in effects.items()
             ),
             "won by removing": sorted(
-                {parts[name] for win in wins if win.test is Test.AT_MOST for name in win.families}
+                {
+                    parts[name]
+                    for win in wins
+                    if win.test is Test.AT_MOST and not win.limit
+                    for name in win.families
+                }
             ),
             "won by lasting": any(win.test is Test.TIMEOUT for win in wins),
         }
@@ -136,6 +147,8 @@ class _Sentences:
             if self._tallies.posited.of(kind):
                 if any(contact.resource == sprite.name for contact in self._known.rules.contacts):
                     yield "shelter is a stock that no frame shows: it is gained and spent within one tick."
+            elif sprite.name not in self._known.roles:
+                continue
             elif sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
                 yield f"{self._words[sprite.name]} {'; it '.join(deeds)}."
             elif sprite.behaviour:
@@ -157,6 +170,8 @@ class _Sentences:
             yield self._phrases.of_behaviour(sprite)
         for trait, phrase in self._phrases.of_traits(sprite):
             yield phrase + f" ({int(tallies.makes.total(kind)):,} seen)" * (trait == "brood")
+        if arrivals := tallies.arrives.total(kind):
+            yield f"appears with no cause in view ({count(arrivals, 'time')})"
         if most := tallies.most_held.total(kind):
             cap = "" if traits.cap == UNCAPPED else f", up to {traits.cap}"
             worth = f", and is worth {traits.value}" * (traits.value != 1)
@@ -174,14 +189,18 @@ class _Sentences:
         return f"When {first} meets {second}, it {', then it '.join(results)}"
 
     def endings(self) -> Iterator[str]:
-        for ending in self._known.rules.endings:
+        for ending in self._known.causes:
             seen = self._known.endings.evidence(ending)
             evidence = f"seen {count(seen, 'time')}" if seen else "assumed"
             yield f"The game is {'won' if ending.win else 'lost'} {self._condition(ending)} ({evidence})."
         if not any(ending.win for ending in self._known.rules.endings):
             yield "No way to win has been found yet."
 
-    def _condition(self, ending: Ending) -> str:
+    def _condition(self, ending: Cause) -> str:
+        if isinstance(ending, Meeting):
+            return f"when {self._words[ending.first]} meets {self._words[ending.second]}"
+        if self._known.endings.is_provisional(ending):
+            return f"{self._phrases.of_ending(ending)}, once no more arrive"
         return "when the player is gone" if ending.classes == (PLAYER,) else self._phrases.of_ending(ending)
 
     def untried(self) -> Iterator[str]:

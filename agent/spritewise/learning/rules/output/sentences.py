@@ -99,6 +99,9 @@ class Phrases:
             period = "each tick" if traits.cooldown == 1 else f"every {traits.cooldown} ticks"
             chance = f" with chance {traits.prob:g}" * (traits.prob < 1)
             yield "brood", f"makes {self.name(*traits.brood)} {period}{chance}"
+        if traits.spawner is Spawner.SPREAD:
+            chance = f" with chance {traits.prob:g}" * (traits.prob < 1)
+            yield "spreading", f"spreads {self.name(*traits.brood)} to each side{chance}"
         if traits.total:
             yield "total", f"is gone once it has made {traits.total}"
         if traits.lifespan:

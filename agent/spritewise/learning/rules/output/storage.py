@@ -11,8 +11,9 @@ from msgspec import Meta, Struct
 from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, ID, LAST_TICK
 from spritewise.learning.rules.contacts.theory import Theory, clause
-from spritewise.learning.rules.endings import Endings, StoredEndings
+from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.evidence.cases import Case
+from spritewise.learning.rules.evidence.censuses import Censuses, StoredCensuses
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
 from spritewise.rules.model import EDGE, TIME, Contact
@@ -68,7 +69,7 @@ class _Case(Struct):
 
 class _Model(Struct, omit_defaults=True):
     tallies: list[tuple[str, _Class, _Key, _Sum]] = msgspec.field(name="notes")
-    endings: StoredEndings
+    endings: StoredCensuses
     clauses: list[Annotated[list[dict[str, Any]], Meta(min_length=1)]]
     """Each contact is as ``_dump_contact`` writes it."""
     assumed: list[_Natural]
@@ -106,7 +107,7 @@ def dump_learned(learned: Learned) -> dict[str, Any]:
     theory, kinds = learned.theory, learned.tallies.category.kinds()
     model = _Model(
         learned.tallies.dump(),
-        learned.endings.dump(),
+        learned.endings.seen.dump(),
         [list(map(_dump_contact, each.contacts)) for each in theory.clauses],
         [at for at, each in enumerate(theory.clauses) if each in theory.assumed],
         list(theory.tweaks),
@@ -126,6 +127,8 @@ def read_learned(data: Mapping[str, Any]) -> Learned:
     kinds = tallies.category.kinds()
     masks = [*model.endings.states, *(final[2:5] for final in model.endings.finals)]
     _check(all(0 <= mask < 2 << max(kinds) for each in masks for mask in each))
+    details = model.endings.details
+    _check({kind for changed, met in details for kind in (*dict(changed), *sum(met, ()))} <= set(kinds))
     known = set(map(label, kinds))
     clauses = tuple(
         clause(*(_read_contact(fields, known, model.framework) for fields in each)) for each in model.clauses
@@ -134,7 +137,7 @@ def read_learned(data: Mapping[str, Any]) -> Learned:
     _check(all(name in known for name, _, _ in tweaks))
     return Learned(
         tallies,
-        Endings(model.endings),
+        Endings(Censuses(model.endings)),
         Theory(clauses, tweaks, frozenset(clauses[at] for at in model.assumed)),
         set(model.offered),
         [Case.of([_read_frame(each, kinds) for each in case.frames], case.topic) for case in model.cases],

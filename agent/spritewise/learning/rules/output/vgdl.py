@@ -12,7 +12,7 @@ from spritewise.frames.frame import CLASS, X, Y
 from spritewise.learning.rules.behaviours.infer import heeded
 from spritewise.learning.rules.contacts.vocabulary import vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, label
-from spritewise.rules.model import EDGE, TIME, Ending, Level, Rules, SpriteClass
+from spritewise.rules.model import EDGE, TIME, Contact, Ending, Level, Rules, SpriteClass
 from spritewise.rules.ontology import Avatar, Behaviour, Termination
 from spritewise.rules.ontology.primitives import Drive, Spawner
 from spritewise.rules.simulator.compiled import BLOCK, HEIGHT, WIDTH, TrackedFrame
@@ -109,12 +109,16 @@ def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
     def renamed(record: object, *fields: str) -> dict[str, str]:
         return {field: words[name] for field in fields if (name := getattr(record, field)) in words}
 
+    def reworded(contact: Contact) -> Contact:
+        options = tuple((key, words.get(value, value)) for key, value in contact.options)
+        return replace(contact, options=options, **renamed(contact, *contact_fields))  # type: ignore[arg-type]
+
     class_fields = ("name", "parent", "stype", "stype1", "stype2", "ammo")
     contact_fields = ("first", "second", "stype", "stype_other", "resource")
     return replace(
         rules,
         classes=tuple(replace(sprite, **renamed(sprite, *class_fields)) for sprite in rules.classes),  # type: ignore[arg-type]
-        contacts=tuple(replace(contact, **renamed(contact, *contact_fields)) for contact in rules.contacts),  # type: ignore[arg-type]
+        contacts=tuple(map(reworded, rules.contacts)),
         endings=tuple(replace(e, classes=tuple(words[name] for name in e.classes)) for e in rules.endings),
     )
 

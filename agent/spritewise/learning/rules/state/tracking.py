@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from spritewise.frames import Action, Frame, Transition
-from spritewise.frames.frame import CLASS
+from spritewise.frames.frame import CLASS, ID
 from spritewise.learning.base import Prediction
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Theory
 from spritewise.learning.rules.evidence.history import Change
 from spritewise.rules.simulator import Hidden
-from spritewise.rules.simulator.compiled import Machine, TrackedFrame, commonest_fates
+from spritewise.rules.simulator.compiled import AGE, Machine, TrackedFrame, commonest_fates
 
 History = tuple[TrackedFrame, ...]
 """The latest frames of an episode, oldest first."""
@@ -25,6 +27,13 @@ class StateTracker:
 
     def begin(self, frame: Frame) -> None:
         self.frame, self.history = frame, (TrackedFrame.of(frame),)
+
+    def revise(self, frame: Frame) -> None:
+        """Give the newest frame other sprites. Those that it had keep their pasts; the earlier frames go."""
+        old, new = self.history[-1], TrackedFrame.of(frame)
+        kept = np.isin(new.rows[:, ID], old.rows[:, ID])
+        new.rows[kept], new.rows[~kept, AGE] = old.rows[np.isin(old.rows[:, ID], new.rows[:, ID])], frame.tick
+        self.frame, self.history = frame, (TrackedFrame(new.rows, old.facts),)
 
     def advance(self, after: Frame) -> Change:
         """Add a frame. ``is_surprised`` and then ``track`` must follow."""

@@ -36,11 +36,13 @@ Values = NDArray[np.int64]
 AGE = 5  # frames since it was first seen
 SINCE = 6  # frames since it last moved, or NONE
 HEADING = 7  # the direction of that move
-MAKER = 8  # the class that spawned it, or NONE
+MAKER = 8  # the class that spawned it, NONE, or one of UNSEEN
 MADE = 9  # how many sprites it has spawned
 BELIEF = 10  # its facing, as far as it has been tracked
 UNSURE = 11  # whether its next step may go any way
 COLUMNS = 12
+UNSEEN = (NONE - 2, MAX_CLASSES)
+"""Stand for a maker that no frame shows, of an earlier or a later class. No rule need explain its births."""
 
 # Entries of TrackedFrame.facts. The avatar's resources follow from HELD, by class.
 TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
@@ -138,7 +140,8 @@ def recall_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bo
         row, values = rows[r], hidden[r]
         kind, age, since = row[CLASS], row[AGE], row[SINCE]
         traits = m.classes[kind]
-        updates = age + (age != facts[TICK] and (row[CATEGORY] == _FROM_AVATAR or early >> kind & 1 != 0))
+        prompt = row[CATEGORY] == _FROM_AVATAR or early >> kind & 1 != 0 or row[MAKER] == UNSEEN[1]
+        updates = age + (age != facts[TICK] and prompt)
         facing = values[FACING] if carried else row[BELIEF]
         unsure = values[FLAGS] & UNDRAWN != 0 if carried else row[UNSURE] != 0
         _derive(m, row, values, facts[TICK], updates, since, row[MADE])

@@ -22,8 +22,10 @@ from spritewise.rules.simulator.machine.pasts import (
     HEIGHT,
     HELD,
     MADE,
+    MAKER,
     OUTCOME,
     SCORE,
+    UNSEEN,
     UNSURE,
     Rows,
     TrackedFrame,
@@ -159,6 +161,7 @@ class Replay:
         later, end = self._work[: len(before.rows), [LATER, END]].T
         ends = before.rows[:, X : Y + 1].copy()
         ends[end != NONE] = places[end[end != NONE], 1:]
+        born = after.rows[new:]
         count = machine["n_counters"] * (avatar != NONE)
         stock = machine["stock"][avatar * count : (avatar + 1) * count].tolist()
         return Replayed(
@@ -166,7 +169,7 @@ class Replay:
             end != NONE,
             ends,
             places[machine["resting"] :],
-            after.rows[new:][self._work[new : len(after.rows), SOURCE] == NONE],
+            born[(self._work[new : len(after.rows), SOURCE] == NONE) & ~np.isin(born[:, MAKER], UNSEEN)],
             places[machine["found"][: self._spare]],
             int(machine["score"]),
             None if avatar == NONE else int(sprites[avatar]["facing"]),
@@ -273,7 +276,9 @@ def _cost(
     for r in range(len(before)):
         m.firsts[before[r, CLASS]] += is_wrong(m, after, work, r)
     for r in range(len(after) - m.n_births, len(after)):
-        m.firsts[m.n_classes + after[r, CLASS]] += work[r, SOURCE] == NONE
+        m.firsts[m.n_classes + after[r, CLASS]] += (
+            work[r, SOURCE] == NONE and UNSEEN[0] < after[r, MAKER] < UNSEEN[1]
+        )
     for kind in range(m.n_classes):
         if m.firsts[kind]:
             fate = _AVATAR_FATE if m.avatar_classes >> kind & 1 else _FATE
