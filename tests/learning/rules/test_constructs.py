@@ -1,5 +1,7 @@
 """Each construct is learned on one board, and then holds on a board of another size."""
 
+import re
+
 import pytest
 
 from spritewise.rules.vgdl import parse_rules
@@ -128,13 +130,22 @@ def test_many_sprites_that_rest_on_scenery_teach_that_it_blocks():
 
 
 def test_what_no_rule_expresses_is_reported_and_the_rest_is_learned():
-    sprites = ["fire > Spreader spreadprob=0.3 limit=2", WALKER]
-    rules = game(sprites, ["fire wall > killSprite", "fire fire > killSprite"])
-    board = "wwwwwww wA..f.w w.f...w w...f.w wwwwwww"
-    learner = learned(episode(rules, board, 25, seed) for seed in range(3))
-    text = told(learner, rules)
-    assert "fire appeared" in text.partition("Unexplained")[2]
+    rules = game(
+        ["fog > Immovable", WALKER], ["fog TIME > killSprite timer=7 nextExecution=7"], framework=2021
+    )
+    board = "wwwwwww wA....w w.....w w.....w w.....w w....fw wwwwwww"
+    text = told(learned([episode(rules, board, "ul" * 6)]), rules)
+    assert "fog vanished" in text.partition("Unexplained")[2]
     assert "When the player meets wall, it is blocked" in text
+
+
+def test_spreading_is_learned_with_its_chance():
+    rules = game(["fire > Spreader spreadprob=0.4", WALKER], ["fire wall > killSprite"])
+    board = " ".join(
+        ["w" * 15, "wA" + "." * 12 + "w", *["w" + "." * 13 + "w", "w...f...f...f.w"] * 4, "w" * 15]
+    )
+    text = told(learned(episode(rules, board, "." * 6, seed) for seed in range(8)), rules)
+    assert re.search(r"fire spreads fire to each side with chance 0\.[345];", text), text
 
 
 def test_a_change_on_arrival_is_not_taken_for_a_spawn_by_what_was_arrived_at():

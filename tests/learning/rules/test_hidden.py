@@ -132,3 +132,38 @@ def test_a_lifetime_in_flight_is_learned():
     learner = learned([episode(rules, board, "x.....x.....rx.....")])
     assert examined(learner, [episode(rules, board, "rrx.....x......")])[1] == 0
     assert "vanishes after about 3 ticks" in told(learner, rules)
+
+
+def test_a_fuse_that_the_hidden_floor_burns_down_is_learned():
+    classes = ["floor > Immovable hidden=True", "avatar > ShootAvatar stype=lit"]
+    classes += [f"{name} > Immovable" for name in ("lit", "long", "short")]
+    classes += [f"{way} > Missile orientation={way.upper()}" for way in ("up", "down")]
+    contacts = ["short floor > spawn stype=up", "short floor > spawn stype=down", "short floor > killSprite"]
+    contacts += ["long floor > transformTo stype=short", "lit floor > transformTo stype=long"]
+    contacts += ["up wall > killSprite", "down wall > killSprite"]
+    rules = game(classes, contacts, (), {".": "floor", "A": "floor avatar"}, NEW)
+    board = "wwwwwww w.....w w.....w w.....w wA....w w.....w w.....w w.....w wwwwwww"
+    learner = learned([episode(rules, board, "x.......rx.......x.......")])
+    assert "short makes up and down each tick" in told(learner, rules)
+    assert examined(learner, [episode(rules, board, "rrx.........")])[1] == 0
+    copy = exported(learner, rules)
+    assert copy.classes[copy.numbers()["short"]].traits(NEW).brood == ("up", "down")
+
+
+@pytest.mark.parametrize(
+    ("rule", "sentence"),
+    [
+        (
+            "avatar TIME > subtractHealthPoints timer=6 repeating=True",
+            "the player loses 1 health, and dies at 0 every 6",
+        ),
+        ("door TIME > transformTo stype=open timer=14 nextExecution=14", "door becomes open every 14 ticks"),
+    ],
+)
+def test_a_clock_is_learned(rule, sentence):
+    classes = ["button > Immovable", "door > Immovable", "open > Immovable", f"{WALKER} healthPoints=20"]
+    rules = game(classes, [rule], framework=NEW)
+    learner = stored(learned([episode(rules, ROOM, 40, seed) for seed in range(2)]))
+    assert f"By the clock, {sentence}" in told(learner, rules)
+    assert examined(learner, [episode(rules, ROOM, 40, 9)])[1] == 0
+    assert any(contact.second == "TIME" for contact in exported(learner, rules).contacts)

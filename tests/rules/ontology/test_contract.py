@@ -141,7 +141,7 @@ def test_it_is_stored(word, edition):
     if isinstance(word, Effect):
         rules, model = with_each_option(word, edition), read_learned(stored)
         model.theory = Theory((clause(*rules),))
-        assert list(restored(stored | json.loads(json.dumps(dump_learned(model)))).rules.contacts) == rules
+        assert list(read_learned(json.loads(json.dumps(dump_learned(model)))).theory.contacts()) == rules
 
 
 def expected_failure(word, edition):

@@ -108,7 +108,7 @@ class RulesAgent(Agent):
         if self._survey.is_too_soon_to_move(self.learner.tallies, frame):
             return Action.NIL
         self._look_around(frame)
-        spoiled = self._scheduler.is_stale and not self._lively
+        spoiled = self._scheduler.is_stale and not self._lively and frame.tick >= CONFIG.unspoiled
         if self._briefing.may_give_up and (self._scheduler.is_spent or spoiled):
             return None
         assert self._scheduler.goal is not None

@@ -138,9 +138,11 @@ class Candidates:
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
             lasting = goal.aim is Aim.SURVIVE and not self._is_waiting
             endings = [ending for ending in endings if not ending.win or lasting]
+        if goal.aim is Aim.INSIST:  # A trial may have stayed out of reach because it seems to lose.
+            endings = [ending for ending in endings if PLAYER in ending.classes]
         if goal.trials:
-            # Only a dare, or a last resort in training, is worth losing for.
-            at = 0 if goal.aim in (Aim.DARE, Aim.INSIST) else len(endings)
+            # Only a dare is worth dying for.
+            at = 0 if goal.aim is Aim.DARE else len(endings)
             endings.insert(at, Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True))
         if goal.aim is Aim.SURVIVE:
             endings.append(Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True))
@@ -241,21 +243,26 @@ class Candidates:
         ruled = {frozenset((contact.first, contact.second)) for contact in self._known}
         made = [name for c in self._known for name in self._reach.made_by(c) & self._reach.possible]
         targets = [name for name in made if self._roles.get(name, "player") not in ("player", *FIRED)]
-        blasts = [
-            n
-            for shot in self._shots
-            for n in self.rules.classes[number(shot)].traits(self.rules.framework).brood
-        ]
-        for tool in dict.fromkeys([*self._shots, *blasts, *pushed, *thrown]):
+        blasts = [*self._shots]
+        for name in blasts:
+            brood = self.rules.classes[number(name)].traits(self.rules.framework).brood
+            blasts += [child for child in brood if child not in blasts]
+        # A fuse that burns down from class to class is no tool of its own.
+        blasts = [name for name in blasts if not self.rules.classes[number(name)].total]
+        for tool in dict.fromkeys([*blasts, *pushed, *thrown]):
             for name in dict.fromkeys([*self._things, *targets]):
                 tried = (number(name),) in self._tallies.pushed_at.of(number(tool))
                 met = frozenset((tool, name)) in ruled or have_met(self._tallies, number(tool), number(name))
                 if tool != name and not tried and not met:
                     yield self._trial(tool, name)
 
+    def _brood(self, sprite: SpriteClass) -> tuple[str, ...]:
+        """What a spawner makes."""
+        return sprite.traits(self.rules.framework).brood if sprite.prob else ()
+
     def _with_makers(self, group: list[str]) -> int:
         """The mask of some classes and of whatever spawns them."""
-        makers = [sprite.name for sprite in self.rules.classes if sprite.prob and sprite.stype in group]
+        makers = [sprite.name for sprite in self.rules.classes if set(self._brood(sprite)) & set(group)]
         return sum(1 << number(name) for name in {*group, *makers})
 
     def _may_win_by_removing(self, group: list[str]) -> bool:
@@ -276,7 +283,7 @@ class Candidates:
         if self._reach.can_win:
             return []
         classes, roles = self.rules.classes, self._roles
-        passing = {sprite.stype for sprite in classes if sprite.prob and roles[sprite.name] == "bomber"}
+        passing = {name for s in classes if roles.get(s.name) == "bomber" for name in self._brood(s)}
         seen = [name for name in roles if name[1:].isdigit() and roles[name] not in ("player", *FIRED)]
         removable = [name for name in seen if name in self._reach.gains and name not in passing]
         groups: dict[tuple[str, ...], float] = {}

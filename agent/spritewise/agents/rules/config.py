@@ -56,6 +56,7 @@ class AgentConfig(NamedTuple):
     # Scheduling. Patience is in frames.
     attempts: int = 2  # Episodes in which a trial may fail before it needs a long think.
     stale: int = 4  # Goals set aside in a row that suggest a spoiled puzzle.
+    unspoiled: int = 30  # Ticks. Goals that fail sooner would fail again from the start.
     barred_haste: int = 5  # Further frames that one counts for with no path in sight.
     favoured_patience: int = 2  # Times the usual, for what wins other games.
     plans_fail_after: int = 5  # Times the patience: wrong rules can promise a win for ever.

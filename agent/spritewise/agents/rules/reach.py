@@ -6,7 +6,7 @@ from functools import cached_property
 
 from spritewise.learning.rules.contacts.vocabulary import gist
 from spritewise.learning.rules.evidence.tallies import PLAYER
-from spritewise.rules.model import EDGE, Contact, Rules
+from spritewise.rules.model import EDGE, TIME, Contact, Rules
 from spritewise.rules.ontology.primitives import Test, Who, is_birth, is_removal
 
 
@@ -57,7 +57,7 @@ class Reach:
         rules = self._rules
         recipes = [({c.first, c.second}, self.made_by(c) - self._fatal) for c in rules.contacts]
         recipes += [({s.name}, set(s.traits(rules.framework).brood)) for s in rules.classes]
-        possible, size = {PLAYER, EDGE, *self.present}, 0
+        possible, size = {PLAYER, EDGE, TIME, *self.present}, 0
         while len(possible) > size:
             size = len(possible)
             possible = possible.union(*(made for needed, made in recipes if needed <= possible))

@@ -79,6 +79,8 @@ class LearnerConfig(NamedTuple):
     rarest_spawning: float = 0.003  # Births a tick. Rarer ones may be an overlooked contact,
     sure_births: int = 3  # unless there are so many. As many show a period.
     least_birth_share: float = 0.02  # A maker of less was only standing by.
+    largest_brood: int = 8  # Classes. The simulator lists at most ten.
+    sibling_share: float = 0.3  # Of a maker's commonest child, for another to be of its brood too.
     least_calm_births: float = 0.1  # For each provoked one: busy spawners are often visited.
     certain_rate: float = 0.85  # A certain spawner is seen to miss some births.
     precise_births: int = 30  # Fewer give a rate to one digit only.
@@ -107,6 +109,7 @@ class LearnerConfig(NamedTuple):
     contact_cost: float = 0.01  # So that a needless copy goes.
     option_cost: float = 0.6  # Most rules leave a word's options alone.
     chance_cost: int = 3  # A repair counts no draws, so chance must cost more than certainty.
+    clock_cost: int = 10  # Some clock fits any one tick, so it must explain two.
     random_turn_cost: int = 6  # The same, for a draw among four ways.
     usual_score_cost: float = 0.1  # Scores mostly go with removals,
     score_cost: float = 0.4  # and seldom with other rules.

@@ -33,7 +33,7 @@ class Hidden:
     sprites: Values
     """A row for each of the frame's sprites, in its order, and then for each that is in no frame."""
     timers: NDArray[np.int64] | None = None
-    """None for those of a level's start."""
+    """None for just those that the level started with."""
     numbers: dict[str, int] = field(default_factory=dict)
     """Fields of the machine."""
     blocked: NDArray[np.bool_] | None = None

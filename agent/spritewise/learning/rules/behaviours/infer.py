@@ -9,7 +9,7 @@ import numpy as np
 from spritewise.frames import Category, Edition, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
 from spritewise.learning.rules.behaviours.controls import avatar_class, tally_controls, tally_form
-from spritewise.learning.rules.behaviours.lifecycle import child_of, last_age, tally_lifecycle, with_spawning
+from spritewise.learning.rules.behaviours.lifecycle import brood_of, last_age, tally_lifecycle, with_spawning
 from spritewise.learning.rules.behaviours.motion import (
     LEVEL,
     Odds,
@@ -168,7 +168,7 @@ def count_trials(tallies: Tallies) -> float:
 
 def infer_class_model(tallies: Tallies, odds: Odds) -> ClassModel:
     kinds = tallies.category.kinds()
-    children = {kind: child for kind in kinds if (child := child_of(tallies, kind)) is not None}
+    children = {kind: brood for kind in kinds if (brood := brood_of(tallies, kind))}
     known = {kind: heeded(_infer(tallies, kind, children, odds), tallies.edition) for kind in kinds}
     numbered = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
     classes = (*numbered, SpriteClass(PLAYER))
@@ -194,20 +194,21 @@ def heeded(sprite: SpriteClass, edition: Edition) -> SpriteClass:
     return SpriteClass.of(sprite.name, sprite.behaviour, sprite.parent, kept)
 
 
-def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) -> SpriteClass:
+def _infer(tallies: Tallies, kind: int, children: dict[int, list[int]], odds: Odds) -> SpriteClass:
     category = Category((tallies.category.commonest(kind) or (Category.STATIC,))[0])
     if tallies.most_held.of(kind):
         category = Category.RESOURCE
     if category is Category.AVATAR:
         return replace(avatar_class(tallies, kind), parent=PLAYER)
-    makers = [maker for maker, child in children.items() if child == kind]
+    makers = [maker for maker, brood in children.items() if kind in brood]
     makers += [maker for maker in tallies.spreads.kinds() if spread_by(tallies, maker) == kind]
     fired = category is Category.FROM_AVATAR
+    only_child = [kind] in children.values()
     updated_at_birth = fired or any(maker > kind for maker in makers)
     sprite = SpriteClass(
         label(kind),
         _STILL[category],
-        singleton=True if (makers or fired) and tallies.most.total(kind) <= 1 else None,
+        singleton=True if (only_child or fired) and tallies.most.total(kind) <= 1 else None,
         limit=UNCAPPED if category is Category.RESOURCE else None,
         portal=True if category is Category.PORTAL else None,
     )
@@ -219,7 +220,11 @@ def _infer(tallies: Tallies, kind: int, children: dict[int, int], odds: Odds) ->
         age = last_age(tallies, kind)
         if sprite.behaviour is Behaviour.MISSILE and age and (age,) in tallies.fades_at.of(kind):
             sprite = replace(sprite, options=(("timeToLive", age + updated_at_birth),))
-    elif category is not Category.RESOURCE and (age := last_age(tallies, kind)) is not None:
+    elif (
+        category is not Category.RESOURCE
+        and kind not in children
+        and (age := last_age(tallies, kind)) is not None
+    ):
         flicker = replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
         return with_spreading(tallies, kind, flicker)
     elif fired and tallies.outlives.total(kind):

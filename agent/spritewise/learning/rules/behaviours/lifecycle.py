@@ -21,8 +21,8 @@ from spritewise.learning.rules.evidence.history import (
     updates,
     within,
 )
-from spritewise.learning.rules.evidence.tallies import Tallies, label
-from spritewise.rules.model import SpriteClass
+from spritewise.learning.rules.evidence.tallies import Tallies, is_shown, label
+from spritewise.rules.model import Options, SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator.compiled import AGE, MADE, MAKER, NONE, SINCE, TICK, Rows
@@ -55,12 +55,12 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
         tallies.dies_at.add(kind, age, amount=count * (CONFIG.death_by_avatar if by_avatar else 1))
     for row in died[died[:, SINCE] != NONE][: CONFIG.fewest_compared]:
         about = classes_in(rows[within(row[None], rows, 2 * change.block)[0]])
-        if all(kind == row[CLASS] or tallies.underfoot.of(kind) for kind in about) and _is_inland(
-            change, row
-        ):
+        alone = all(kind == row[CLASS] or tallies.underfoot.of(kind) for kind in about)
+        if alone and _is_inland(change, row) and not within(row[None], change.born, 2 * change.block).any():
             tallies.fades_at.add(int(row[CLASS]), int(row[AGE]))
     tally_spreading(tallies, change)
     _tally_births(tallies, change)
+    _tally_unseen_shot(tallies, change)
 
 
 def _is_inland(change: Change, row: Rows) -> bool:
@@ -68,6 +68,24 @@ def _is_inland(change: Change, row: Rows) -> bool:
     return bool(
         block <= row[X] <= (before.columns - 2) * block and block <= row[Y] <= (before.rows - 2) * block
     )
+
+
+def _tally_unseen_shot(tallies: Tallies, change: Change) -> None:
+    """A shot that no frame shows, and that met only what none shows, made what was born where it was."""
+    for fired, shot, other, _, _, x, y in change.transition.after.events.tolist():
+        if fired and not is_shown(tallies, shot) and not is_shown(tallies, other):
+            for at in np.flatnonzero((change.born[:, X] == x) & (change.born[:, Y] == y)).tolist():
+                child = int(change.born[at, CLASS])
+                if change.born[at, MAKER] == NONE:
+                    change.born[at, MAKER] = shot
+                    tallies.makes.add(shot, child)
+                    tallies.scrutinised.add(shot, child, 0)
+                    tallies.spent_after.add(shot, 1)
+
+
+def _is_fleeting(tallies: Tallies, kind: int) -> bool:
+    """Whether a class has been born, and none of it has ever lasted a second frame."""
+    return tallies.births.total(kind) >= tallies.deaths.total(kind) == tallies.exposure.total(kind)
 
 
 def _tally_births(tallies: Tallies, change: Change) -> None:
@@ -107,6 +125,9 @@ def _credit(tallies: Tallies, change: Change, makers: NDArray[np.intp], children
     )
     for phase, count in distinct(phases)[: CONFIG.births_studied]:
         tallies.makes_at.add(maker, kind, change.tick + phase, amount=count)
+    siblings = change.born[change.born[:, MAKER] == maker]
+    if twins := int(np.isin(spots(change.born[children]), spots(siblings)).sum()):
+        tallies.litters.add(maker, amount=twins)
     change.born[children, MAKER] = maker
     np.add.at(change.after.rows[:, MADE], change.later[makers[alive]], 1)
     if alive.any():
@@ -130,6 +151,16 @@ def _tally_birth(tallies: Tallies, change: Change, at: int) -> bool:
         if (maker := int(rows[r, CLASS])) != kind and rows[r, CATEGORY] in _MAKERS
         if not (hides and is_backdrop(tallies, change, maker))
     ]
+    # Whatever else goes on, what never lasts a tick is succeeded by what is born on its spot.
+    fleeting = [
+        r for r in near.tolist() if hides and not distance[r] and _is_fleeting(tallies, int(rows[r, CLASS]))
+    ]
+    if fleeting := [r for r in fleeting if rows[r, CLASS] != kind]:
+        made = {r: tallies.makes.of(int(rows[r, CLASS])) for r in fleeting}
+        r = min(fleeting, key=lambda r: ((kind,) not in made[r], len(made[r])))
+        tallies.scrutinised.add(int(rows[r, CLASS]), kind, 0)
+        _credit(tallies, change, np.array([r]), np.array([at]))
+        return True
     known = [(r, maker) for r, maker in options if (kind,) in tallies.makes.of(maker)]
 
     def strangeness(option: tuple[int, int]) -> float:
@@ -160,6 +191,10 @@ def _is_provoked(tallies: Tallies, change: Change, child: Rows, maker: Rows) -> 
     spent = maker[ID] in change.died[:, ID]
     if spent and maker[CLASS] in change.born[:, CLASS]:  # It made way for a successor.
         return True
+    # A plain sprite that gives way to its only child may have been transformed, from afar or by a clock.
+    lone = spent and maker[CATEGORY] == Category.STATIC and not tallies.survives_making.of(int(maker[CLASS]))
+    if lone and CONVENTIONS[tallies.edition].hides_sprites:
+        return True
     # The dead are seen only where they began the tick, which for a mover may be a step away.
     died = change.died[(change.died[:, CLASS] != child[CLASS]) | (child[CATEGORY] == Category.NPC)]
     roams = (died[:, CATEGORY] != Category.STATIC) | (died[:, SINCE] != NONE) | spent
@@ -177,40 +212,51 @@ def _is_provoked(tallies: Tallies, change: Change, child: Rows, maker: Rows) -> 
     return len(visitors) > 0
 
 
-def child_of(tallies: Tallies, kind: int) -> int | None:
-    """The class that ``kind`` spawns, unless contacts or other makers account for nearly all such births."""
-    made = tallies.makes.commonest(kind)
-    if made is None or tallies.makes.of(kind)[made] < CONFIG.least_birth_share * tallies.births.total(
-        made[0]
-    ):
-        return None
-    if tallies.makes.total(kind) < min(
-        CONFIG.rarest_spawning * tallies.exposure.total(kind), CONFIG.sure_births
-    ):
-        return None
-    calm, provoked = (tallies.scrutinised.of(kind).get((*made, flag), 0) for flag in (0, 1))
-    return made[0] if calm > CONFIG.least_calm_births * provoked else None
+def brood_of(tallies: Tallies, kind: int) -> list[int]:
+    """What ``kind`` spawns, the commonest first, unless contacts or other makers account for it."""
+    made = tallies.makes.of(kind)
+    # What is so seldom used up by making one child is likelier to have been transformed, by something unseen.
+    sure = CONFIG.sure_births if tallies.survives_making.of(kind) else math.inf
+    if tallies.makes.total(kind) < min(CONFIG.rarest_spawning * tallies.exposure.total(kind), sure):
+        return []
+    brood: list[int] = []
+    for child, count in sorted(made.items(), key=lambda item: -item[1]):
+        calm, provoked = (tallies.scrutinised.of(kind).get((*child, flag), 0) for flag in (0, 1))
+        least = max(
+            CONFIG.least_birth_share * tallies.births.total(*child), CONFIG.sibling_share * max(made.values())
+        )
+        if count < least or calm <= CONFIG.least_calm_births * provoked:
+            break
+        brood += child
+    return brood[
+        : CONFIG.largest_brood if Behaviour.SPAWN_POINT_MULTI_SPRITE.spec.since <= tallies.edition else 1
+    ]
 
 
-def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) -> SpriteClass:
-    ticks = [tick for made, tick in tallies.makes_at.of(kind) if made == child]
-    births = tallies.makes.of(kind)[child,]
+def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, brood: list[int]) -> SpriteClass:
+    child, made = brood[0], tallies.makes.of(kind)
+    together = tallies.litters.total(kind) > CONFIG.sibling_share * made[child,]
+    ticks = [tick for each, tick in tallies.makes_at.of(kind) if each in brood]
+    births = made[child,] if together else sum(made[each,] for each in brood)
     exposure = tallies.exposure.total(kind)
     if tallies.most.total(child) <= 1:
         exposure -= tallies.attended.of(kind).get((child,), 0)
     period = (sprite.cooldown if sprite.speed else math.gcd(*ticks)) or 1
-    if (
-        not sprite.speed
-        and len(ticks) < CONFIG.sure_births
-        and births < CONFIG.certain_rate * exposure / period
-    ):
+    unproven = len(ticks) < CONFIG.sure_births and births < CONFIG.certain_rate * exposure / period
+    if not sprite.speed and (unproven or births >= CONFIG.certain_rate * exposure):
         period = 1
     rate = births * period / max(exposure, 1)
+    if _is_fleeting(tallies, kind) and not sprite.speed:  # The children that are missing died at birth.
+        period, rate = 1, 1
     spent = tallies.spent_after.commonest(kind)
     mover = Behaviour.RANDOM_BOMBER if sprite.behaviour is Behaviour.RANDOM_NPC else Behaviour.BOMBER
     behaviour = mover if sprite.speed else Behaviour.SPAWN_POINT
     if behaviour is Behaviour.SPAWN_POINT and tallies.category.commonest(kind) == (Category.NPC,):
         behaviour = Behaviour.BOMBER
+    options: Options = ()
+    if len(brood) > 1 and behaviour is not Behaviour.RANDOM_BOMBER and not (together and sprite.speed):
+        behaviour = Behaviour.SPAWN_POINT_MULTI_SPRITE if together else Behaviour.BOMBER_RANDOM_MISSILE
+        options = (("stypes" if together else "stypeMissile", ",".join(map(label, sorted(brood)))),)
     own_way = sole_direction(set_off(tallies, child))
     return replace(
         sprite,
@@ -223,6 +269,7 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, child: int) 
         total=spent[0] if spent and spent[0] > tallies.survives_making.total(kind) else None,
         spawn_orientation=None if own_way else sole_direction(set_off(tallies, child, kind)),
         rotate_in_place=True if behaviour is Behaviour.RANDOM_BOMBER else None,
+        options=options,
     )
 
 

@@ -34,10 +34,11 @@ def tally_spreading(tallies: Tallies, change: Change) -> None:
             if count > 1:
                 tallies.spreads.add(kind, child, age)
         child, ripe = tallies.spreads.commonest(kind) or (NONE, NONE)
-        # A child that is born on something may die at once.
+        # A child that is born on something may die at once, and one between two makers may be either's.
         for side, children in zip(around, made, strict=True) if ripe == age else ():
             there = rows[places == side, CLASS].tolist()
-            if all(tallies.underfoot.of(other) for other in there):
+            shared = np.isin(spots(young), side + sides).sum() > 1
+            if not shared and all(tallies.underfoot.of(other) for other in there):
                 tallies.spread_tries.add(kind, int(child in children))
     for kind in tallies.spreads.kinds():
         if (child := spread_by(tallies, kind)) is not None:

@@ -1,6 +1,7 @@
 """Guesses at pairs of classes that have not met: what their parts usually do, or what their twins do.
 
-Twins are the classes of one game that differ only in direction.
+Twins are the classes of one game that differ only in direction. Still classes of one role are twins too,
+but only as to what blocks them and what they block.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from spritewise.learning.rules.contacts.vocabulary import gist_of_word, vocabula
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.learning.rules.roles import role_of
-from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology.primitives import Drive, Op
 
 Offers = set[tuple[str, ...]]
@@ -88,16 +89,29 @@ def _families(class_model: ClassModel) -> dict[str, list[str]]:
     return {name: family for family in families.values() if len(family) > 1 for name in family}
 
 
+def _fellows(class_model: ClassModel) -> dict[str, list[str]]:
+    roles = class_model.roles
+    still = [name for name, role in roles.items() if role in ("block", "item", "door")]
+    return {name: [other for other in still if roles[other] == roles[name]] for name in still}
+
+
 def _guesses(theory: Theory, class_model: ClassModel, tallies: Tallies) -> Iterator[tuple[Clause, Clause]]:
     """Each learned clause of a twin, with that clause as it would be for a pair that is untried."""
-    families = _families(class_model)
+    twins, fellows = _families(class_model), _fellows(class_model)
     learned = {each.pair: each for each in theory.clauses if each not in theory.assumed}
     for model in learned.values():
         # What a twin turns into or makes is often its own, unless it is the avatar's next form.
-        if EDGE in model.pair or any(
+        if model.pair[1] in (EDGE, TIME) or any(
             c.stype and class_model.parts.get(c.stype) != PLAYER for c in model.contacts
         ):
             continue
+        blocks = len(model.contacts) == 1 and gist_of_word(model.contacts[0].effect).is_block
+        pushed = class_model.roles.get(model.pair[0]) == "block"
+        families = (
+            fellows | twins
+            if blocks and pushed and class_model.roles.get(model.pair[1]) != "player"
+            else twins
+        )
         for side, name in enumerate(model.pair):
             other = model.pair[1 - side]
             family = families.get(name, [])

@@ -13,6 +13,7 @@ from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import ClassModel
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import number
+from spritewise.rules.ontology.primitives import Spawner
 from spritewise.rules.simulator import Replayed
 from spritewise.rules.simulator.compiled import (
     ACTION,
@@ -25,6 +26,7 @@ from spritewise.rules.simulator.compiled import (
     OUTCOME,
     PLAYING,
     SCORE,
+    TICK,
     TOUCHED,
     WIDTH,
     Rows,
@@ -60,6 +62,7 @@ class Clue:
 @dataclass(frozen=True)
 class Diagnosis:
     clues: tuple[Clue, ...]
+    tick: int
     form: int
     """The avatar's class."""
     by_avatar: tuple[int, ...]
@@ -105,9 +108,9 @@ class _Scene:
         real = np.concatenate([before.rows, after.rows])[:, [CLASS, X, Y]]
         self.everything = np.concatenate([real, replayed.active])
         self._children = {
-            kind: number(sprite.stype)
-            for kind, sprite in enumerate(model.classes)
-            if sprite.stype and (sprite.prob or (sprite.parent and after.facts[ACTION] == Action.USE))
+            kind: [*map(number, traits.brood)]
+            for kind, traits in enumerate(model.traits.values())
+            if traits.spawner is not Spawner.USE or after.facts[ACTION] == Action.USE
         }
 
     def near(self, spots: Rows) -> tuple[int, ...]:
@@ -117,7 +120,7 @@ class _Scene:
         )
         close = ((np.minimum(dx, dy) < self.block) & (np.maximum(dx, dy) < 2 * self.block)).any(axis=0)
         kinds = set(np.unique(self.everything[close, 0]).tolist())
-        return tuple(sorted(kinds | {self._children.get(kind, kind) for kind in kinds}))
+        return tuple(sorted(kinds.union(*(self._children.get(kind, ()) for kind in kinds))))
 
     def clue(self, symptom: Symptom, kind: int, row: int, spots: Rows) -> Clue:
         """The first spot is where the sprite began; if it was misplaced, the second is where it went."""
@@ -168,6 +171,7 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
     gaps = {kind: facts[HELD + kind] - held for kind, held in replayed.resources.items()}
     return Diagnosis(
         clues=tuple(clues.values()),
+        tick=int(before.facts[TICK]),
         form=int(old[mine, CLASS].max(initial=NONE)),
         by_avatar=scene.near(np.concatenate([start[mine], true[mine], guess[mine]])),
         by_deaths=scene.near(start[dead]),

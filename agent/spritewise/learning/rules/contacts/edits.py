@@ -7,13 +7,14 @@ from itertools import permutations
 from spritewise.frames import Category
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Clue, Diagnosis, Symptom
-from spritewise.learning.rules.contacts.idioms import collecting, guards
+from spritewise.learning.rules.contacts.idioms import collecting, guards, with_clocks
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, clause, is_straight
 from spritewise.learning.rules.contacts.vocabulary import Words, scoring_options, vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
-from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Direction
 from spritewise.rules.ontology.editions import CONVENTIONS
+from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.primitives import Counter, How, Op, Who
 
 
@@ -56,6 +57,8 @@ class Edits:
     def _is_possible(self, contact: Contact) -> bool:
         """Whether the framework plays such a rule, and it would have made an event where those were kept."""
         first, second, does = contact.first, contact.second, self._words.gist(contact)
+        if second == TIME:
+            return self._words.allows(contact) and contact.stype != first
         made = does.birth and (does.birth.kind or first)
         if made and self._conventions.stops_at_faults and second == EDGE and made == first:
             return False
@@ -101,6 +104,8 @@ class Edits:
         for resource, gap in found.shortfall.items():
             yield from self._changes(resource, gap)
         yield from self._health_changes(found.health_gap, found.by_avatar)
+        if TIMING["timer"].since <= self._words.edition:
+            yield from self._timed()
         if found.shortfall or any(clue.kind == found.form for clue in found.clues):
             yield from self._guards()
         if found.facing_wrong:
@@ -109,7 +114,7 @@ class Edits:
                 yield from self._adding(words.rule(words.turns, first, second))
 
     def _is_here(self, contact: Contact) -> bool:
-        names = {EDGE, *(name for kind in self._kinds for name in self._names(kind))}
+        names = {EDGE, TIME, *(name for kind in self._kinds for name in self._names(kind))}
         return contact.first in names and contact.second in names
 
     def _names(self, kind: int) -> list[str]:
@@ -189,10 +194,37 @@ class Edits:
         if clue.kind == self._found.form:
             yield from self._health_changes(-self._found.health, clue.near)
 
+    def _is_wiped_out(self, clue: Clue) -> bool:
+        """Whether all of a class died at once, which they would not have of their own accord."""
+        name = label(clue.kind)
+        traits = self._traits[name]
+        mortal = traits.total or traits.lifespan or self._is_player(name) or self._is_fired(name)
+        return clue.symptom is Symptom.DIED and clue.kind in self._found.extinct and not mortal
+
+    def _timed(self) -> Iterator[Theory]:
+        """A clock may be behind a change to the avatar's counters, or the end of a whole class."""
+        found, words = self._found, self._words
+        rules = [
+            words.rule((word,), PLAYER, TIME, value=found.health_gap * self._sign(word))
+            for word in words.health
+            if found.health_gap * self._sign(word) > 0 and not word.options
+        ]
+        for clue in filter(self._is_wiped_out, found.clues):
+            old = label(clue.kind)
+            rules.append(words.rule(words.kills, old, TIME))
+            rules += (
+                words.rule(words.transforms, old, TIME, stype=label(new))
+                for new in clue.births
+                if new != clue.kind
+            )
+        for rule in rules:
+            for timed in with_clocks(rule, found.tick):
+                yield from self._adding(timed)
+
     def _far_deaths(self, clue: Clue) -> Iterator[Theory]:
         """When all of a class go at once, a contact anywhere may be the cause."""
         found, words, old = self._found, self._words, label(clue.kind)
-        if clue.kind not in found.extinct or self._is_player(old):
+        if not self._is_wiped_out(clue):
             return
         shots = [kind for kind in found.by_shots if self._is_fired(label(kind))]
         movers = [kind for kind in found.by_avatar if kind != found.form and self._moves(label(kind))]
@@ -203,7 +235,7 @@ class Edits:
         ):
             if first != second and old not in (first, second):
                 yield from self._each(words.far_kills, first, second, stype=old)
-                for new in map(label, clue.births):
+                for new in (label(kind) for kind in clue.births if kind != clue.kind):
                     options = (("stypeTo", new),)
                     yield from self._each(words.far_transforms[:1], first, second, stype=old, options=options)
 
@@ -407,6 +439,9 @@ class Edits:
                 yield replace(contact, value=value)
             if is_health and does.kills and found.clues and found.health > contact.value:
                 yield replace(contact, limit=found.health - contact.value)
+        if contact.second == TIME:
+            yield from with_clocks(contact, found.tick)
+            return
         is_kill, is_transform = does.only(Op.REMOVE), does.removes() and not does.kills
         for new in (label(clue.kind) for clue in found.clues if clue.symptom is Symptom.BORN):
             if self._is_player(contact.first) or not self._is_player(new):

@@ -5,6 +5,7 @@ In a *guard*, refuges top up a small stock that a hazard drains, and running out
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import permutations, product
 
@@ -15,6 +16,7 @@ from spritewise.learning.rules.contacts.vocabulary import Vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES
 from spritewise.rules.model import Contact
+from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.primitives import Op
 
 
@@ -34,6 +36,15 @@ def collecting(theory: Theory, words: Vocabulary, resource: str, gap: int, most:
         for amount in (worth + gap, worth):
             valued = new.tweaked(resource, "value", amount if amount > 1 else None)
             yield from (valued, valued.tweaked(resource, "limit", most))
+
+
+def with_clocks(rule: Contact, tick: int) -> Iterator[Contact]:
+    """The rule on each clock that fires at ``tick``: from the start, or after a first wait."""
+    for period in (n for n in range(1, max(tick, 1) + 1) if tick % n == 0):
+        for wait in ({}, {"nextExecution": period}) if tick else ({},):
+            options = {key: value for key, value in rule.options if key not in TIMING}
+            options |= {"timer": period, "repeating": True, **wait}
+            yield replace(rule, options=tuple(sorted(options.items())))
 
 
 def guards(

@@ -17,7 +17,7 @@ from spritewise.learning.rules.contacts.vocabulary import Vocabulary, needs_chan
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
-from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Direction
 from spritewise.rules.ontology.primitives import Op, Who
 
@@ -72,7 +72,7 @@ class TheorySearch:
             (
                 first,
                 -1
-                if each.pair[1] == EDGE
+                if each.pair[1] in (EDGE, TIME)
                 else sum(1 << kind for kind in kinds_named(self._tallies, each.pair[1])),
             )
             for each in changed
@@ -290,7 +290,7 @@ def _certainties(words: Vocabulary, old: Clause) -> Iterator[list[Contact]]:
 
 def _as_transformations(words: Vocabulary, theory: Theory, spawn: Contact) -> Iterator[Theory]:
     """A death and a birth that were explained apart may be one sprite turning into another."""
-    for each in theory.clauses:
+    for each in (each for each in theory.clauses if TIME not in each.pair):
         for at, kill in enumerate(each.contacts):
             beside = kill.first != PLAYER and set(each.pair) & {spawn.first, spawn.second}
             if beside and words.gist(kill).only(Op.REMOVE):
@@ -305,6 +305,7 @@ def _detail_price(words: Vocabulary, contact: Contact) -> float:
     price = (
         CONFIG.contact_cost
         + CONFIG.option_cost * len(contact.options)
+        + CONFIG.clock_cost * (contact.second == TIME)
         + CONFIG.chance_cost * (contact.prob < 1)
         + CONFIG.random_turn_cost * does.does(Op.TURN_AT_RANDOM)
     )

@@ -8,7 +8,7 @@ from typing import Any, Self
 from spritewise.frames import Category, Edition
 from spritewise.learning.rules.contacts.vocabulary import gist_of_word
 from spritewise.learning.rules.roles import role_of
-from spritewise.rules.model import EDGE, Contact, SpriteClass
+from spritewise.rules.model import EDGE, TIME, Contact, SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.primitives import Drive, Op, Traits, Trigger
 
@@ -66,7 +66,9 @@ def is_straight(traits: Traits) -> bool:
 def clause(*contacts: Contact) -> Clause:
     """Equal contacts give the same object, so that clauses compare and hash by identity."""
     lead, does = contacts[0], gist_of_word(contacts[0].effect)
-    stage = 0 if lead.second == EDGE else 1 if does.does(Op.PUSH, Op.CARRY) else 2 if does.is_block else 3
+    stage = (
+        0 if lead.second in (EDGE, TIME) else 1 if does.does(Op.PUSH, Op.CARRY) else 2 if does.is_block else 3
+    )
     is_local = lead.trigger is not Trigger.CLOCK and all(gist_of_word(c.effect).is_local for c in contacts)
     return Clause((lead.first, lead.second), contacts, stage, is_local)
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from spritewise.frames import Edition
 from spritewise.learning.rules.config import CONFIG
-from spritewise.rules.model import EDGE, Contact
+from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Effect
+from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.primitives import (
     UNBOUNDED,
     Counter,
@@ -197,7 +198,7 @@ class Vocabulary:
         spec = contact.effect.spec
         pairwise = spec.pairwise_since is not None and spec.pairwise_since <= self.edition
         needed = contact.resource is None and _needs(contact.effect, "resource", self.edition)
-        if spec.since > self.edition or needed or (pairwise and contact.second == EDGE):
+        if spec.since > self.edition or needed or (pairwise and contact.second in (EDGE, TIME)):
             return False
         return all(
             key not in spec.takes or spec.takes[key].since <= self.edition for key, _ in contact.options
@@ -219,8 +220,10 @@ class Vocabulary:
 
     def plainer(self, contact: Contact) -> Iterator[Contact]:
         """The rule with an option less, and the likeliest word that does the same sort of thing."""
-        for option in contact.options:
+        for option in (each for each in contact.options if each[0] not in TIMING):
             yield replace(contact, options=tuple(each for each in contact.options if each != option))
+        if contact.second == TIME:
+            return
         for words in (self.blocks, self.turns, self.shoves):
             if any(word.effect is contact.effect for word in words):
                 yield self.rule(words, contact.first, contact.second, score=contact.score)

@@ -1,10 +1,11 @@
 """What games went on from, and what they ended at: the evidence for endings."""
 
 from collections.abc import Collection
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spritewise.frames import Frame, Outcome, Transition
 from spritewise.frames.frame import CLASS, LAST_TICK
@@ -48,16 +49,15 @@ class Final:
     """The classes that met in it."""
 
 
-@dataclass
-class StoredCensuses:
+class StoredCensuses(Struct, omit_defaults=True):
     states: list[State]
     finals: list[tuple[int, int, int, int, int, int, int]]
     """The first fields of a ``Final``, and how often it was seen."""
     latest: int
-    details: list[tuple[Pairs, Pairs]] = field(default_factory=list)
+    details: list[tuple[Pairs, Pairs]] = []
     """The other fields of each."""
-    ranges: list[tuple[int, int, int]] = field(default_factory=list)
-    met: list[tuple[int, int]] = field(default_factory=list)
+    ranges: list[tuple[int, int, int]] = []
+    met: list[tuple[int, int]] = []
 
 
 class Censuses:
@@ -77,11 +77,12 @@ class Censuses:
 
     def dump(self) -> StoredCensuses:
         finals: list[Any] = [(*map(int, astuple(final)[:6]), count) for final, count in self.finals.items()]
+        details = [(final.changed, final.met) for final in self.finals]
         return StoredCensuses(
             list(self.states),
             finals,
             self.latest,
-            [(final.changed, final.met) for final in self.finals],
+            details if any(map(any, details)) else [],
             [(kind, *each) for kind, each in self.ranges.items()],
             sorted(self.met),
         )

@@ -86,6 +86,7 @@ class Tallies:
     fades_at: Sums  # (age) of movers that died far from anything
     outlives: Sums  # level: age
     makes: Sums  # (child)
+    litters: Sums  # further children of one maker in one tick
     makes_at: Sums  # (child, tick)
     attended: Sums  # (child): exposure while one existed
     scrutinised: Sums  # (child, whether a contact could have caused the birth)

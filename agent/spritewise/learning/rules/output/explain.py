@@ -22,7 +22,7 @@ from spritewise.learning.rules.evidence.tallies import (
 from spritewise.learning.rules.output.sentences import Phrases, count, listed
 from spritewise.learning.rules.priors import effects_of
 from spritewise.learning.rules.roles import FIRED, origin
-from spritewise.rules.model import EDGE, Rules, SpriteClass
+from spritewise.rules.model import EDGE, TIME, Rules, SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.primitives import Drive, Test
 
@@ -59,7 +59,7 @@ class Explanation:
         forms = {label(kind) for kind in kinds_named(self.tallies, PLAYER)}
         effects: dict[tuple[str, ...], list[str]] = {}
         for each, support in self.support.items():
-            if support:
+            if support and TIME not in each.pair:
                 pair = tuple(PLAYER if name in forms else name for name in each.pair)
                 effects.setdefault(pair, [effect.value for effect in effects_of(each)])
         names = [name for name in roles if name not in forms and name != EDGE]
@@ -186,6 +186,8 @@ class _Sentences:
     def _contact(self, each: Clause) -> str:
         results = map(self._phrases.of_contact, dict.fromkeys(each.contacts))
         first, second = map(self._phrases.name, each.pair)
+        if each.pair[1] == TIME:
+            return f"By the clock, {first} {', and '.join(results)}"
         return f"When {first} meets {second}, it {', then it '.join(results)}"
 
     def endings(self) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from spritewise.frames import Edition
 from spritewise.rules.model import EDGE, TIME, Contact, Ending, SpriteClass
+from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.parameters import Value, names, spell
 from spritewise.rules.ontology.primitives import Drive, Spawner, Test
 from spritewise.rules.ontology.spec import Word
@@ -46,14 +47,16 @@ class Phrases:
     def of_contact(self, contact: Contact) -> str:
         """What happens to the first sprite. An option that the sentence lacks is given as in VGDL."""
         sentence, parameters = contact.effect.spec.sentence, contact.parameters()
+        clock = TIMING if contact.second == TIME and parameters.get("repeating") else {}
         others = [
             f"{key}={self.name(*names(value)) if isinstance(value, str) else spell(value)}"
             for key, value in parameters.items()
-            if key not in ("scoreChange", "prob") and not re.search(rf"[{{[]{key}[}}:]", sentence)
+            if key not in ("scoreChange", "prob", *clock) and not re.search(rf"[{{[]{key}[}}:]", sentence)
         ]
         return (
             self._filled(contact.effect, parameters, second=self.name(contact.second))
             + f" with chance {contact.prob:g}" * (contact.prob < 1)
+            + (f" every {count(parameters['timer'], 'tick')}" if clock else "")  # type: ignore[arg-type]
             + f" ({', '.join(others)})" * bool(others)
             + f", scoring {contact.score:+}" * bool(contact.score)
         )

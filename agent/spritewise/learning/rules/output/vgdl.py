@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import count, cycle
+from typing import TypeVar
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.frame import CLASS, X, Y
@@ -21,6 +22,7 @@ from spritewise.rules.vgdl import write_level, write_rules
 _COLOURS = ("ORANGE", "GREEN", "RED", "BLUE", "GOLD", "PINK", "BROWN", "LIGHTBLUE", "LIGHTGREEN", "LIGHTRED")
 _BUILT_IN = {"wall": 0, "avatar": 1}
 _NO_RESOURCE = "null"
+_Record = TypeVar("_Record", SpriteClass, Contact)
 
 
 def game_texts(
@@ -109,16 +111,24 @@ def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
     def renamed(record: object, *fields: str) -> dict[str, str]:
         return {field: words[name] for field in fields if (name := getattr(record, field)) in words}
 
-    def reworded(contact: Contact) -> Contact:
-        options = tuple((key, words.get(value, value)) for key, value in contact.options)
-        return replace(contact, options=options, **renamed(contact, *contact_fields))  # type: ignore[arg-type]
+    def reworded(record: _Record, *fields: str) -> _Record:
+        options = tuple(
+            (
+                key,
+                ",".join(words.get(name, name) for name in value.split(","))
+                if isinstance(value, str)
+                else value,
+            )
+            for key, value in record.options
+        )
+        return replace(record, options=options, **renamed(record, *fields))  # type: ignore[arg-type]
 
     class_fields = ("name", "parent", "stype", "stype1", "stype2", "ammo")
     contact_fields = ("first", "second", "stype", "stype_other", "resource")
     return replace(
         rules,
-        classes=tuple(replace(sprite, **renamed(sprite, *class_fields)) for sprite in rules.classes),  # type: ignore[arg-type]
-        contacts=tuple(map(reworded, rules.contacts)),
+        classes=tuple(reworded(sprite, *class_fields) for sprite in rules.classes),
+        contacts=tuple(reworded(contact, *contact_fields) for contact in rules.contacts),
         endings=tuple(replace(e, classes=tuple(words[name] for name in e.classes)) for e in rules.endings),
     )
 

@@ -134,8 +134,8 @@ def recall_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bo
     # The last class is updated first, so these have their first update in the tick of their birth.
     early = 0
     for kind in range(m.n_classes):
-        if NONE < m.classes[kind].child < kind and m.classes[kind].drive < Drive.WALK:
-            early |= 1 << m.classes[kind].child
+        if m.classes[kind].drive < Drive.WALK:
+            early |= m.classes[kind].offspring & (1 << kind) - 1
     for r in range(len(rows)):
         row, values = rows[r], hidden[r]
         kind, age, since = row[CLASS], row[AGE], row[SINCE]

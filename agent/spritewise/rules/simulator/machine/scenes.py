@@ -51,7 +51,7 @@ def _resting_cell(m: Machine, kind: int, x: int, y: int) -> int:
 
 @entry
 def load_scene(m: Machine, hidden: Values, count: int, tick: int) -> None:
-    """Replace the state by the first ``count`` rows, with a score of 0 and the timers of a level's start.
+    """Replace the state by the first ``count`` rows, with a score of 0 and only the level's own timers.
 
     There are at most MAX_SPRITES of them, of classes that the tables have.
     """

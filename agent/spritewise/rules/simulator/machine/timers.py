@@ -24,8 +24,10 @@ def set_timer(m: Machine, rule: int, due: int) -> None:
 
 @kernel
 def start_clocks(m: Machine) -> None:
-    """Set the timers that a level starts with."""
+    """Set the timers that a level starts with, as they stand at the machine's tick."""
     m.n_timers = 0
     for r in range(m.n_timed_rules):
-        if m.rules[r].trigger == Trigger.CLOCK:
-            set_timer(m, r, m.rules[r].delay)
+        rule = m.rules[r]
+        past = m.tick - max(rule.delay, 0)
+        if rule.trigger == Trigger.CLOCK and (past <= 0 or rule.period):
+            set_timer(m, r, rule.delay if past <= 0 else m.tick + -past % rule.period)
