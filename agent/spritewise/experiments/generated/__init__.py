@@ -1,0 +1,1 @@
+"""Fresh games that nobody could have tuned for, and how agent ``rules`` does on them."""
