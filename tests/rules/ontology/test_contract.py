@@ -11,6 +11,7 @@ from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.errors import SpritewiseError
 from spritewise.experiments.fidelity.comparison import Agreement
 from spritewise.experiments.fidelity.games import at_random, played
+from spritewise.experiments.learning.accuracy import mark_true_rules
 from spritewise.frames import Edition, Outcome
 from spritewise.learning.rules.contacts.theory import Theory, clause
 from spritewise.learning.rules.learner import RuleLearner
@@ -151,8 +152,11 @@ def expected_failure(word, edition):
 
 @every_word(expected_failure)
 def test_it_is_learned(word, edition):
-    _, surprises = examined(restored(model_of(word, edition)[0]), episodes(word, edition, range(20, 24)))
+    """Chance can excuse anything, so a game that has none must also be predicted exactly."""
+    unseen = episodes(word, edition, range(20, 24))
+    score, surprises = examined(restored(model_of(word, edition)[0]), unseen)
     assert surprises == 0
+    assert score.changed_accuracy in (None, 1) or mark_true_rules(rules_of(word, edition), unseen)[1]
 
 
 @pytest.mark.parametrize("word", [word for word in WORDS if not word.spec.lower], ids=lambda word: word.value)

@@ -11,6 +11,7 @@ from spritewise.agents.rules.ranking import Ranking
 from spritewise.agents.rules.reach import Reach
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
+from spritewise.learning.rules.config import CONFIG as LEARNER
 from spritewise.learning.rules.contacts.vocabulary import vocabulary
 from spritewise.learning.rules.evidence.censuses import members
 from spritewise.learning.rules.evidence.history import classes_in
@@ -53,6 +54,13 @@ class Candidates:
         made = {name for contact in self._known if contact.score > 0 for name in self._reach.made_by(contact)}
         known = any(ending.win for ending in self.rules.endings)
         return {name for name in made if not known and not self._tallies.rim.of(number(name))}
+
+    @cached_property
+    def _used_up(self) -> list[int]:
+        """The classes that the level had, and has no more. Rules may count them."""
+        start, tallies = self._learner.first_classes, self._tallies
+        gone = [kind for kind in start if label(kind) not in self._reach.present and tallies.deaths.of(kind)]
+        return gone if self._words.count_transforms and not self._reach.can_win else []
 
     @cached_property
     def _is_waiting(self) -> bool:
@@ -226,6 +234,10 @@ class Candidates:
                     yield self._trial(form, name)
             if not tallies.reacts.of(kind) or name in taken or self._roles[name] == "block":
                 continue
+            if self._roles[name] != "floor" and any(
+                (gone,) not in tallies.touched_without.of(kind) for gone in self._used_up
+            ):
+                yield self._trial(PLAYER, name)
             for resource in sorted({*tallies.most_held.kinds()} - {*tallies.posited.kinds()}):
                 tried = int(tallies.touched_with.of(kind).get((resource,), 0))
                 more = min(tried + 1 + tried // CONFIG.stock_growth, self.rules.classes[resource].limit or 0)
@@ -253,8 +265,18 @@ class Candidates:
             for name in dict.fromkeys([*self._things, *targets]):
                 tried = (number(name),) in self._tallies.pushed_at.of(number(tool))
                 met = frozenset((tool, name)) in ruled or have_met(self._tallies, number(tool), number(name))
-                if tool != name and not tried and not met:
+                if (
+                    tool != name
+                    and not tried
+                    and (not met or (tool in self._shots and self._may_wear_down(name)))
+                ):
                     yield self._trial(tool, name)
+
+    def _may_wear_down(self, name: str) -> bool:
+        """Whether it has shrugged off fewer shots than it could have health for."""
+        hardy = self._words.health and self._roles[name] in ("creature", "bomber", "spawner", "item")
+        hits = self._tallies.outlasts.total(number(name))
+        return bool(hardy) and 0 < hits < LEARNER.most_hits and name not in self._reach.gains
 
     def _brood(self, sprite: SpriteClass) -> tuple[str, ...]:
         """What a spawner makes."""

@@ -29,12 +29,10 @@ from spritewise.frames.frame import ID
 from spritewise.learning.logistic.attributes import ALIVE, BASIC_OUTPUTS, RowEncoder, looking_cell, set_action
 from spritewise.learning.logistic.models import Ensemble
 from spritewise.learning.logistic.table import Rows
-from spritewise.learning.logistic.training import TransferSettings, from_scratch, retrain, weigh
+from spritewise.learning.logistic.training import SHARP, TransferSettings, from_scratch, retrain, weigh
 from spritewise.learning.pacing import finish
 
 THESIS = TransferSettings()
-SHARP = TransferSettings(theta=0.9, mu=1000)
-"""The best of the ``_CANDIDATES`` on the tuning games."""
 _CANDIDATES = [TransferSettings(theta, mu) for theta, mu in product((0.5, 0.8, 0.9, 0.95), (10, 100, 1000))]
 _TUNING_GAMES = ("overload", "portals", "realsokoban", "sokoban", "survivezombies")
 _OWN_MAZE = "hedgemaze"

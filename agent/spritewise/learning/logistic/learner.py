@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -31,10 +31,10 @@ from spritewise.learning.logistic.models import Ensemble
 from spritewise.learning.logistic.step_lengths import StepLengths
 from spritewise.learning.logistic.storage import StoredLearner
 from spritewise.learning.logistic.table import Table, add_rows, distinct, with_class
-from spritewise.learning.logistic.training import TransferSettings, from_scratch, retrain, weigh
+from spritewise.learning.logistic.training import SHARP, TransferSettings, from_scratch, retrain, weigh
 from spritewise.learning.pacing import Job, JobRunner, finish
 
-IN_PLAY = TransferSettings(shortlist=CONFIG.shortlist)
+IN_PLAY = replace(SHARP, shortlist=CONFIG.shortlist)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,10 @@ class TransferSettings:
     """Weigh only this many of the fittest sources, as if there were no others."""
 
 
+SHARP = TransferSettings(theta=0.9, mu=1000)
+"""The best of ``reproduce exploration --tuning``. It shuts out sources that only predict standing still."""
+
+
 def from_scratch(
     rows: Rows, random: np.random.Generator, updates: int = CONFIG.target_updates
 ) -> Job[ClassModel]:

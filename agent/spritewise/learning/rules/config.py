@@ -96,6 +96,8 @@ class LearnerConfig(NamedTuple):
     longest_push: int = 8  # Each copy of a push rule moves one more sprite of a row.
     most_contact_rate: float = 0.5  # More frequent births are tried as certain.
     least_contact_rate: float = 0.005  # A rule that fires more seldom would excuse any stray birth.
+    most_hits: int = 6  # That a sprite may take before it is thought to be proof against shots.
+    longest_delay: int = 300  # Ticks. Some meeting lies behind any later change.
     largest_guard: int = 2  # A guard's stock is a flag, not a hoard.
     expansions: int = 9  # In one repair: enough for a rule and its exceptions.
     finalists: int = 30  # Edits that are judged on all cases, which is the costly part.
@@ -110,6 +112,8 @@ class LearnerConfig(NamedTuple):
     option_cost: float = 0.6  # Most rules leave a word's options alone.
     chance_cost: int = 3  # A repair counts no draws, so chance must cost more than certainty.
     clock_cost: int = 10  # Some clock fits any one tick, so it must explain two.
+    delay_cost: int = 8  # Likewise for an earlier meeting, of which there are fewer.
+    count_cost: float = 1.0  # A guard that counts mostly asks for none.
     random_turn_cost: int = 6  # The same, for a draw among four ways.
     usual_score_cost: float = 0.1  # Scores mostly go with removals,
     score_cost: float = 0.4  # and seldom with other rules.

@@ -26,6 +26,7 @@ from spritewise.learning.rules.output.explain import Explanation, describe, desc
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
 from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors
+from spritewise.learning.rules.state.events import with_likely_events
 from spritewise.learning.rules.state.hidden_sprites import HiddenSprites
 from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
@@ -106,8 +107,9 @@ class RuleLearner(Learner):
         A frame of another edition than the rules' makes that theirs, and drops the rules that it lacks.
         """
         self.shown = frame = self._renumbered(frame)
+        self.first_classes = classes_in(frame.sprites)
         self._hidden_sprites.begin(frame, level)
-        self._tracker.begin(self._hidden_sprites.added_to(frame))
+        self._tracker.begin(self._hidden_sprites.added_to(frame), level)
         self.surprised, self._strangers = False, None
         if self.frozen:
             self._tracker.replayer.set_class_model(self._class_model)
@@ -129,9 +131,12 @@ class RuleLearner(Learner):
     def observe(self, transition: Transition) -> None:
         shown = Transition(self.shown, self._renumbered(transition.after))
         self.shown, hidden = shown.after, self._hidden_sprites
+        if not self.frozen and len(shown.after.events):
+            self.tallies.hears.reach(0, 1)
         if not self.frozen and hidden.update(shown, self.tallies):
             self._tracker.revise(hidden.added_to(shown.before))
-        change = self._tracker.advance(hidden.added_to(shown.after))
+        after = shown.after if self.tallies.hears.of(0) else with_likely_events(shown, self.tallies)
+        change = self._tracker.advance(hidden.added_to(after))
         if self.frozen:
             self._admit_strangers(self.frame, change.born)
             self.surprised = self._tracker.is_surprised(self._theory)

@@ -504,7 +504,7 @@ class Effect(Word):
     )
     ADD_TIMER = _effect(
         "addTimer",
-        "sets off {ftype} after {timer} ticks",
+        "starts a timer of {timer} ticks, which {ftype}",
         lambda p: [Step(Op.SCHEDULE, effect=p.ftype)],
         NEW,
         ftype=are.TEXT.needed,

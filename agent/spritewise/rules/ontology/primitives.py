@@ -15,6 +15,8 @@ UNBOUNDED = 1 << 60
 
 # Facings equal the actions that move the same way.
 NOWHERE, UP, LEFT, DOWN, RIGHT, USE = range(6)
+WEAPON_KEYS = (LEFT, UP, RIGHT, DOWN, USE)
+"""What fires each weapon of an avatar that has one for each key."""
 ANY_DIRECTION = 0b11110
 
 

@@ -16,6 +16,7 @@ from spritewise.rules.simulator.machine.layout import NONE, Beyond
 from spritewise.rules.simulator.machine.pasts import FACINGS, Values, starting_hidden
 from spritewise.rules.simulator.machine.program import Program
 from spritewise.rules.simulator.machine.scenes import load_scene, read_scene, set_board
+from spritewise.rules.simulator.machine.timers import recall_timers
 from spritewise.rules.simulator.tick.stepping import new_machine, step
 
 _BEYOND = {
@@ -38,6 +39,8 @@ class Hidden:
     """Fields of the machine."""
     blocked: NDArray[np.bool_] | None = None
     """By cell, what paths go round. None if no class finds paths."""
+    met: NDArray[np.int32] | None = None
+    """When the avatar met each class, from which other rules than the tracker's can set their timers."""
 
 
 class World:
@@ -129,6 +132,8 @@ class World:
             machine[name] = number
         if hidden.timers is not None:
             machine["n_timers"], machine["timers"][: len(hidden.timers)] = len(hidden.timers), hidden.timers
+        if hidden.met is not None:
+            recall_timers(machine, hidden.met)
         if hidden.blocked is not None and hidden.blocked is not self._blocked:
             self._blocked = machine["blocked"][: len(hidden.blocked)] = hidden.blocked
             machine["path_starts"][:] = 0

@@ -12,7 +12,7 @@ from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
 from spritewise.rules.model import Options, SpriteClass
 from spritewise.rules.ontology import Avatar, Direction
 from spritewise.rules.ontology.editions import CONVENTIONS
-from spritewise.rules.ontology.primitives import NOWHERE, Drive
+from spritewise.rules.ontology.primitives import NOWHERE, WEAPON_KEYS, Drive
 from spritewise.rules.simulator.compiled import AGE, FACES, NONE, SINCE
 
 _NEVER = LAST_TICK + 1
@@ -36,6 +36,11 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
     form, action, facing = int(old[CLASS]), change.transition.action, int(change.before.facts[FACES])
     if action is Action.USE:
         _tally_use(tallies, change, form)
+    for kind, category, x, y in change.born[: CONFIG.births_studied, CLASS : Y + 1].tolist():
+        if category == Category.FROM_AVATAR and action not in (Action.USE, Action.NIL):
+            tallies.fires_on.add(form, int(action), kind)
+        elif category != Category.AVATAR and (x, y) == tuple(old[X : Y + 1]) != tuple(new[X : Y + 1]):
+            tallies.trails.add(form, kind)
     if after.over:
         return
     if after.health:
@@ -113,6 +118,12 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
         benefit = len(tallies.actions.kinds()) == 1
         steers = tallies.swerves.total(form) + benefit > tallies.ignores.total(form)
         drive = Drive.CRUISE if steers else Drive.FLY
+    trail = tallies.trails.commonest(form)
+    if trail and drive >= Drive.FLY and tallies.trails.of(form)[trail] > tallies.step.total(form) / 2:
+        drive, options = Drive.SWERVE, (("spawnBehind", label(trail[0])),)
+        sprite = replace(sprite, options=tuple(sorted(sprite.options + options)))
+    if tallies.fires_on.total(form) > tallies.step.total(form):
+        drive, sprite = Drive.STAND, replace(sprite, stype=_keyed_weapons(tallies, form))
     behaviour, drive = _scheme(tallies.edition, actions, drive)
     if drive is not Drive.TURN:
         return replace(sprite, behaviour=behaviour)
@@ -130,6 +141,16 @@ def _scheme(edition: Edition, actions: tuple[int, ...], drive: Drive) -> tuple[A
     }
     best = min(kinds, key=lambda word: ((kinds[word].actions ^ keys).bit_count(), kinds[word].drive != drive))
     return best, kinds[best].drive
+
+
+def _keyed_weapons(tallies: Tallies, form: int) -> str:
+    """In the order of their keys. A key that has not fired yet is given the next one's."""
+    shots = {key[0]: key[1] for key in tallies.fires_on.of(form)}
+    shots |= {int(Action.USE): shot for (shot,) in tallies.fires.of(form)}
+    weapons: list[int] = []
+    for key in reversed(WEAPON_KEYS):
+        weapons += [shots[key]] if key in shots else weapons[-1:]
+    return ",".join(map(label, reversed(weapons)))
 
 
 def _health(tallies: Tallies, form: int) -> Options:

@@ -26,7 +26,7 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met
 from spritewise.learning.rules.roles import infer_parts
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
-from spritewise.rules.simulator.compiled import MAX_CLASSES, Rows
+from spritewise.rules.simulator.compiled import HITS, MAX_CLASSES, Rows
 
 UNCAPPED = 1_000_000
 """A resource's limit, until a gain has been seen to fail."""
@@ -131,8 +131,14 @@ def _tally_trials(tallies: Tallies, change: Change) -> None:
     for fired, _, kind, _ in _events(after):
         if fired:
             tallies.struck.reach(kind, 1)
+            rows = change.after.rows
+            hits = int(rows[rows[:, CLASS] == kind, HITS].max(initial=0))
+            tallies.outlasts.reach(kind, min(hits, CONFIG.most_hits))
+    gone = [kind for kind in tallies.rim.kinds() if not change.census[kind] and tallies.deaths.of(kind)]
     for kind in reacted:
         tallies.reacts.reach(kind, 1)
+        for other in gone:
+            tallies.touched_without.reach(kind, 1, other)
         for resource, amount in before.resources.items():
             tallies.reacts_to.add(kind, resource, amount)
     if change.next_avatar is not None:
@@ -160,7 +166,9 @@ def tally_sudden_death(tallies: Tallies, last: Frame) -> None:
 
 def count_trials(tallies: Tallies) -> float:
     """A number that grows whenever a contact is tried for the first time, or with a larger stock."""
-    firsts = sum(len(sums.of(kind)) for sums in (tallies.touched, tallies.pushed_at) for kind in sums.kinds())
+    tried = (tallies.touched, tallies.touched_without, tallies.pushed_at)
+    firsts: float = sum(len(sums.of(kind)) for sums in tried for kind in sums.kinds())
+    firsts += sum(map(tallies.outlasts.total, tallies.outlasts.kinds()))
     tools = [kind for kind in tallies.met.kinds() if tallies.category.commonest(kind) != (Category.NPC,)]
     firsts += sum(len(tallies.met.of(kind)) for kind in tools)
     return firsts + sum(tallies.touched_with.total(kind) for kind in tallies.reacts.kinds())

@@ -1,6 +1,6 @@
 """Says what a replay got wrong, and what was near enough to be the cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
@@ -22,6 +22,8 @@ from spritewise.rules.simulator.compiled import (
     HEALTH,
     HEIGHT,
     HELD,
+    HITS,
+    MET,
     NONE,
     OUTCOME,
     PLAYING,
@@ -29,6 +31,7 @@ from spritewise.rules.simulator.compiled import (
     TICK,
     TOUCHED,
     WIDTH,
+    WON,
     Rows,
     TrackedFrame,
 )
@@ -57,6 +60,8 @@ class Clue:
     """The classes born nearby that the theory did not make."""
     landed_on: tuple[int, ...]
     """After a jump of more than a cell, the classes that it landed on."""
+    hits: int = 0
+    """How often shots had struck it before."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,11 @@ class Diagnosis:
     """The avatar's, before the tick."""
     health_gap: int
     score_gap: int
+    is_score_lost: bool
+    census: tuple[int, ...]
+    """By class, before the tick. Scenery that was cropped is not counted."""
+    delays: dict[int, int]
+    """For each class that the avatar met in an earlier tick, how long ago it last began to."""
     facing_wrong: bool
     touched: tuple[int, ...]
     """If the avatar met a hidden sprite, all the classes that it met."""
@@ -152,7 +162,8 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
 
     def suspect(symptom: Symptom, kind: int, row: int, *spots: Rows) -> None:
         if (symptom, kind) not in clues and len(clues) < CONFIG.most_clues:
-            clues[symptom, kind] = scene.clue(symptom, kind, row, np.array(spots))
+            clue = scene.clue(symptom, kind, row, np.array(spots))
+            clues[symptom, kind] = clue if row == NONE else replace(clue, hits=int(old[row, HITS]))
 
     firsts = wrong[np.unique(old[wrong, CLASS] * 4 + dead[wrong] + 2 * ~kept[wrong], True)[1]]
     for r in firsts[np.argsort(old[firsts, CATEGORY] != Category.AVATAR, kind="stable")].tolist():
@@ -169,9 +180,11 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
         and Category.AVATAR in after.rows[:, CATEGORY]
     )
     gaps = {kind: facts[HELD + kind] - held for kind, held in replayed.resources.items()}
+    rewritten = facts[OUTCOME] == WON and facts[SCORE] == 1 > replayed.score
+    tick = int(before.facts[TICK])
     return Diagnosis(
         clues=tuple(clues.values()),
-        tick=int(before.facts[TICK]),
+        tick=tick,
         form=int(old[mine, CLASS].max(initial=NONE)),
         by_avatar=scene.near(np.concatenate([start[mine], true[mine], guess[mine]])),
         by_deaths=scene.near(start[dead]),
@@ -181,7 +194,10 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
         shortfall={kind: gap for kind, gap in gaps.items() if gap and alive},
         health=int(before.facts[HEALTH]),
         health_gap=(facts[HEALTH] - replayed.health) * alive,
-        score_gap=facts[SCORE] - int(before.facts[SCORE]) - replayed.score,
+        score_gap=(facts[SCORE] - replayed.score) * (not rewritten),
+        is_score_lost=not facts[SCORE] and bool(replayed.score),
+        census=tuple(np.bincount(old[:, CLASS], minlength=len(replayer.class_model.classes)).tolist()),
+        delays={kind: tick + 1 - at for kind, at in enumerate(before.facts[MET:TOUCHED].tolist()) if at},
         facing_wrong=alive and replayed.facing != facts[FACES],
         touched=tuple(np.flatnonzero(after.facts[TOUCHED:]).tolist()),
     )

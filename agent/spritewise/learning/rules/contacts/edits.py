@@ -8,8 +8,8 @@ from spritewise.frames import Category
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Clue, Diagnosis, Symptom
 from spritewise.learning.rules.contacts.idioms import collecting, guards, with_clocks
-from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, clause, is_straight
-from spritewise.learning.rules.contacts.vocabulary import Words, scoring_options, vocabulary
+from spritewise.learning.rules.contacts.theory import STAMINA, ClassModel, Clause, Theory, clause, is_straight
+from spritewise.learning.rules.contacts.vocabulary import Words, scoring_options, vocabulary, with_options
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
 from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Direction
@@ -66,10 +66,10 @@ class Edits:
             return False
         if self._is_player(second) and any(deed.how & How.OUTRIGHT for deed in does.deeds):
             return False
-        if not does.does(Op.FACE) and self._is_silent(first, second):
+        if not does.does(Op.FACE, Op.SHIELD) and self._is_silent(first, second):
             return False
         others = [name for name in (first, second) if not self._is_player(name)]
-        if self._found.touched and len(others) == 1 and others != [EDGE]:
+        if self._found.touched and len(others) == 1 and others != [EDGE] and not does.does(Op.SCHEDULE):
             return self._words.allows(contact) and others[0] in map(label, self._found.touched)
         return self._words.allows(contact)
 
@@ -81,7 +81,7 @@ class Edits:
         if len(others) != 1 or others == [EDGE]:
             return False
         heard = tallies.struck if shots else tallies.reacts
-        return bool(tallies.reacts.kinds() or tallies.struck.kinds()) and not heard.of(number(others[0]))
+        return bool(tallies.hears.of(0)) and not heard.of(number(others[0]))
 
     def _is_fired(self, name: str) -> bool:
         shown = self._tallies.category.of(number(name)) if name not in (PLAYER, EDGE) else ()
@@ -96,14 +96,22 @@ class Edits:
                 yield from self._deaths(clue)
                 yield from self._displacements(clue)
                 yield from self._far_deaths(clue)
+                yield from self._delayed(clue)
             elif clue.symptom is Symptom.BORN:
                 yield from self._births(clue)
             else:
                 yield from self._movements(clue)
             yield from self._throws(clue)
+            yield from self._wounds(clue)
+            if clue.symptom in (Symptom.LIVED, Symptom.MISPLACED):
+                yield from self._shields(clue.kind, clue.near)
         for resource, gap in found.shortfall.items():
             yield from self._changes(resource, gap)
         yield from self._health_changes(found.health_gap, found.by_avatar)
+        if found.is_stock_wrong:
+            yield from self._shields(found.form, found.by_avatar)
+        for first, second in self._pairs([found.form], found.by_avatar) if found.is_score_lost else ():
+            yield from self._each(words.forfeits, first, second)
         if TIMING["timer"].since <= self._words.edition:
             yield from self._timed()
         if found.shortfall or any(clue.kind == found.form for clue in found.clues):
@@ -114,7 +122,12 @@ class Edits:
                 yield from self._adding(words.rule(words.turns, first, second))
 
     def _is_here(self, contact: Contact) -> bool:
-        names = {EDGE, TIME, *(name for kind in self._kinds for name in self._names(kind))}
+        names = {
+            EDGE,
+            TIME,
+            *map(label, self._kinds),
+            *(name for kind in self._kinds for name in self._names(kind)),
+        }
         return contact.first in names and contact.second in names
 
     def _names(self, kind: int) -> list[str]:
@@ -238,6 +251,71 @@ class Edits:
                 for new in (label(kind) for kind in clue.births if kind != clue.kind):
                     options = (("stypeTo", new),)
                     yield from self._each(words.far_transforms[:1], first, second, stype=old, options=options)
+
+    def _delayed(self, clue: Clue) -> Iterator[Theory]:
+        """Or the cause was an earlier contact."""
+        words, old = self._words, label(clue.kind)
+        for kind, delay in self._found.delays.items() if self._is_wiped_out(clue) else ():
+            for timer in words.fill(
+                words.delays * (delay <= CONFIG.longest_delay), label(kind), PLAYER, stype=old
+            ):
+                yield from self._adding(
+                    with_options(timer, timer=delay, ftype=words.far_kills[0].effect.value)
+                )
+                for new in (label(born) for born in clue.births if born != clue.kind):
+                    later = words.far_transforms[0].effect.value
+                    yield from self._adding(with_options(timer, timer=delay, ftype=later, stypeTo=new))
+
+    def _shields(self, kind: int, near: Iterable[int]) -> Iterator[Theory]:
+        """A rule may have been switched off by something else that the sprite was on.
+
+        A shield knows a rule by its very classes, so one of the player's is narrowed to this form.
+        """
+        words, first = self._words, label(kind)
+        for old in self.here if words.shields and self._moves(first) else ():
+            if old.pair[0] not in (first, *self._names(kind)) or old.pair[1] in (EDGE, TIME):
+                continue
+            if old.pair[0] != first and self._theory.find((first, old.pair[1])):
+                continue
+            theory = self._theory.edited(old, [replace(contact, first=first) for contact in old.contacts])
+            for second in (
+                name for name in map(label, near) if name not in (first, old.pair[1], *self._forms)
+            ):
+                shield = words.rule(words.shields, first, second, stype=old.pair[1])
+                for effect in dict.fromkeys(contact.effect.value for contact in old.contacts):
+                    new = clause(with_options(shield, ftype=effect))
+                    if not theory.find(new.pair):
+                        yield theory.adding(new, self._theory.clauses.index(old))
+                    else:
+                        yield from self._adding(*new.contacts, theory=theory)
+
+    def _wounds(self, clue: Clue) -> Iterator[Theory]:
+        """A sprite may take several shots to kill."""
+        words, name = self._words, label(clue.kind)
+        hurts = [word for word in words.health if words.gist(word).kills and not word.options]
+        if self._is_player(name) or not (
+            clue.symptom is Symptom.LIVED or (clue.symptom is Symptom.DIED and clue.hits)
+        ):
+            return
+        hardy = self._theory.tweaked(name, STAMINA, clue.hits + 1 + (clue.symptom is Symptom.LIVED))
+        for shot in filter(self._is_fired, map(label, clue.near)):
+            old = self._theory.find((name, shot))
+            for hurt in words.fill(hurts, name, shot):
+                yield hardy
+                yield next(self._adding(hurt, theory=hardy.without(old) if old else hardy))
+
+    def _countings(self, contact: Contact) -> Iterator[Contact]:
+        """A transformation that did not happen may wait for some class to be scarcer, or more numerous."""
+        words, most = self._words, self._tallies.most
+        fields = {"stype": contact.stype, "score": contact.score}
+        for word in words.fill(words.count_transforms[:1], contact.first, contact.second, **fields):
+            for kind, count in enumerate(self._found.census):
+                if most.total(kind) > CONFIG.scenery or not most.of(kind) or self._is_player(label(kind)):
+                    continue
+                counting = with_options(word, stypeCount=label(kind))
+                yield from (with_options(counting, leq=fewer) for fewer in {0, count - 1} if count)
+                if count < most.total(kind):
+                    yield with_options(counting, geq=count + 1)
 
     def _transformations(
         self, first: str, second: str, new: str, clue: Clue, score: int = 0
@@ -427,9 +505,7 @@ class Edits:
             shares = {found.score_gap // times for times in (1, 2, 3) if found.score_gap % times == 0}
             yield from (replace(contact, score=score + share) for share in sorted(shares, key=abs)[::-1])
             for key in scoring_options(contact.effect):
-                options = dict(contact.options)
-                options[key] = options.get(key, 0) + found.score_gap
-                yield replace(contact, options=tuple(sorted(options.items())))
+                yield with_options(contact, **{key: dict(contact.options).get(key, 0) + found.score_gap})
         if does.is_block:
             yield from (block for block in self._blocks(*pair, score) if block != contact)
         if (add := does.change) and add.who is Who.FIRST:
@@ -451,6 +527,8 @@ class Edits:
                     yield replace(contact, stype=new)
         if not found.clues:
             return
+        if is_transform and contact.stype and any(clue.symptom is Symptom.LIVED for clue in found.clues):
+            yield from self._countings(contact)
         if is_transform or (does.kills and does.stock):
             yield words.rule(words.kills, *pair, score=score)
         if is_kill:

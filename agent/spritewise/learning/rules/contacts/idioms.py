@@ -2,6 +2,7 @@
 
 In a *guard*, refuges top up a small stock that a hazard drains, and running out is fatal. In a
 *shelter*, such as a raft, the stock is gained and spent within one tick, so no frame shows it.
+An edition that has shields needs none.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from itertools import permutations, product
 from spritewise.frames import Category
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis
 from spritewise.learning.rules.contacts.theory import ClassModel, Theory, clause
-from spritewise.learning.rules.contacts.vocabulary import Vocabulary
+from spritewise.learning.rules.contacts.vocabulary import Vocabulary, vocabulary
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES
 from spritewise.rules.model import Contact
@@ -101,7 +102,7 @@ _FULL = 2
 
 def suspect_shelter(tallies: Tallies, class_model: ClassModel, found: Diagnosis) -> None:
     """Posit the stock, if the avatar's fate is unexplained where it has been on both a mover and ground."""
-    if tallies.most_held.kinds() or tallies.category.of(SHELTER):
+    if vocabulary(class_model.edition).shields or tallies.most_held.kinds() or tallies.category.of(SHELTER):
         return
     for clue in found.clues:
         met = {

@@ -41,7 +41,10 @@ class Replayer(Replay):
         if whole or theory.tweaks != self._tweaks:
             contacts = theory.contacts() if whole else ()
             classes = with_tweaks(model, theory.tweaks)
+            counters = self.counters
             self.set_rules(Rules(classes, contacts, framework=model.edition), model.resources)
+            if self.counters != counters:
+                self._codes.clear()
             self._tweaks = None if whole else theory.tweaks
         if not whole:
             self.set_contacts([self._codes.get(each) or self._compile(each) for each in theory.clauses])

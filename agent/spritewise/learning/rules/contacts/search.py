@@ -68,6 +68,7 @@ class TheorySearch:
         """Like ``rescore``, but gives None as soon as the total is sure to pass ``bound``."""
         changed = set(theory.clauses) ^ set(known.theory.clauses)
         every |= not changed or theory.tweaks != known.theory.tweaks
+        every |= any(not each.is_local for each in changed)
         reaches = [
             (
                 first,
@@ -306,6 +307,8 @@ def _detail_price(words: Vocabulary, contact: Contact) -> float:
         CONFIG.contact_cost
         + CONFIG.option_cost * len(contact.options)
         + CONFIG.clock_cost * (contact.second == TIME)
+        + CONFIG.delay_cost * does.does(Op.SCHEDULE)
+        + CONFIG.count_cost * bool(does.headcount and does.headcount.high)
         + CONFIG.chance_cost * (contact.prob < 1)
         + CONFIG.random_turn_cost * does.does(Op.TURN_AT_RANDOM)
     )

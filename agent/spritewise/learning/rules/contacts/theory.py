@@ -14,7 +14,9 @@ from spritewise.rules.ontology.primitives import Drive, Op, Traits, Trigger
 
 Pair = tuple[str, str]
 Tweak = tuple[str, str, Any]
-"""A class, one of its fields, and a value that only contacts show: an exit, a cap, a worth or a facing."""
+"""A class, one of its fields, and a value that only contacts show: an exit, a cap, a worth, a facing
+or the hits that it takes."""
+STAMINA = "healthPoints"
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,11 @@ def with_tweaks(model: ClassModel, tweaks: tuple[Tweak, ...]) -> tuple[SpriteCla
         if field == "stype":
             if traits.static and not traits.spawner:
                 named[name] = replace(named[name], behaviour=Behaviour.PORTAL, stype=value)
+        elif field == STAMINA:
+            if traits.category is not Category.AVATAR:
+                named[name] = replace(
+                    named[name], options=tuple(sorted((*named[name].options, (field, value))))
+                )
         elif not traits.speed if field == "orientation" else traits.category is Category.RESOURCE:
             named[name] = replace(named[name], **{field: value})
     return tuple(named.values())

@@ -25,12 +25,14 @@ from spritewise.rules.ontology.primitives import (
 )
 
 _FORMALITIES = {Op.ALIVE, Op.ORIENTED, Op.FIRST_PARTNER, Op.IS, Op.HAS_ROOM}
-_BEYOND_THE_PAIR = {Op.HALT, Op.SET_SPEED, Op.RESTOCK, Op.SHIELD, Op.SCHEDULE, Op.FORFEIT}
-"""What these change shows in no frame, so no edit proposes them."""
+_BEYOND_THE_PAIR = {Op.HALT, Op.SET_SPEED, Op.RESTOCK, Op.SCHEDULE}
+"""What these change outlasts the tick, and shows in no frame."""
 _EXAMPLES: dict[str, Any] = {
     "stype": "a",
     "stype_other": "b",
     "stypeTo": "b",
+    "stypeCount": "b",
+    "ftype": Effect.KILL_SPRITE.value,
     "resource": "c",
     "limit": 1,
     "value": 1,
@@ -83,6 +85,11 @@ class Gist(NamedTuple):
     def stock(self) -> Step | None:
         """The guard that asks for an amount of a resource."""
         return next((g for g in self.guards if g.op is Op.HOLDS and isinstance(g.counter, str)), None)
+
+    @property
+    def headcount(self) -> Step | None:
+        """The guard that asks for a number of sprites."""
+        return next((guard for guard in self.guards if guard.op is Op.COUNTS), None)
 
     @property
     def wants_little(self) -> bool:
@@ -163,6 +170,13 @@ class Vocabulary:
             lambda g: g.only(Op.BECOME) and g.deeds[0].who is Who.EVERY, "stype", "stypeTo"
         )
         """(stype, and the option stypeTo)"""
+        self.count_transforms = find(lambda g: g.removes() and bool(g.headcount), "stype", "stypeCount")
+        """(stype, and the option stypeCount with geq or leq)"""
+        self.delays = find(lambda g: g.does(Op.SCHEDULE), "ftype")
+        """(the options ftype and timer, and the parameters of that effect)"""
+        self.shields = find(lambda g: g.does(Op.SHIELD), "stype", "ftype")
+        """(stype, and the option ftype)"""
+        self.forfeits = find(lambda g: g.does(Op.FORFEIT))
         self.clones = find(lambda g: g.only(Op.CREATE))
         self.spawns = find(lambda g: g.only(Op.CREATE) and g.deeds[0].who is Who.FIRST, "stype")
         """(stype)"""
@@ -188,7 +202,9 @@ class Vocabulary:
         found: dict[Gist, Contact] = {}
         for each in _examples(self.edition, given):
             found.setdefault(self.gist(each), each)
-        return tuple(each for does, each in found.items() if does.is_local and wanted(does))
+        return tuple(
+            each for does, each in found.items() if (does.is_local or does.does(Op.SCHEDULE)) and wanted(does)
+        )
 
     def gist(self, contact: Contact) -> Gist:
         return gist(contact, self.edition)
@@ -220,18 +236,29 @@ class Vocabulary:
 
     def plainer(self, contact: Contact) -> Iterator[Contact]:
         """The rule with an option less, and the likeliest word that does the same sort of thing."""
-        for option in (each for each in contact.options if each[0] not in TIMING):
+        kept = (*TIMING, *(key for key, taken in contact.effect.spec.takes.items() if taken.needed_in))
+        for option in () if contact.delayed_steps(self.edition) else contact.options:
+            if option[0] in kept:
+                continue
             yield replace(contact, options=tuple(each for each in contact.options if each != option))
         if contact.second == TIME:
             return
         for words in (self.blocks, self.turns, self.shoves):
             if any(word.effect is contact.effect for word in words):
                 yield self.rule(words, contact.first, contact.second, score=contact.score)
+        if self.gist(contact).headcount and contact.stype:
+            yield self.rule(
+                self.transforms, contact.first, contact.second, stype=contact.stype, score=contact.score
+            )
         if self.gist(contact).kills:
             yield self.rule(self.kills, contact.first, contact.second, score=contact.score)
 
 
 vocabulary = cache(Vocabulary)
+
+
+def with_options(contact: Contact, **options: Any) -> Contact:
+    return replace(contact, options=tuple(sorted((dict(contact.options) | options).items())))
 
 
 def _needs(effect: Effect, key: str, edition: Edition) -> bool:

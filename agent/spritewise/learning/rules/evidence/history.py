@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames import Category, Edition, Transition
-from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
+from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, ID, PASSIVE_CLASS, PASSIVE_ID, X, Y
 from spritewise.learning.rules.config import CONFIG
 from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP
 from spritewise.rules.simulator.compiled import (
@@ -17,8 +17,11 @@ from spritewise.rules.simulator.compiled import (
     FACES,
     HEADING,
     HEIGHT,
+    HITS,
+    LEVEL,
     MAKER,
     MAX_CLASSES,
+    MET,
     NONE,
     SINCE,
     TOUCHED,
@@ -118,6 +121,7 @@ class Change:
         self.met: set[tuple[int, int]] = set()
         """The classes seen to meet, once the tick is tallied."""
         self._carry_history()
+        self._carry_events()
         self._note_hidden_meetings()
         telling = np.flatnonzero(in_play(before, before.rows[self.moved]))
         telling = telling[sample(before.rows[self.moved[telling], CLASS], CONFIG.most_movers, self.tick)]
@@ -126,6 +130,18 @@ class Change:
     def affordable(self, comparisons: int) -> int:
         """How many sprites can each be compared with all the others, within so many comparisons."""
         return max(comparisons // max(len(self.before.rows), len(self.after.rows), 1), CONFIG.fewest_compared)
+
+    def _carry_events(self) -> None:
+        facts, rows = self.after.facts, self.after.rows
+        facts[LEVEL:TOUCHED] = self.before.facts[LEVEL:TOUCHED]
+        if len(events := self.transition.after.events):
+            old = self.transition.before.events
+            touched, earlier = (
+                each[each[:, FROM_AVATAR] == 0, PASSIVE_CLASS].tolist() for each in (events, old)
+            )
+            facts[[MET + kind for kind in set(touched) - set(earlier)]] = self.tick + 1
+            if len(struck := events[events[:, FROM_AVATAR] == 1, PASSIVE_ID]):
+                rows[np.isin(rows[:, ID], struck), HITS] += 1
 
     def _note_hidden_meetings(self) -> None:
         """A hidden sprite may have caused anything, so the events must say which others could have."""

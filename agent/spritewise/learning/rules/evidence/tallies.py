@@ -110,6 +110,8 @@ class Tallies:
     uses: Sums
     uses_again: Sums  # with a shot still about
     fires: Sums  # (shot)
+    fires_on: Sums  # (action, shot), for actions other than USE
+    trails: Sums  # (the class born where it had just been)
     pays: Sums  # (resource, cost)
     fires_with: Sums  # (resource, stock)
     misfires_with: Sums  # (resource, stock)
@@ -119,8 +121,11 @@ class Tallies:
     overrun: Sums  # level: the avatar entered its cell, and it stayed
     touched: Sums  # (other class), by form
     touched_with: Sums  # level, (resource): the stock
+    touched_without: Sums  # level, (a class that the level had run out of)
+    hears: Sums  # level, under class 0: the game sends events
     reacts: Sums  # level: touching it made an event
     struck: Sums  # level: a shot made an event with it
+    outlasts: Sums  # level: the hits of shots on one sprite
     reacts_to: Sums  # (resource, stock)
     pushed_at: Sums  # (the class behind it)
     kills_unforeseen: Sums

@@ -1,15 +1,17 @@
 """Learned rules with their evidence: what they teach about other games, and in plain sentences."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.behaviours.infer import UNCAPPED
+from spritewise.learning.rules.contacts.diagnosis import diagnose
 from spritewise.learning.rules.contacts.scheduler import Scheduler
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause
 from spritewise.learning.rules.endings import Cause, Endings, Meeting
+from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import (
     PLAYER,
     Tallies,
@@ -25,6 +27,7 @@ from spritewise.learning.rules.roles import FIRED, origin
 from spritewise.rules.model import EDGE, TIME, Rules, SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.primitives import Drive, Test
+from spritewise.rules.simulator.compiled import LEVEL, TICK
 
 
 class Explanation:
@@ -41,10 +44,14 @@ class Explanation:
         self.roles, self._parts = class_model.roles, class_model.parts
         theory, replayer, cases = scheduler.theory, scheduler.replayer, list(scheduler.cases.costs)
         replayer.install(theory)
-        costs = [replayer.errors(case.history) for case in cases]
+        costs: list[int] = []
         self.cases = len(cases)
-        self.unexplained = [case for case, cost in zip(cases, costs, strict=True) if cost]
-        """The kept transitions that the rules cannot produce."""
+        self.unexplained: list[Case] = []
+        """The kept transitions that the rules cannot produce, each with its first error as its topic."""
+        for case in cases:
+            costs.append(replayer.errors(case.history))
+            if costs[-1]:
+                self.unexplained.append(replace(case, topic=diagnose(replayer, *case.history[-2:]).topics[0]))
         self.support: dict[Clause, int] = {}
         """For each clause, in running order, how many kept transitions are explained worse without it."""
         for each in theory.clauses:
@@ -224,12 +231,20 @@ class _Sentences:
                 yield f"What happens when {self._words[mover]} meets {listed(strangers, 'or')}."
 
     def unexplained(self) -> Iterator[str]:
-        subjects = (case.topic.split(" ") for case in self._known.unexplained)
-        sentences = Counter(
-            _ERRORS.get(what, "A tick that once fitted no longer does").format(self._words.get(f"c{kind}"))
-            for what, kind, *_ in subjects
-        )
-        for sentence, cases in sentences.most_common():
-            yield f"{sentence} ({count(cases, 'example')})."
+        sentences: dict[str, list[Case]] = {}
+        for case in self._known.unexplained:
+            what, kind, *_ = case.topic.split(" ")
+            sentences.setdefault(_ERRORS[what].format(self._words.get(f"c{kind}")), []).append(case)
+        for sentence, cases in sorted(sentences.items(), key=lambda item: -len(item[1])):
+            yield f"{sentence} ({count(len(cases), 'example')}, {self._scene(cases[-1])})."
         if endings := self._known.endings.unexplained():
             yield f"The game ended for no known reason ({count(endings, 'time')})."
+
+    def _scene(self, case: Case) -> str:
+        level, tick = case.history[-2].facts[[LEVEL, TICK]].tolist()
+        near = [self._words[f"c{kind}"] for kind in re.findall(r"\d+", case.topic.partition(" by ")[2])]
+        return (
+            f"the last at tick {tick}"
+            + f" of level {level - 1}" * bool(level)
+            + f", among {listed(near)}" * bool(near)
+        )

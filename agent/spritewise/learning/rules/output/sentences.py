@@ -47,6 +47,11 @@ class Phrases:
     def of_contact(self, contact: Contact) -> str:
         """What happens to the first sprite. An option that the sentence lacks is given as in VGDL."""
         sentence, parameters = contact.effect.spec.sentence, contact.parameters()
+        if later := contact.effect.delayed(parameters):
+            own = {key: value for key, value in parameters.items() if key in later.spec.takes}
+            rest = {key: value for key, value in parameters.items() if key not in (*own, "ftype", "timer")}
+            deed = self.of_contact(Contact.of(contact.first, contact.second, later, own | rest))
+            return self._filled(contact.effect, parameters, ftype=deed)
         clock = TIMING if contact.second == TIME and parameters.get("repeating") else {}
         others = [
             f"{key}={self.name(*names(value)) if isinstance(value, str) else spell(value)}"

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, ID, LAST_TICK
-from spritewise.learning.rules.contacts.theory import Theory, clause
+from spritewise.learning.rules.contacts.theory import STAMINA, Theory, clause
 from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.censuses import Censuses, StoredCensuses
@@ -30,6 +30,7 @@ from spritewise.rules.simulator.compiled import (
     FACTS,
     HEADING,
     HEIGHT,
+    HITS,
     MAX_CELLS,
     MAX_SPRITES,
     WIDTH,
@@ -42,7 +43,13 @@ _Natural = Annotated[int, Meta(ge=0, le=_LARGEST)]
 _Class = Annotated[int, Meta(ge=0, lt=MOST_CLASSES)]
 _Key = tuple[Annotated[int, Meta(ge=-2, le=_LARGEST)], ...]
 _Sum = Annotated[float, Meta(gt=-(_LARGEST**2), lt=_LARGEST**2)]
-_TWEAKS: dict[str, Any] = {"stype": str, "limit": _Natural, "value": _Natural, "orientation": Direction}
+_TWEAKS: dict[str, Any] = {
+    "stype": str,
+    "limit": _Natural,
+    "value": _Natural,
+    "orientation": Direction,
+    STAMINA: _Natural,
+}
 
 
 @dataclass
@@ -60,6 +67,7 @@ class _Frame(Struct):
     rows: list[_Int]
     facts: list[_Int]
     """Without its trailing zeros."""
+    columns: Annotated[int, Meta(ge=HITS, le=COLUMNS)] = HITS
 
 
 class _Case(Struct):
@@ -152,11 +160,12 @@ def _check(sound: object) -> None:
 
 
 def _dump_frame(tracked: TrackedFrame) -> _Frame:
-    return _Frame(tracked.rows.ravel().tolist(), np.trim_zeros(tracked.facts, "b").tolist())
+    return _Frame(tracked.rows.ravel().tolist(), np.trim_zeros(tracked.facts, "b").tolist(), COLUMNS)
 
 
 def _read_frame(stored: _Frame, kinds: list[int]) -> TrackedFrame:
-    rows = np.array(stored.rows, np.int32).reshape(-1, COLUMNS)
+    rows = np.array(stored.rows, np.int32).reshape(-1, stored.columns)
+    rows = np.pad(rows, ((0, 0), (0, COLUMNS - stored.columns)))
     facts = np.zeros(FACTS, np.int32)
     facts[: len(stored.facts)] = stored.facts
     _check(len(rows) <= MAX_SPRITES and (np.diff(rows[:, ID], prepend=-1) > 0).all())

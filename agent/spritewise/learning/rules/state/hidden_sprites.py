@@ -8,6 +8,7 @@ from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CLASS, FROM_AVATAR, ID, PASSIVE_CLASS, PASSIVE_ID, X, Y
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import Tallies, is_shown
+from spritewise.learning.rules.state.events import cell_entered
 from spritewise.rules.ontology.editions import CONVENTIONS
 
 Row = tuple[int, int, int, int, int]
@@ -49,7 +50,7 @@ class HiddenSprites:
             if newborn or kind in self._roaming or is_shown(tallies, kind) or sprite in before.sprites[:, ID]:
                 continue
             self._heard.add((form, kind))
-            x, y = _cell_entered(transition)
+            x, y = cell_entered(transition)
             known = self._rows.get(sprite)
             if known and max(abs(known[X] - x), abs(known[Y] - y)) > 2 * block:
                 self._roaming.add(kind)
@@ -63,22 +64,3 @@ class HiddenSprites:
             if silent or kind in self._roaming:
                 del self._rows[sprite]
         return self._rows != old
-
-
-def _cell_entered(transition: Transition) -> tuple[int, int]:
-    """In pixels. An avatar that only turns, or does nothing, enters the cell that it is on."""
-    before, after, block = transition.before, transition.after, transition.before.block
-    assert before.avatar is not None
-    start, end = before.avatar[X : Y + 1], after.avatar
-    step = np.array(transition.action.step)
-    if end is not None and 0 < abs(moved := end[X : Y + 1] - start).sum() <= block:
-        step = np.sign(moved)
-    elif end is not None and after.facing != before.facing and (end[X : Y + 1] == start).all():
-        step *= end[CLASS] != before.avatar[CLASS]
-    reach = max(int(before.speed * block), 1)
-    x, y = (
-        (start + np.where(step > 0, reach + block - 1, np.where(step < 0, -reach, block // 2)))
-        // block
-        * block
-    )
-    return int(x), int(y)

@@ -12,7 +12,7 @@ from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Theory
 from spritewise.learning.rules.evidence.history import Change
 from spritewise.rules.simulator import Hidden
-from spritewise.rules.simulator.compiled import AGE, Machine, TrackedFrame, commonest_fates
+from spritewise.rules.simulator.compiled import AGE, LEVEL, Machine, TrackedFrame, commonest_fates
 
 History = tuple[TrackedFrame, ...]
 """The latest frames of an episode, oldest first."""
@@ -25,8 +25,9 @@ class StateTracker:
         self.replayer = Replayer()
         self.history: History = ()
 
-    def begin(self, frame: Frame) -> None:
+    def begin(self, frame: Frame, level: int | None) -> None:
         self.frame, self.history = frame, (TrackedFrame.of(frame),)
+        self.history[0].facts[LEVEL] = 0 if level is None else level + 1
 
     def revise(self, frame: Frame) -> None:
         """Give the newest frame other sprites. Those that it had keep their pasts; the earlier frames go."""

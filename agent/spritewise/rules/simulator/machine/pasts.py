@@ -32,7 +32,7 @@ Rows = NDArray[np.int32]
 Values = NDArray[np.int64]
 """Hidden values, with at least ``STOCK + n_counters`` columns."""
 
-# Columns of TrackedFrame.rows, after a Frame's own. Only the last two depend on any rules.
+# Columns of TrackedFrame.rows, after a Frame's own. Only BELIEF and UNSURE depend on any rules.
 AGE = 5  # frames since it was first seen
 SINCE = 6  # frames since it last moved, or NONE
 HEADING = 7  # the direction of that move
@@ -40,14 +40,17 @@ MAKER = 8  # the class that spawned it, NONE, or one of UNSEEN
 MADE = 9  # how many sprites it has spawned
 BELIEF = 10  # its facing, as far as it has been tracked
 UNSURE = 11  # whether its next step may go any way
-COLUMNS = 12
+HITS = 12  # how many events the avatar's shots have made with it
+COLUMNS = 13
 UNSEEN = (NONE - 2, MAX_CLASSES)
 """Stand for a maker that no frame shows, of an earlier or a later class. No rule need explain its births."""
 
 # Entries of TrackedFrame.facts. The avatar's resources follow from HELD, by class.
 TICK, BLOCK, WIDTH, HEIGHT, ACTION, SCORE, FACES, OUTCOME, HELD = range(9)
 HEALTH = HELD + MAX_CLASSES
-TOUCHED = HEALTH + 1  # by class, if it met a hidden sprite on the way here: all that the avatar met
+LEVEL = HEALTH + 1  # one more than the level's number, or 0 if that is unknown
+MET = LEVEL + 1  # by class: one more than the tick in which the avatar last began to touch it, or 0
+TOUCHED = MET + MAX_CLASSES  # by class, if it met a hidden sprite on the way here: all that the avatar met
 FACTS = TOUCHED + MAX_CLASSES
 
 AS_TRACKED = -1
@@ -164,6 +167,9 @@ def recall_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bo
                 values[STOCK + slot] = facts[HELD + m.resource_class[slot]]
             if m.health != NONE:
                 values[STOCK + m.health] = facts[HEALTH]
-        elif not traits.oriented and not traits.inert:
-            facing = 0
+        else:
+            if traits.peak_health:
+                values[STOCK + m.health] -= row[HITS]
+            if not traits.oriented and not traits.inert:
+                facing = 0
         values[FACING], values[FLAGS] = facing, flags | AIMED * (facing != 0 and not traits.oriented)

@@ -2,8 +2,9 @@
 
 from spritewise.frames.frame import LAST_TICK
 from spritewise.rules.ontology.primitives import Trigger
-from spritewise.rules.simulator.kernel import kernel
+from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.machine.layout import MAX_TIMERS, Beyond, Machine
+from spritewise.rules.simulator.machine.pasts import Rows
 
 RULE_BITS = 16
 
@@ -31,3 +32,14 @@ def start_clocks(m: Machine) -> None:
         past = m.tick - max(rule.delay, 0)
         if rule.trigger == Trigger.CLOCK and (past <= 0 or rule.period):
             set_timer(m, r, rule.delay if past <= 0 else m.tick + -past % rule.period)
+
+
+@entry
+def recall_timers(m: Machine, met: Rows) -> None:
+    """Set the timers that the avatar's latest meetings have left running. ``met`` is as in ``pasts.MET``."""
+    for r in range(1, m.n_rules):
+        parties = m.rules[r - 1].first | m.rules[r - 1].second
+        for kind in range(m.n_classes * (m.rules[r].trigger == Trigger.DELAY)):
+            due = met[kind] - 1 + m.rules[r].delay
+            if parties >> kind & 1 and parties & m.avatar_classes and met[kind] and due >= m.tick:
+                set_timer(m, r, due)

@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.rules.ontology.primitives import ANY_DIRECTION, NOWHERE, RIGHT, UP, USE, Drive, Spawner
+from spritewise.rules.ontology.primitives import (
+    ANY_DIRECTION,
+    NOWHERE,
+    RIGHT,
+    UP,
+    USE,
+    WEAPON_KEYS,
+    Drive,
+    Spawner,
+)
 from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.chance import choose, choose_direction, is_born, seen_class
 from spritewise.rules.simulator.machine.layout import DX, DY, MAX_CLASSES, NONE, SPENT, Machine
@@ -23,7 +32,7 @@ from spritewise.rules.simulator.machine.state import FIRED, FRESH, UNDRAWN
 from spritewise.rules.simulator.tick.steering import steer
 from spritewise.rules.simulator.tick.steps import count_tick, drift, go
 
-_WEAPON_OF_KEY = np.array([NONE, 1, 0, 3, 2, 4])
+_WEAPON_OF_KEY = np.array([NONE, *np.argsort(WEAPON_KEYS)])
 
 
 @kernel

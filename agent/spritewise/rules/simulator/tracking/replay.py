@@ -23,8 +23,10 @@ from spritewise.rules.simulator.machine.pasts import (
     HELD,
     MADE,
     MAKER,
+    MET,
     OUTCOME,
     SCORE,
+    TOUCHED,
     UNSEEN,
     UNSURE,
     Rows,
@@ -35,6 +37,7 @@ from spritewise.rules.simulator.machine.program import Code, Program, install
 from spritewise.rules.simulator.machine.scenes import load_scene, set_board
 from spritewise.rules.simulator.machine.snapshots import LARGEST_SNAPSHOT, restore, save
 from spritewise.rules.simulator.machine.sprites import held
+from spritewise.rules.simulator.machine.timers import recall_timers
 from spritewise.rules.simulator.tick.stepping import new_machine
 from spritewise.rules.simulator.tracking.following import (
     END,
@@ -87,6 +90,7 @@ class Replayed(NamedTuple):
     spare: Rows
     """The places of the births that did not really happen."""
     score: int
+    """In all, not the gain."""
     facing: int | None
     """The avatar's. None if the rules removed it, and then the next two are empty too."""
     resources: dict[int, int]
@@ -110,6 +114,12 @@ class Replay:
         """``resources`` are all that the avatar may hold."""
         self._program = Program(rules, resources)
         self._program.write(self._machine)
+        self._delays = any(contact.delayed_steps(rules.framework) for contact in rules.contacts)
+
+    @property
+    def counters(self) -> int:
+        """How many the rules give a sprite."""
+        return int(self._machine["n_counters"])
 
     def compile(self, contacts: Iterable[Contact]) -> Code:
         """The rules of one pair, or of a class at the edge. They may set no speed, brood or timer.
@@ -139,7 +149,7 @@ class Replay:
             action = int(after.facts[ACTION])
             self._spare = guided_step(machine, action, before.rows, after.rows, work, self._words)
             self.replays += 1
-        seen = before.rows, before.facts, after.rows, after.facts
+        seen = before.rows, after.rows, after.facts
         if not (cost := _cost(machine, *seen, work, self._spare, self._costs)):
             return 0
         # A sprite that dies in the tick of its birth is in no frame, but may take another with it.
@@ -201,7 +211,8 @@ class Replay:
 
     def hidden(self, tracked: TrackedFrame) -> Hidden:
         self._load(tracked)
-        return Hidden(self._hidden[: len(tracked.rows), : state.STOCK + self._machine["n_counters"]].copy())
+        values = self._hidden[: len(tracked.rows), : state.STOCK + self.counters].copy()
+        return Hidden(values, met=tracked.facts[MET:TOUCHED] if self._delays else None)
 
     def loaded(self, tracked: TrackedFrame) -> Machine:
         """The machine in the state of ``tracked``, until the next call of any method."""
@@ -214,6 +225,9 @@ class Replay:
         self._machine["scenery"] = 0
         recall_hidden(self._machine, tracked.rows, tracked.facts, lenient, carried, self._hidden)
         load_scene(self._machine, self._hidden, len(tracked.rows), tick)
+        self._machine["score"] = tracked.facts[SCORE]
+        if self._delays:
+            recall_timers(self._machine, tracked.facts[MET:TOUCHED])
 
     def _carry(self, before: TrackedFrame, after: TrackedFrame) -> None:
         carry_hidden(self._machine, before.rows, after.rows, self._work, self._hidden, self._carried)
@@ -263,7 +277,6 @@ def _flip_birth(
 def _cost(
     m: Machine,
     before: Rows,
-    old: Rows,
     after: Rows,
     new: Rows,
     work: Rows,
@@ -286,8 +299,8 @@ def _cost(
         if m.firsts[m.n_classes + kind]:
             cost += costs[_MISSED_BIRTH] * m.firsts[m.n_classes + kind] ** costs[_CROWDING]
     # The framework rewrites a winning score of 0 or less to 1.
-    rewritten = new[OUTCOME] == WON and new[SCORE] == 1 >= old[SCORE] + m.score
-    cost += costs[_SCORE] * (m.score != new[SCORE] - old[SCORE] and not rewritten)
+    rewritten = new[OUTCOME] == WON and new[SCORE] == 1 >= m.score
+    cost += costs[_SCORE] * (m.score != new[SCORE] and not rewritten)
     playing = False
     for r in range(len(after) if new[OUTCOME] == PLAYING else 0):
         playing |= m.avatar_classes >> after[r, CLASS] & 1 != 0
