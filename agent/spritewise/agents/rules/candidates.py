@@ -1,5 +1,6 @@
 """The goals that are open in a frame, each written as Rules for the planner to win."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -12,13 +13,13 @@ from spritewise.agents.rules.reach import Reach
 from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, LAST_TICK
 from spritewise.learning.rules.config import CONFIG as LEARNER
-from spritewise.learning.rules.contacts.vocabulary import vocabulary
+from spritewise.learning.rules.contacts.vocabulary import vocabulary, with_options
 from spritewise.learning.rules.evidence.censuses import members
 from spritewise.learning.rules.evidence.history import classes_in
-from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, have_met, label, meetings, number
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.roles import FIRED
-from spritewise.rules.model import Contact, Ending, Rules, SpriteClass
+from spritewise.rules.model import EDGE, TIME, Contact, Ending, Rules, SpriteClass
 from spritewise.rules.ontology import Behaviour, Termination
 from spritewise.rules.ontology.primitives import Op, Who
 
@@ -119,6 +120,11 @@ class Candidates:
             for contact in rules.contacts
             if words.gist(contact).drains and contact.second in movers and contact.second not in fatal
         ]
+        wary += [
+            words.stock_kill(PLAYER, name, resource=label(resource), limit=0)
+            for name in self._things
+            for resource in self._protections(name)
+        ]
         # What keeps killing for a reason that no rule gives is avoided altogether.
         wary += [
             words.rule(words.kills, PLAYER, label(kind))
@@ -142,6 +148,7 @@ class Candidates:
             else c
             for c in contacts
         ]
+        contacts = [each for contact in contacts for each in self._bridged(contact, goal)]
         endings = list(rules.endings)
         if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
             lasting = goal.aim is Aim.SURVIVE and not self._is_waiting
@@ -168,6 +175,44 @@ class Candidates:
         return words.rule(
             words.stock_spawns if stock else words.spawns, first, second, stype=_MARKER, **stock
         )
+
+    def _protections(self, name: str) -> list[int]:
+        """If a class makes events but has done nothing, what was always held then. It may be why."""
+        tallies, kind, players = self._tallies, number(name), {PLAYER, *self._forms}
+        if not tallies.reacts_to.of(kind) or any(
+            name in (pair := {c.first, c.second}) and pair & players for c in self._known
+        ):
+            return []
+        touches = sum(tallies.touched.of(number(form)).get((kind,), 0) for form in self._forms)
+        stocked: Counter[int] = Counter()
+        for (resource, held), times in tallies.reacts_to.of(kind).items():
+            stocked[resource] += int(times) * (held > 0)
+        return [resource for resource, times in stocked.items() if times >= touches]
+
+    def _bridged(self, contact: Contact, goal: Goal) -> list[Contact]:
+        """A stranger that is to be touched, and that lies on a killer, is taken to be a bridge over it."""
+        avatar, words = self._frame.avatar, self._words
+        if (
+            avatar is None
+            or not words.shields
+            or contact.second in (EDGE, TIME)
+            or not self._is_deadly(contact)
+        ):
+            return [contact]
+        strangers = (t.second for t in goal.trials if t.first == PLAYER and self._is_stranger(t.second))
+        bridges = [name for name in strangers if meetings(self._tallies, name, contact.second)]
+        form = label(avatar[CLASS])
+        if (
+            not bridges
+            or contact.first not in (PLAYER, form)
+            or self.rules.classes[number(contact.second)].speed
+        ):
+            return [contact]
+        shields = (words.rule(words.shields, form, name, stype=contact.second) for name in bridges)
+        return [
+            *(with_options(each, ftype=contact.effect.value) for each in shields),
+            replace(contact, first=form),
+        ]
 
     def _within_reach(self, contact: Contact) -> Contact:
         """A lock that seems to need more than the level has may open for less, if that was never tried."""
@@ -234,7 +279,7 @@ class Candidates:
                     yield self._trial(form, name)
             if not tallies.reacts.of(kind) or name in taken or self._roles[name] == "block":
                 continue
-            if self._roles[name] != "floor" and any(
+            if not self._is_risky(name) and any(
                 (gone,) not in tallies.touched_without.of(kind) for gone in self._used_up
             ):
                 yield self._trial(PLAYER, name)

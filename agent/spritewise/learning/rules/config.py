@@ -49,6 +49,8 @@ class LearnerConfig(NamedTuple):
     # Random steps seen in a chase, a flight and rough ones.
     slips: tuple[float, ...] = (0.02, 0.02, 0.5, 0.5)
     epsilon: float = 0.25  # Below the share seen, as an aimed step is blocked more than a random one.
+    stray_slips: int = 2  # Steps away from its target that contacts may have forced on a chaser,
+    slip_share: float = 0.03  # and the share of such steps that it may have besides.
     keeps_straight: float = 0.99  # A straight mover goes on if it can.
     leaves_straight: float = 0.03  # A contact may still turn it.
     long_gap: int = 120  # Ticks. One such standstill is more likely a blockage than a cooldown.

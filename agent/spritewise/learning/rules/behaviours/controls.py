@@ -64,7 +64,7 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
     elif not length and wish and facing not in (wish, NOWHERE):
         if direction_of(*after.facing) == wish:
             tallies.turns.add(form)
-    elif not length and old[AGE]:
+    elif not length and old[AGE] and (wish or not (touched or _is_at_edge(change, Action(facing)))):
         (tallies.refuses if wish else tallies.rests).add(form, gap)
 
 

@@ -145,6 +145,8 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
         offsets = [(dx, dy) for dx, dy in offsets if abs(dx) + abs(dy) == nearest]
         nearer = [{d for d in range(1, 5) if DX[d] * dx + DY[d] * dy > 0} for dx, dy in offsets]
         towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
+        if towards and heading not in towards:
+            tallies.slips.add(kind, target)
         for manner, slips in enumerate(CONFIG.slips):
             if allowed := (away if manner % 2 else towards):
                 odds = slips + (1 - slips) * len(ways) * (heading in allowed) / max(len(allowed & ways), 1)
@@ -263,7 +265,13 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
             if target in forms
             else CONFIG.target_penalty
         )
-        if manner in (_CHASE, _FLEE):
+        slips, steps = tallies.slips.of(kind).get((target,), 0), tallies.aimed.total(kind)
+        if manner == _CHASE and slips > CONFIG.stray_slips + CONFIG.slip_share * steps:
+            # It may be finding its way round walls. Half of all random steps lead nearer too.
+            epsilon = round(min(2 * slips / steps, CONFIG.epsilon), 2)
+            chased = usual if target == _ANY_FORM else name
+            options.append((fit, Behaviour.RANDOM_ALT_CHASER, {"stype1": chased, "epsilon": epsilon}))
+        elif manner in (_CHASE, _FLEE):
             options.append(
                 (fit, Behaviour.CHASER if manner == _CHASE else Behaviour.FLEEING, {"stype": name})
             )
