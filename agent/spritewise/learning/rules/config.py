@@ -46,8 +46,10 @@ class LearnerConfig(NamedTuple):
     well_aimed: int = 200  # Steps, after which a class's steering is seldom in doubt.
     aim_every: int = 7  # Ticks between looks after that. A prime, as above.
     aims_per_class: int = 3  # In one tick, so that every class has a turn.
-    # Random steps seen in a chase, a flight and rough ones.
-    slips: tuple[float, ...] = (0.02, 0.02, 0.5, 0.5)
+    # Random steps seen in a chase and a flight, in rough ones, and in a true and a rough search for a path.
+    slips: tuple[float, ...] = (0.02, 0.02, 0.5, 0.5, 0.02, 0.5)
+    largest_maze: int = 2000  # Cells. Mapping the ways to one target then takes a millisecond.
+    path_penalty: float = 1.0  # In the open, a plain chase fits as well.
     epsilon: float = 0.25  # Below the share seen, as an aimed step is blocked more than a random one.
     stray_slips: int = 2  # Steps away from its target that contacts may have forced on a chaser,
     slip_share: float = 0.03  # and the share of such steps that it may have besides.

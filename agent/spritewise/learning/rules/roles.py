@@ -23,17 +23,24 @@ def origin(tallies: Tallies, kind: int) -> str:
     return "placed" if tallies.rim.of(kind) else "made"
 
 
+def wall_of(tallies: Tallies) -> int | None:
+    """The still class that lines the rim."""
+    still = [kind for kind in tallies.rim.kinds() if tallies.category.commonest(kind) == (Category.STATIC,)]
+    wall = max(
+        (kind for kind in still if not tallies.underfoot.of(kind)), key=tallies.rim.total, default=None
+    )
+    return wall if wall is not None and tallies.rim.total(wall) > CONFIG.walled else None
+
+
 def infer_parts(tallies: Tallies, classes: Sequence[SpriteClass]) -> dict[str, str]:
     """For the seen classes, PLAYER and EDGE."""
     kinds = tallies.category.kinds()
     traits = {kind: classes[kind].traits(tallies.edition) for kind in kinds}
-    still = [kind for kind in kinds if traits[kind].category is Category.STATIC and not traits[kind].spawner]
-    solid = [kind for kind in still if not tallies.underfoot.of(kind)]
-    wall = max(solid, key=lambda kind: tallies.rim.total(kind), default=None)
+    wall = wall_of(tallies)
     players = {PLAYER, *(sprite.name for sprite in classes if sprite.parent == PLAYER)}
     parts = {PLAYER: "player", EDGE: "edge"}
     for kind in kinds:
-        is_wall = kind == wall and tallies.rim.total(kind) > CONFIG.walled
+        is_wall = kind == wall and traits[kind].category is Category.STATIC and not traits[kind].spawner
         role = "wall" if is_wall else _role(tallies, kind, classes[kind], traits[kind])
         parts[label(kind)] = f"{_trait(tallies, kind, traits[kind], role, players)} {role}".strip()
     return parts

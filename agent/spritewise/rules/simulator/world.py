@@ -43,6 +43,19 @@ class Hidden:
     """When the avatar met each class, from which other rules than the tracker's can set their timers."""
 
 
+def paths_of(program: Program, frame: Frame) -> dict[str, Any]:
+    """The fields of ``Hidden`` that finding paths needs, for a level that starts so."""
+    if not program.rules.obstacles:
+        return {}
+    kinds = frame.sprites[:, CLASS]
+    blocking = np.isin(kinds, [program.numbers.get(name, NONE) for name in program.rules.obstacles])
+    cells = (frame.sprites[blocking, X:] // frame.block).clip(0, (frame.columns - 1, frame.rows - 1))
+    blocked = np.bincount(cells @ (1, frame.columns), minlength=frame.columns * frame.rows) > 0
+    # With just these actions, the framework's paths go only left and right.
+    actions = {program.traits[kind].actions for kind in np.unique(kinds).tolist()}
+    return {"blocked": blocked, "numbers": {"sideways": int(1 << LEFT | 1 << RIGHT | 1 << USE in actions)}}
+
+
 class World:
     """One state of a game under some rules. Compiled code works on ``machine`` directly."""
 
@@ -99,18 +112,7 @@ class World:
     def starting_hidden(self, frame: Frame) -> Hidden:
         """The hidden values of a level's first frame, if the level has no hidden sprites."""
         self.check(frame)
-        hidden = Hidden(self._newborn(frame.sprites))
-        if not self.rules.obstacles:
-            return hidden
-        blocking = np.isin(
-            frame.sprites[:, CLASS], [self.program.numbers.get(name, NONE) for name in self.rules.obstacles]
-        )
-        cells = (frame.sprites[blocking, X:] // frame.block).clip(0, (frame.columns - 1, frame.rows - 1))
-        blocked = np.bincount(cells @ (1, frame.columns), minlength=frame.columns * frame.rows) > 0
-        # With just these actions, the framework's paths go only left and right.
-        actions = self.machine["classes"]["actions"][frame.sprites[:, CLASS]]
-        sideways = (actions == 1 << LEFT | 1 << RIGHT | 1 << USE).any()
-        return replace(hidden, blocked=blocked, numbers={"sideways": int(sideways)})
+        return Hidden(self._newborn(frame.sprites), **paths_of(self.program, frame))
 
     def load(self, frame: Frame, hidden: Hidden | None = None) -> None:
         """Go to the state that ``frame`` shows. That decides the avatar's facing, resources and health."""

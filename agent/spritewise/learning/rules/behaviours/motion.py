@@ -10,10 +10,11 @@ import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X, Y
+from spritewise.learning.rules.behaviours.routes import Routes
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change, classes_in, updates, within
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
-from spritewise.learning.rules.roles import origin
+from spritewise.learning.rules.roles import origin, wall_of
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour, Direction
 from spritewise.rules.ontology.primitives import Pick
@@ -39,7 +40,7 @@ LEVEL = NONE - 1
 """Stands for the maker of the sprites that a level starts with."""
 
 _ANY_FORM = -1
-_CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE = range(4)
+_CHASE, _FLEE, _ROUGH_CHASE, _ROUGH_FLEE, _SEEK, _ROUGH_SEEK = range(6)
 _ROUND_SPEEDS = [
     round(n * unit, 3) for unit in (1, 0.5, 0.1, 0.05, 0.01) for n in range(1, int(2 / unit) + 1)
 ]
@@ -137,6 +138,7 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
                 CONFIG.keeps_straight * len(ways) if heading == row[HEADING] else CONFIG.leaves_straight
             ),
         )
+    routes = _routes(tallies, change)
     for target, places in _targets(change):
         if target == kind:
             continue
@@ -145,12 +147,23 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
         offsets = [(dx, dy) for dx, dy in offsets if abs(dx) + abs(dy) == nearest]
         nearer = [{d for d in range(1, 5) if DX[d] * dx + DY[d] * dy > 0} for dx, dy in offsets]
         towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
-        if towards and heading not in towards:
-            tallies.slips.add(kind, target)
-        for manner, slips in enumerate(CONFIG.slips):
-            if allowed := (away if manner % 2 else towards):
+        # Mapping the ways to everything that moves would take too long.
+        fixed = target == _ANY_FORM or (len(places) <= CONFIG.few and not tallies.step.of(target))
+        round_walls = routes.towards(row[X], row[Y], places) if routes and fixed else set()
+        for manner, allowed in enumerate((towards, away, towards, away, round_walls, round_walls)):
+            if allowed:
+                slips = CONFIG.slips[manner]
                 odds = slips + (1 - slips) * len(ways) * (heading in allowed) / max(len(allowed & ways), 1)
                 tallies.aim.add(kind, target, manner, amount=math.log(odds))
+                if manner in (_CHASE, _SEEK) and heading not in allowed:
+                    tallies.slips.add(kind, target, manner)
+
+
+def _routes(tallies: Tallies, change: Change) -> Routes | None:
+    frame, wall = change.transition.before, wall_of(tallies)
+    findable = Behaviour.RANDOM_PATH_ALT_CHASER.spec.since <= tallies.edition
+    small = frame.columns * frame.rows <= CONFIG.largest_maze
+    return Routes(change, wall) if findable and small and wall is not None else None
 
 
 def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
@@ -265,10 +278,14 @@ def with_motion(tallies: Tallies, kind: int, sprite: SpriteClass, odds: Odds) ->
             if target in forms
             else CONFIG.target_penalty
         )
-        slips, steps = tallies.slips.of(kind).get((target,), 0), tallies.aimed.total(kind)
-        if manner == _CHASE and slips > CONFIG.stray_slips + CONFIG.slip_share * steps:
-            # It may be finding its way round walls. Half of all random steps lead nearer too.
-            epsilon = round(min(2 * slips / steps, CONFIG.epsilon), 2)
+        seeks, steps = manner in (_SEEK, _ROUGH_SEEK), tallies.aimed.total(kind)
+        slips = tallies.slips.of(kind).get((target, _SEEK if seeks else _CHASE), 0)
+        # Half of all random steps lead nearer too. With some chance, no step is a surprise.
+        epsilon = round(min(max(2 * slips / steps, CONFIG.slips[_SEEK]), CONFIG.epsilon), 2)
+        if seeks:
+            fit -= CONFIG.path_penalty + CONFIG.rough_penalty * (manner == _ROUGH_SEEK)
+            options.append((fit, Behaviour.RANDOM_PATH_ALT_CHASER, {"stype1": name, "epsilon": epsilon}))
+        elif manner == _CHASE and slips > CONFIG.stray_slips + CONFIG.slip_share * steps:
             chased = usual if target == _ANY_FORM else name
             options.append((fit, Behaviour.RANDOM_ALT_CHASER, {"stype1": chased, "epsilon": epsilon}))
         elif manner in (_CHASE, _FLEE):

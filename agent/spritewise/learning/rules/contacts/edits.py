@@ -450,7 +450,8 @@ class Edits:
         for first, second in self._pairs([self._found.form], self._found.by_avatar):
             yield from self._each(self._words.changes, first, second, resource=resource, value=gap)
         if kind in self._found.by_avatar:
-            yield from collecting(self._theory, self._words, resource, gap, most)
+            keys = [label(other) for other in self._found.held if other != kind]
+            yield from collecting(self._theory, self._words, resource, gap, most, keys)
 
     def _health_changes(self, gap: int, near: Iterable[int]) -> Iterator[Theory]:
         for word in self._words.health if gap else ():

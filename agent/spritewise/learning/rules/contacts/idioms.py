@@ -13,7 +13,7 @@ from itertools import permutations, product
 from spritewise.frames import Category
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis
 from spritewise.learning.rules.contacts.theory import ClassModel, Theory, clause
-from spritewise.learning.rules.contacts.vocabulary import Vocabulary, vocabulary
+from spritewise.learning.rules.contacts.vocabulary import Vocabulary, vocabulary, with_options
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES
 from spritewise.rules.model import Contact
@@ -21,8 +21,13 @@ from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.primitives import Op
 
 
-def collecting(theory: Theory, words: Vocabulary, resource: str, gap: int, most: int) -> Iterator[Theory]:
-    """One rule that picks a thing up if there is room, in the place of a gain and a removal."""
+def collecting(
+    theory: Theory, words: Vocabulary, resource: str, gap: int, most: int, keys: Sequence[str]
+) -> Iterator[Theory]:
+    """One rule that picks a thing up if there is room, in the place of a gain and a removal.
+
+    It may need one of the resources of ``keys``.
+    """
     score = worth = 0
     value = next((value for name, field, value in theory.tweaks if (name, field) == (resource, "value")), 1)
     for each in filter(None, map(theory.find, [(PLAYER, resource), (resource, PLAYER)])):
@@ -31,7 +36,8 @@ def collecting(theory: Theory, words: Vocabulary, resource: str, gap: int, most:
         gone += (c for c in each.contacts if c.resource == resource and not words.gist(c).guards)
         score, worth = score + sum(c.score for c in gone), worth + sum(c.value for c in gone if c.resource)
         theory = theory.edited(each, (c for c in each.contacts if c not in gone))
-    for collect in words.fill(words.collects, resource, PLAYER, score=score):
+    keyed = [with_options(word, heldResource=key) for word in words.keyed_collects[:1] for key in keys]
+    for collect in words.fill((*words.collects, *keyed), resource, PLAYER, score=score):
         old = theory.find((resource, PLAYER))
         new = theory.edited(old, (*old.contacts, collect)) if old else theory.adding(clause(collect))
         for amount in (worth + gap, worth):

@@ -42,7 +42,9 @@ class Replayer(Replay):
             contacts = theory.contacts() if whole else ()
             classes = with_tweaks(model, theory.tweaks)
             counters = self.counters
-            self.set_rules(Rules(classes, contacts, framework=model.edition), model.resources)
+            self.set_rules(
+                Rules(classes, contacts, framework=model.edition, obstacles=model.obstacles), model.resources
+            )
             if self.counters != counters:
                 self._codes.clear()
             self._tweaks = None if whole else theory.tweaks

@@ -40,6 +40,12 @@ class ClassModel:
     def roles(self) -> Mapping[str, str]:
         return {name: role_of(part) for name, part in self.parts.items()}
 
+    @cached_property
+    def obstacles(self) -> tuple[str, ...]:
+        """What paths go round, if any class finds them."""
+        finds = any(Drive.SEEK <= traits.drive < Drive.WALK for traits in self.traits.values())
+        return tuple(name for name, role in self.roles.items() if finds and role == "wall")
+
     def __deepcopy__(self, _: object) -> Self:
         return self
 

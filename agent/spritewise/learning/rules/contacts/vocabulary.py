@@ -34,6 +34,7 @@ _EXAMPLES: dict[str, Any] = {
     "stypeCount": "b",
     "ftype": Effect.KILL_SPRITE.value,
     "resource": "c",
+    "heldResource": "b",
     "limit": 1,
     "value": 1,
 }
@@ -152,6 +153,8 @@ class Vocabulary:
         self.collects = find(
             lambda g: g.kills and not g.guards and any(d.counter is Counter.OWN for d in g.deeds)
         )
+        self.keyed_collects = find(lambda g: g.change is not None and bool(g.stock), "heldResource")
+        """(the option heldResource)"""
         self.changes = find(lambda g: g.does(Op.ADD) and not g.guards, "resource", "value")
         """(resource, value)"""
         self.health = find(lambda g: g.change is not None and g.change.counter is Counter.HEALTH, "value")

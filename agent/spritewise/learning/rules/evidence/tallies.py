@@ -78,7 +78,7 @@ class Tallies:
     aimed: Sums  # steps that the next two cover
     straight: Sums  # log-likelihood of going straight on, against a random walk
     aim: Sums  # (target, manner): the same for steering
-    slips: Sums  # (target): steps that led no nearer to it
+    slips: Sums  # (target, manner): steps that did not suit
     keeps: Sums  # (ticks): the same for keeping each random direction so long
     # Births and deaths.
     births: Sums

@@ -33,4 +33,10 @@ def assemble(model: ClassModel, theory: Theory, causes: Sequence[Cause]) -> Rule
         classes += tuple(
             SpriteClass(name, Behaviour.IMMOVABLE, singleton=True, options=hidden) for name in signs
         )
-    return Rules(classes, tuple(contacts), tuple(dict.fromkeys(endings)), framework=model.edition)
+    return Rules(
+        classes,
+        tuple(contacts),
+        tuple(dict.fromkeys(endings)),
+        framework=model.edition,
+        obstacles=model.obstacles,
+    )

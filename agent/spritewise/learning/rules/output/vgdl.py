@@ -129,6 +129,7 @@ def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
         rules,
         classes=tuple(reworded(sprite, *class_fields) for sprite in rules.classes),
         contacts=tuple(reworded(contact, *contact_fields) for contact in rules.contacts),
+        obstacles=tuple(words[name] for name in rules.obstacles),
         endings=tuple(replace(e, classes=tuple(words[name] for name in e.classes)) for e in rules.endings),
     )
 

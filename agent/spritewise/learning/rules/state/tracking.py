@@ -28,6 +28,7 @@ class StateTracker:
     def begin(self, frame: Frame, level: int | None) -> None:
         self.frame, self.history = frame, (TrackedFrame.of(frame),)
         self.history[0].facts[LEVEL] = 0 if level is None else level + 1
+        self.replayer.begin(frame)
 
     def revise(self, frame: Frame) -> None:
         """Give the newest frame other sprites. Those that it had keep their pasts; the earlier frames go."""

@@ -202,6 +202,8 @@ _NUMBERS = (
     *("random", "draws", "guided", "n_births"),
     # A guided step's search: the further steps it may try, and what it compares besides the sprites.
     *("patience", "seen_score", "seen_facing", "n_faults"),
+    # Whether a guided step may leave out what a random mover remembers.
+    "forgetful",
     # One step's scratch space.
     *("stamp", "query", "n_links", "n_involved", "n_killed", "n_shields", "touched", "touchers"),
     "displaced",  # the classes that contacts have moved

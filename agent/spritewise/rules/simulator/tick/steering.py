@@ -167,7 +167,7 @@ def steer(m: Machine, i: int, traits: Any) -> int:
     if traits.drive == Drive.WANDER or not traits.n_quarries or not (shows or remembers):
         return _roam(m, i, traits, shows)
     # A random step can go any way, so a guided one that leaves no trace need try nothing else.
-    if traits.epsilon and ((m.guided and not remembers) or happens(m, i, traits.epsilon)):
+    if traits.epsilon and ((m.guided and (m.forgetful or not remembers)) or happens(m, i, traits.epsilon)):
         return _roam(m, i, traits, shows)
     name = (
         traits.quarries

@@ -1,11 +1,12 @@
 """Replays tracked frames under rules that keep changing, and says how far they were from what was seen."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.rules.model import Contact, Rules
 from spritewise.rules.ontology.editions import MOST_SPRITES
@@ -51,7 +52,7 @@ from spritewise.rules.simulator.tracking.following import (
     match_births,
     try_again,
 )
-from spritewise.rules.simulator.world import Hidden
+from spritewise.rules.simulator.world import Hidden, paths_of
 
 
 class ErrorCosts(NamedTuple):
@@ -109,11 +110,15 @@ class Replay:
         self._hidden, self._carried = np.zeros((2, 2 * MAX_SPRITES, layout.HIDDEN_COLUMNS), np.int64)
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._spare = 0
+        self._machine["forgetful"] = 1
+        self._first: Frame | None = None
+        self._paths: dict[str, Any] | None = None
 
     def set_rules(self, rules: Rules, resources: Iterable[str]) -> None:
         """``resources`` are all that the avatar may hold."""
         self._program = Program(rules, resources)
         self._program.write(self._machine)
+        self._paths = None
         self._delays = any(contact.delayed_steps(rules.framework) for contact in rules.contacts)
 
     @property
@@ -209,15 +214,31 @@ class Replay:
         rows[trusted, BELIEF] = facing[trusted]
         rows[:, UNSURE] = unsure & ((rows[:, BELIEF] == 0) | trusted)
 
+    def begin(self, first: Frame) -> None:
+        """Give the first frame of the level that ``hidden`` and ``loaded`` are about."""
+        self._first, self._paths = first, None
+
     def hidden(self, tracked: TrackedFrame) -> Hidden:
         self._load(tracked)
         values = self._hidden[: len(tracked.rows), : state.STOCK + self.counters].copy()
-        return Hidden(values, met=tracked.facts[MET:TOUCHED] if self._delays else None)
+        return Hidden(values, met=tracked.facts[MET:TOUCHED] if self._delays else None, **self._load_paths())
 
     def loaded(self, tracked: TrackedFrame) -> Machine:
         """The machine in the state of ``tracked``, until the next call of any method."""
         self._load(tracked)
+        self._load_paths()
         return self._machine
+
+    def _load_paths(self) -> dict[str, Any]:
+        if self._paths is None:
+            self._paths = paths_of(self._program, self._first) if self._first else {}
+            if self._paths:
+                self._machine["blocked"][: len(self._paths["blocked"])] = self._paths["blocked"]
+                self._machine["sideways"], self._machine["path_starts"] = (
+                    self._paths["numbers"]["sideways"],
+                    0,
+                )
+        return self._paths
 
     def _load(self, tracked: TrackedFrame, lenient: int = AS_TRACKED, carried: bool = False) -> None:
         tick, block, columns, rows = tracked.facts[: HEIGHT + 1].tolist()
