@@ -46,7 +46,7 @@ def spawner(words):
     )
 
 
-def hunter(words, header="", board="n...g wwwww A...."):
+def hunter(words, header="", board="..... n...g ..... wwwww A...."):
     return game(f"n > {words}", CATCH, board, header=header)
 
 

@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing
-from spritewise.agents.rules.candidates import Candidates
+from spritewise.agents.rules.candidates import open_goals
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.exploration import Survey, Wanderer
+from spritewise.agents.rules.goal_rules import rules_for
 from spritewise.agents.rules.goals import Aim
 from spritewise.agents.rules.scheduler import GoalScheduler
+from spritewise.agents.rules.situation import Situation
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
 from spritewise.frames.frame import CATEGORY, CLASS
 from spritewise.learning.rules.behaviours.infer import count_trials
@@ -187,12 +189,12 @@ class RulesAgent(Agent):
         seen = (learner.rules, count_trials(learner.tallies), frame.tick // CONFIG.look_around_every)
         if seen == self._seen:
             return
-        candidates = Candidates(learner, frame)
+        now = Situation(learner, frame)
         if self._seen is not None and self._trials != seen[1]:
             self._scheduler.reopen()
             self._discovered = True
-        self._seen, self._trials, self._lively = seen, seen[1], candidates.is_lively
-        goal = self._scheduler.pick(candidates.goals(self._briefing.training))
-        if (rules := candidates.rules_for(goal)) != self._planned:
+        self._seen, self._trials, self._lively = seen, seen[1], now.is_lively
+        goal = self._scheduler.pick(open_goals(now, self._briefing.training))
+        if (rules := rules_for(now, goal)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)

@@ -37,6 +37,11 @@ class Reach:
             )
         }
 
+    def can_clear(self, group: Iterable[str]) -> bool:
+        """Whether a known contact removes one of these, and does not just turn it into another."""
+        names = set(group)
+        return any(self.removed_by([c]) & names and not self.made_by(c) & names for c in self._known)
+
     @cached_property
     def gains(self) -> dict[str, int]:
         """For each class that a known contact removes, the most that the rules of such a pair score."""

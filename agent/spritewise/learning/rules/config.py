@@ -115,8 +115,8 @@ class LearnerConfig(NamedTuple):
     contact_cost: float = 0.01  # So that a needless copy goes.
     option_cost: float = 0.6  # Most rules leave a word's options alone.
     chance_cost: int = 3  # A repair counts no draws, so chance must cost more than certainty.
-    clock_cost: int = 10  # Some clock fits any one tick, so it must explain two.
-    delay_cost: int = 8  # Likewise for an earlier meeting, of which there are fewer.
+    clock_cost: int = 20  # Some clock fits any one tick, so it must explain two.
+    delay_cost: float = 15.5  # Likewise for an earlier meeting, of which there are fewer.
     count_cost: float = 1.0  # A guard that counts mostly asks for none.
     random_turn_cost: int = 6  # The same, for a draw among four ways.
     usual_score_cost: float = 0.1  # Scores mostly go with removals,

@@ -10,7 +10,8 @@ from random import Random
 
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import diagnose
-from spritewise.learning.rules.contacts.edits import Edits
+from spritewise.learning.rules.contacts.editor import Editor
+from spritewise.learning.rules.contacts.edits import edits
 from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
 from spritewise.learning.rules.contacts.vocabulary import Vocabulary, needs_chance, vocabulary
@@ -166,7 +167,7 @@ class TheorySearch:
         """The clauses that could have had a hand in a case's errors, walls apart."""
         self.errors(theory, case)
         found = diagnose(self._replayer, *case.history[-2:])
-        here = Edits(theory, found, self._replayer.class_model, self._tallies).here
+        here = Editor(theory, found, self._replayer.class_model, self._tallies).here
         return [each for each in here if "wall" not in (self._parts.get(name) for name in each.pair)]
 
     def _finalists(self, node: Scored, case: Case, tried: set[object]) -> Generator[None, None, list[Theory]]:
@@ -176,7 +177,7 @@ class TheorySearch:
         yield
         better: list[tuple[float, int, Theory]] = []
         seen = set(tried)
-        for theory in Edits(node.theory, found, self._replayer.class_model, self._tallies):
+        for theory in edits(Editor(node.theory, found, self._replayer.class_model, self._tallies)):
             if (key := (theory.clauses, theory.tweaks)) not in seen:
                 seen.add(key)
                 if (errors := self.errors(theory, case)) < before:

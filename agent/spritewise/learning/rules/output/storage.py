@@ -63,11 +63,13 @@ class Learned:
     numbering: Numbering = field(default_factory=Numbering)
 
 
-class _Frame(Struct):
+class _Frame(Struct, omit_defaults=True):
     rows: list[_Int]
+    """Without the column of hits."""
     facts: list[_Int]
     """Without its trailing zeros."""
-    columns: Annotated[int, Meta(ge=HITS, le=COLUMNS)] = HITS
+    hits: list[_Natural] = []
+    """Likewise."""
 
 
 class _Case(Struct):
@@ -160,12 +162,13 @@ def _check(sound: object) -> None:
 
 
 def _dump_frame(tracked: TrackedFrame) -> _Frame:
-    return _Frame(tracked.rows.ravel().tolist(), np.trim_zeros(tracked.facts, "b").tolist(), COLUMNS)
+    facts, hits = (np.trim_zeros(each, "b").tolist() for each in (tracked.facts, tracked.rows[:, HITS]))
+    return _Frame(tracked.rows[:, :HITS].ravel().tolist(), facts, hits)
 
 
 def _read_frame(stored: _Frame, kinds: list[int]) -> TrackedFrame:
-    rows = np.array(stored.rows, np.int32).reshape(-1, stored.columns)
-    rows = np.pad(rows, ((0, 0), (0, COLUMNS - stored.columns)))
+    rows = np.pad(np.array(stored.rows, np.int32).reshape(-1, HITS), ((0, 0), (0, COLUMNS - HITS)))
+    rows[: len(stored.hits), HITS] = stored.hits
     facts = np.zeros(FACTS, np.int32)
     facts[: len(stored.facts)] = stored.facts
     _check(len(rows) <= MAX_SPRITES and (np.diff(rows[:, ID], prepend=-1) > 0).all())

@@ -1,0 +1,79 @@
+"""One frame under what a learner knows: what is there, and what is to be feared."""
+
+from collections import Counter
+from functools import cached_property
+
+from spritewise.agents.rules.config import CONFIG
+from spritewise.agents.rules.reach import Reach
+from spritewise.frames import Frame
+from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.contacts.vocabulary import vocabulary
+from spritewise.learning.rules.evidence.history import classes_in
+from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
+from spritewise.learning.rules.learner import RuleLearner
+from spritewise.learning.rules.roles import FIRED
+from spritewise.rules.model import Contact
+
+MARKER = "marker"
+"""The class that a trial makes when it succeeds."""
+
+
+class Situation:
+    def __init__(self, learner: RuleLearner, frame: Frame) -> None:
+        self.learner, self.tallies, self.roles = learner, learner.tallies, learner.roles
+        self.rules = rules = learner.rules
+        self.frame, self.words = frame, vocabulary(rules.framework)
+        self.forms = [sprite.name for sprite in rules.classes if sprite.parent == PLAYER]
+        present = [*map(label, classes_in(frame.sprites))]
+        self.things = [name for name in present if self.roles[name] not in ("player", *FIRED)]
+        self.shots = [name for name, role in self.roles.items() if role in FIRED]
+        assumed = learner.assumed
+        self.known = [contact for contact in rules.contacts if (contact.first, contact.second) not in assumed]
+        self.reach = Reach(rules, set(present), self.known)
+
+    @cached_property
+    def is_lively(self) -> bool:
+        """Whether anything roams or is spawned."""
+        roles = self.roles
+        return any(roles.get(s.name) in ("creature", "bomber") or s.prob for s in self.rules.classes)
+
+    @cached_property
+    def is_waiting(self) -> bool:
+        """Whether a win needs more to arrive first."""
+        return any(
+            self.learner.endings.is_provisional(ending) and not self.reach.present & set(ending.classes)
+            for ending in self.rules.endings
+        )
+
+    def at_hand(self, resource: int) -> int:
+        """What is held, and what lies about."""
+        return self.frame.resources.get(resource, 0) + int((self.frame.sprites[:, CLASS] == resource).sum())
+
+    def is_deadly(self, contact: Contact) -> bool:
+        """Whether it kills the avatar outright, or for want of a resource."""
+        does, players = self.words.gist(contact), (PLAYER, *self.forms)
+        return contact.first in players and does.kills and (not does.guards or does.wants_little)
+
+    def is_stranger(self, name: str) -> bool:
+        return not any((number(name),) in self.tallies.touched.of(number(form)) for form in self.forms)
+
+    def is_risky(self, name: str) -> bool:
+        if not self.is_stranger(name):
+            return any(self.is_deadly(contact) and contact.second == name for contact in self.known)
+        moves = bool(self.rules.classes[number(name)].speed)
+        return moves or self.danger(name) > CONFIG.risky
+
+    def danger(self, name: str) -> float:
+        return self.learner.priors.danger(self.learner.parts[name])
+
+    def protections(self, name: str) -> list[int]:
+        """If a class makes events but has done nothing, what was always held then. It may be why."""
+        tallies, kind, players = self.tallies, number(name), {PLAYER, *self.forms}
+        pairs = ({contact.first, contact.second} for contact in self.known)
+        if not tallies.reacts_to.of(kind) or any(name in pair and pair & players for pair in pairs):
+            return []
+        touches = sum(tallies.touched.of(number(form)).get((kind,), 0) for form in self.forms)
+        stocked: Counter[int] = Counter()
+        for (resource, held), times in tallies.reacts_to.of(kind).items():
+            stocked[resource] += int(times) * (held > 0)
+        return [resource for resource, times in stocked.items() if times >= touches]

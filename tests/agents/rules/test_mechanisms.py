@@ -1,0 +1,56 @@
+"""The agent finds a first win behind each sort of gate, and then wins a level that it has not seen."""
+
+from dataclasses import replace
+
+import pytest
+
+from spritewise.engines.builtin import BuiltinEngine
+from spritewise.episodes.session import Session
+from spritewise.frames import Edition
+from tests.rules.simulator.boards import Sketch
+
+TAKE, BARS, WON = "g avatar > killSprite", "avatar d > stepBack", "SpriteCounter stype=g win=True"
+GATES = {
+    "count": Sketch(
+        "g > Door; d > Immovable; o > Immovable; x > Immovable",
+        f"{TAKE}; x avatar > killSprite; d avatar > transformIfCount stype=o stypeCount=x leq=0; {BARS}",
+        WON,
+    ),
+    "delay": Sketch(
+        "g > Door; d > Immovable; x > Immovable",
+        f"{TAKE}; x avatar > addTimer timer=6 ftype=killAll stype=d; x avatar > killSprite; {BARS}",
+        WON,
+    ),
+    "armour": Sketch(
+        "g > Door; d > Immovable healthPoints=3; x > Immovable; m > Missile; avatar > ShootAvatar stype=m",
+        f"{TAKE}; d m > subtractHealthPoints; m d > killSprite; m wall > killSprite; {BARS}",
+        WON,
+    ),
+    "key": Sketch(
+        "g > Door; d > Immovable; x > Resource",
+        f"{TAKE}; x avatar > collectResource; d avatar > killIfOtherHasMore resource=x limit=1; {BARS}",
+        WON,
+    ),
+}
+BOARDS = ("wwwwwwww wx..w..w w...d.gw w.A.w..w wwwwwwww", "wwwwwwwww wg.w...Aw w..w....w w..d..x.w wwwwwwwww")
+
+
+class Silent(BuiltinEngine):
+    """It sends no events, as the learning track does not."""
+
+    def step(self, action):
+        reply = super().step(action)
+        return replace(reply, frames=tuple(replace(frame, events=frame.events[:0]) for frame in reply.frames))
+
+
+@pytest.mark.parametrize(
+    ("gate", "engine"), [*((gate, BuiltinEngine) for gate in GATES), ("count", Silent), ("key", Silent)]
+)
+def test_a_gate_is_learned_and_passed(gate, engine, tmp_path):
+    game = GATES[gate].save(tmp_path, BOARDS[0], Edition.Y2021)
+    unseen = game.levels[0].with_name("unseen.txt")
+    unseen.write_text(BOARDS[1].replace(" ", "\n"))
+    game = replace(game, levels={0: game.levels[0], 3: unseen})
+    session = Session(game, engine=engine(), move_steps=1000)
+    session.train(300)
+    assert session.play(3, max_frames=30).won
