@@ -32,7 +32,8 @@ class Composition:
         """Their names."""
         chosen = [GOALS[goal], *map(GATES.__getitem__, gates), *map(EXTRAS.__getitem__, extras), ODDITY]
         self._parts = [self._filled(each, at) for at, each in enumerate(chosen)]
-        self._goal, self._gates, self._extras = self._parts[0], *_split(self._parts[1:], len(gates))
+        self._goal, *others = self._parts
+        self._gates, self._extras = others[: len(gates)], others[len(gates) :]
         stacks = [name for part in self._parts for name in f"{part.placed} {part.beyond}".split()]
         stacks += [part.gate for part in self._gates if part.gate]
         stacks = [*dict.fromkeys(name for stack in stacks for name in re.split(r"[][|]", stack) if name)]
@@ -85,10 +86,15 @@ class Composition:
             "effect": self._call([*Effect], own or ["wall"]),
             "harm": _HARMS,
         }
-        texts = [*(self._chosen(text.format(**blanks)) for text in mechanism[:2]), *mechanism[2:-1]]
-        names = rf"\b({'|'.join(own)})\b(?!=)"
-        texts = [re.sub(names, rf"\g<1>{at}", text) if own else text for text in texts]
-        return Mechanism(*texts, mechanism.needs_weapon)  # type: ignore[arg-type,call-arg]
+        names = re.compile(rf"\b({'|'.join(own)})\b(?!=)")
+        classes, rules = (
+            self._chosen(text.format(**blanks)) for text in (mechanism.classes, mechanism.rules)
+        )
+        filled = mechanism._replace(classes=classes, rules=rules)
+        texts = {key: text for key, text in filled._asdict().items() if own and isinstance(text, str)}
+        return Mechanism(
+            **filled._asdict() | {key: names.sub(rf"\g<1>{at}", text) for key, text in texts.items()}
+        )
 
     def _call(self, words: Sequence[Avatar | Behaviour | Effect], names: Sequence[str]) -> str:
         return WordDrawer(self._dice, EDITION, names).call(words)
@@ -127,7 +133,3 @@ class Composition:
             body = [" ".join(line.split()) for group in groups for line in group.split(";") if line.strip()]
             lines += [f"  {title}", *(f"    {line.replace('- ', '  ')}" for line in body)]
         return "\n".join(lines) + "\n"
-
-
-def _split(parts: list[Mechanism], at: int) -> tuple[list[Mechanism], list[Mechanism]]:
-    return parts[:at], parts[at:]

@@ -40,14 +40,13 @@ def bench_game(setting: Setting, index: int, engine: Engine) -> dict[str, Any]:
     game, mechanisms = generate(setting.seed, index, setting.folder, setting.parents)
     record = {"game": game.name, "mechanisms": mechanisms, "engine": engine.name, "framework": game.framework}
     try:
-        return record | _figures(setting, game, engine)
+        return record | _figures(setting, game, engine, mechanisms if setting.parents else [])
     except SpritewiseError as error:  # Other play may go where the engine stops.
         return record | {"error": str(error)}
 
 
-def _figures(setting: Setting, game: Game, engine: Engine) -> dict[str, Any]:
-    # A mutation must not be told of its parent.
-    unfair = [parent.name for parent in setting.parents]
+def _figures(setting: Setting, game: Game, engine: Engine, unfair: list[str]) -> dict[str, Any]:
+    """``unfair`` names a mutation's parent, which is no source for it."""
     rules, oracle, random = (
         Session(game, agent, engine=engine, seed=1, move_steps=setting.move_steps, exclude_sources=unfair)
         for agent in ("rules", ORACLE, "random")
