@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from spritewise.agents.rules.candidates import open_goals
+from spritewise.agents.rules.situation import Situation
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.episodes.session import Session
 from spritewise.frames import Edition
@@ -54,3 +56,24 @@ def test_a_gate_is_learned_and_passed(gate, engine, tmp_path):
     session = Session(game, engine=engine(), move_steps=1000)
     session.train(300)
     assert session.play(3, max_frames=30).won
+
+
+def test_training_leaves_a_flood_before_the_framework_would(tmp_path):
+    flood = Sketch("g > Door; s > SpawnPoint stype=x; x > Immovable", "", WON)
+    game = flood.save(tmp_path, " ".join(["A.g" + "s" * 30] + ["s" * 33] * 9), Edition.Y2021)
+    episodes = []
+    Session(game, engine="builtin", move_steps=20).train(40, on_episode=episodes.append)
+    assert 2000 < max(len(episode.frames[-1].sprites) for episode in episodes) < 3000
+
+
+def test_what_is_known_to_lose_is_not_cleared(tmp_path):
+    rules = "g avatar > killSprite; x avatar > killSprite"
+    sketch = Sketch(
+        "g > Door; x > Immovable", rules, "SpriteCounter stype=g win=False; Timeout limit=40 win=True"
+    )
+    game = sketch.save(tmp_path, "wwwwwww wg.A.xw wwwwwww", Edition.Y2021)
+    session = Session(game, engine="builtin", move_steps=500)
+    assert not session.play(0).won
+    now = Situation(session.learner, session.engine.start(game, 0, 0))
+    aims = {goal.cleared for goal in open_goals(now, training=True)}
+    assert (f"c{[*session.names.values()].index('g')}",) not in aims

@@ -91,3 +91,11 @@ def test_a_hunter_that_goes_round_walls():
     score, surprises = examined(learner, [episode(rules, other, "." * 20)])
     assert (score.changed_accuracy, surprises) == (1, 0)
     assert "obs=wall" in learner.vgdl({number: name for name, number in rules.numbers().items()})[0]
+
+
+def test_a_hunter_that_pauses_on_its_prey_keeps_its_cooldown():
+    sketch = Sketch("h > PathChaser stype=avatar cooldown=4", "h wall > stepBack", header="obs=wall")
+    rules = parse_rules(sketch.text, framework=NEW)
+    keys = "..........." + "rrrr" + "." * 18 + "llll" + "." * 17 + "rrrr" + "." * 16
+    learner = learned([episode(rules, "wwwwwwwwww wh.A.....w wwwwwwwwww", keys)])
+    assert learner.rules.classes[rules.numbers()["h"]].cooldown == 4

@@ -48,7 +48,7 @@ class RulesAgent(Agent):
         self._scarcest: dict[int, int] = {}
         self._gained = self._discovered = self._lively = False
         self._known: object = None
-        self._dull = 0
+        self._dull = self._most_sprites = 0
         # By level, in training.
         self._failures: dict[int | None, Counter[Contact]] = {}
         self._effort: Counter[int | None] = Counter()
@@ -56,7 +56,7 @@ class RulesAgent(Agent):
         self._episodes: Counter[int | None] = Counter()
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
-        self._briefing = briefing
+        self._briefing, self._most_sprites = briefing, len(frame.sprites) + CONFIG.flood
         self._survey.begin(briefing)
         self.learner.begin(frame, briefing.level)
         frame = self.learner.frame
@@ -100,6 +100,8 @@ class RulesAgent(Agent):
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         self.learner.fit(_share(budget, CONFIG.learning_share), thorough=False)
         frame = self.learner.frame
+        if self._briefing.may_give_up and len(frame.sprites) > self._most_sprites:
+            return None
         if self._is_idle():
             return Action.NIL
         if self._survey.has_seen_enough(self.learner.tallies, frame):

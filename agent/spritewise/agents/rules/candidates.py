@@ -60,7 +60,7 @@ def _repeats(now: Situation) -> list[str]:
         for name in now.things
         if now.reach.gains.get(name, -1) >= 0
         and not tallies.births.of(number(name))
-        and not _may_win_by_removing(now, [name])
+        and now.learner.endings.went_on_without(_with_makers(now, [name]))
     ]
     return sorted(names, key=lambda name: tallies.most.total(number(name)))[: CONFIG.most_repeats]
 
@@ -77,7 +77,9 @@ def _with_makers(now: Situation, group: list[str]) -> int:
 
 
 def _may_win_by_removing(now: Situation, group: list[str]) -> bool:
-    return not now.learner.endings.went_on_without(_with_makers(now, group))
+    losses = (e for e in now.rules.endings if not e.win and e.kind is Termination.SPRITE_COUNTER)
+    loses = any(set(ending.classes) <= set(group) for ending in losses)
+    return not loses and not now.learner.endings.went_on_without(_with_makers(now, group))
 
 
 def _scoring_group(now: Situation) -> tuple[str, ...]:

@@ -25,6 +25,9 @@ class AgentConfig(NamedTuple):
     episode_effort: int = 40  # So that quick deaths move on too.
     wins_to_master: int = 2  # One win may be luck.
     dull_after: int = 700  # Frames that change no rule, once a way to win is known.
+    flood: int = (
+        2000  # More sprites than at the start. It teaches nothing, and the framework may soon give up.
+    )
     shots_for_overlap: int = 6  # Tries at having two shots about at once,
     uses_for_overlap: int = 12  # and the most uses to spend on that.
     first_uses: int = 2  # One use may be blocked.

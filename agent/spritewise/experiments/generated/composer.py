@@ -91,10 +91,10 @@ class Composition:
             self._chosen(text.format(**blanks)) for text in (mechanism.classes, mechanism.rules)
         )
         filled = mechanism._replace(classes=classes, rules=rules)
-        texts = {key: text for key, text in filled._asdict().items() if own and isinstance(text, str)}
-        return Mechanism(
-            **filled._asdict() | {key: names.sub(rf"\g<1>{at}", text) for key, text in texts.items()}
+        values = (
+            names.sub(rf"\g<1>{at}", each) if own and isinstance(each, str) else each for each in filled
         )
+        return Mechanism._make(values)
 
     def _call(self, words: Sequence[Avatar | Behaviour | Effect], names: Sequence[str]) -> str:
         return WordDrawer(self._dice, EDITION, names).call(words)

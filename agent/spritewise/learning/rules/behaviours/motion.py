@@ -149,7 +149,8 @@ def _tally_aim(tallies: Tallies, change: Change, row: list[int], heading: int, w
         towards, away = set().union(*nearer), {1, 2, 3, 4} - set.intersection(*nearer)
         # Mapping the ways to everything that moves would take too long.
         fixed = target == _ANY_FORM or (len(places) <= CONFIG.few and not tallies.step.of(target))
-        round_walls = routes.towards(row[X], row[Y], places) if routes and fixed else set()
+        likely = tallies.aim.of(kind).get((target, _ROUGH_CHASE), 0) > CONFIG.target_penalty
+        round_walls = routes.towards(row[X], row[Y], places) if routes and (fixed or likely) else set()
         for manner, allowed in enumerate((towards, away, towards, away, round_walls, round_walls)):
             if allowed:
                 slips = CONFIG.slips[manner]
@@ -196,14 +197,21 @@ def speed_of(tallies: Tallies, kind: int) -> float | None:
 
 
 def _period(tallies: Tallies, kind: int) -> int:
-    """The longest period that nearly all gaps between steps are multiples of."""
+    """The longest period that nearly all gaps between steps are multiples of.
+
+    What has nowhere to go pauses for any time, so it will also do that most gaps are it, and few shorter.
+    """
     gaps = {gap: count for (gap,), count in tallies.gap.of(kind).items()}
     gaps = {gap: count for gap, count in gaps.items() if gap < CONFIG.long_gap or count > 1}
     if not gaps and tallies.category.commonest(kind) == (Category.NPC,) and _may_keep_course(tallies):
         return min((age + 1 for source, age, _ in tallies.sets_off.of(kind) if source == LEVEL), default=1)
     needed = CONFIG.nearly_all * sum(gaps.values())
     for period in sorted(gaps, reverse=True):
-        if sum(gaps.get(gap, 0) for gap in range(period, LAST_TICK + 2, period)) >= needed:
+        pauses = (
+            2 * gaps[period] > sum(gaps.values())
+            and sum(n for gap, n in gaps.items() if gap >= period) >= needed
+        )
+        if pauses or sum(gaps.get(gap, 0) for gap in range(period, LAST_TICK + 2, period)) >= needed:
             return period
     return math.gcd(*gaps) or 1
 
