@@ -161,8 +161,7 @@ class Contact:
 
     def delayed_steps(self, edition: Edition) -> tuple[Step, ...]:
         """What the timer does that it sets, if it sets one."""
-        later = self.effect.delayed(parameters := self.parameters())
-        return later.steps(parameters, edition, timed=True) if later else ()
+        return _delayed_steps(self, edition)
 
 
 def _takes(effect: Effect, parameters: Mapping[str, Value]) -> Mapping[str, Parameter]:
@@ -176,6 +175,12 @@ def _steps(contact: Contact, edition: Edition) -> tuple[Step, ...]:
     if contact.trigger is Trigger.EDGE and not CONVENTIONS[edition].scores_at_edge:
         return tuple(step for step in steps if step.op is not Op.SCORE)
     return steps
+
+
+@lru_cache(maxsize=20_000)
+def _delayed_steps(contact: Contact, edition: Edition) -> tuple[Step, ...]:
+    later = contact.effect.delayed(parameters := contact.parameters())
+    return later.steps(parameters, edition, timed=True) if later else ()
 
 
 @dataclass(frozen=True)

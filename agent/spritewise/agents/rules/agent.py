@@ -1,5 +1,6 @@
 """The agent that learns a game's rules and plans with them."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -44,7 +45,7 @@ class RulesAgent(Agent):
         self._scheduler = GoalScheduler(False, Counter())
         self._planned: Rules | None = None
         self._seen: object = None
-        self._trials = 0.0
+        self._trials = self._replanning = 0.0
         self._scarcest: dict[int, int] = {}
         self._gained = self._discovered = self._lively = False
         self._known: object = None
@@ -98,7 +99,8 @@ class RulesAgent(Agent):
                 self._scheduler.blame()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
-        self.learner.fit(_share(budget, CONFIG.learning_share), thorough=False)
+        spare = replace(budget, deadline=budget.deadline - CONFIG.replanning * self._replanning)
+        self.learner.fit(_share(spare, CONFIG.learning_share), thorough=False)
         frame = self.learner.frame
         if self._briefing.may_give_up and len(frame.sprites) > self._most_sprites:
             return None
@@ -111,7 +113,10 @@ class RulesAgent(Agent):
             return action
         if self._survey.is_too_soon_to_move(self.learner.tallies, frame):
             return Action.NIL
+        planned = self._planned
         self._look_around(frame)
+        if self._planned is not planned and budget.seconds_left() < CONFIG.replanning * self._replanning:
+            return Action.NIL  # The planner could not take the new rules in before the deadline.
         spoiled = self._scheduler.is_stale and not self._lively and frame.tick >= CONFIG.unspoiled
         if self._briefing.may_give_up and (self._scheduler.is_spent or spoiled):
             return None
@@ -191,7 +196,7 @@ class RulesAgent(Agent):
         seen = (learner.rules, count_trials(learner.tallies), frame.tick // CONFIG.look_around_every)
         if seen == self._seen:
             return
-        now = Situation(learner, frame)
+        began, now = time.thread_time(), Situation(learner, frame)
         if self._seen is not None and self._trials != seen[1]:
             self._scheduler.reopen()
             self._discovered = True
@@ -200,3 +205,4 @@ class RulesAgent(Agent):
         if (rules := rules_for(now, goal)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)
+            self._replanning = min(time.thread_time() - began, CONFIG.longest_replanning)

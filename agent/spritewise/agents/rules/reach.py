@@ -40,7 +40,11 @@ class Reach:
     def can_clear(self, group: Iterable[str]) -> bool:
         """Whether a known contact removes one of these, and does not just turn it into another."""
         names = set(group)
-        return any(self.removed_by([c]) & names and not self.made_by(c) & names for c in self._known)
+        return any(removed & names and not made & names for removed, made in self._exchanges)
+
+    @cached_property
+    def _exchanges(self) -> list[tuple[set[str], set[str]]]:
+        return [(self.removed_by([contact]), self.made_by(contact)) for contact in self._known]
 
     @cached_property
     def gains(self) -> dict[str, int]:

@@ -111,6 +111,7 @@ class Replay:
         self._words = np.zeros(LARGEST_SNAPSHOT, np.int64)
         self._spare = 0
         self._machine["forgetful"] = 1
+        recall_timers(self._machine, np.zeros(1, np.int32))  # So that no move waits for it to compile.
         self._first: Frame | None = None
         self._paths: dict[str, Any] | None = None
 
