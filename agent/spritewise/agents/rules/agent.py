@@ -99,7 +99,8 @@ class RulesAgent(Agent):
                 self._scheduler.blame()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
-        spare = replace(budget, deadline=budget.deadline - CONFIG.replanning * self._replanning)
+        reserve = min(CONFIG.replanning * self._replanning, budget.seconds_left() / 2)
+        spare = replace(budget, deadline=budget.deadline - reserve)
         self.learner.fit(_share(spare, CONFIG.learning_share), thorough=False)
         frame = self.learner.frame
         if self._briefing.may_give_up and len(frame.sprites) > self._most_sprites:
@@ -205,4 +206,4 @@ class RulesAgent(Agent):
         if (rules := rules_for(now, goal)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)
-            self._replanning = min(time.thread_time() - began, CONFIG.longest_replanning)
+            self._replanning = time.thread_time() - began

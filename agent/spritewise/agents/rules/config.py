@@ -17,7 +17,6 @@ class AgentConfig(NamedTuple):
     replanning: float = (
         2  # Times the last change of goal, kept from learning: new rules must be analysed too.
     )
-    longest_replanning: float = 0.012  # Seconds. Learning must keep some of a move.
     least_planning: float = 0.006  # Seconds. Less would go on setting up the search.
     longest_budget: int = 60  # Seconds, standing in for no deadline.
     look_around_every: int = 8  # Ticks. What is present changes without any news.
