@@ -25,7 +25,7 @@ def test_a_user_s_library_is_used_but_never_for_its_own_game(tmp_path):
     with Session("hedgemaze", "transfer", engine="builtin", sources=tmp_path, move_steps=2000) as session:
         session.play(max_frames=30)
         text = "\n".join(session.explain())
-    assert "avatar in quarry" in text
+    assert "wall in quarry" in text
     assert "in hedgemaze" not in text
 
 
