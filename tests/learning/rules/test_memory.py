@@ -99,3 +99,10 @@ def test_a_hunter_that_pauses_on_its_prey_keeps_its_cooldown():
     keys = "..........." + "rrrr" + "." * 18 + "llll" + "." * 17 + "rrrr" + "." * 16
     learner = learned([episode(rules, "wwwwwwwwww wh.A.....w wwwwwwwwww", keys)])
     assert learner.rules.classes[rules.numbers()["h"]].cooldown == 4
+
+
+def test_a_sprite_that_a_shield_saves_from_the_player_leaves_a_sound_model():
+    contacts = ["coin mat > shieldFrom ftype=killSprite stype=avatar", "coin avatar > killSprite"]
+    rules = game(["coin > Passive", "mat > Immovable"], contacts, mapping={"1": "coin mat"}, framework=NEW)
+    learner = learned([episode(rules, "wwwwwwww wAc1c1.w wwwwwwww", "rrrrrllll")] * 2)
+    assert stored(learner).rules == learner.rules

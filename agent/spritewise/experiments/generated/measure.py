@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from spritewise.engines.base import Engine, Game
+from spritewise.episodes.faults import AgentError
 from spritewise.episodes.loading.agents import ORACLE
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError
@@ -41,6 +42,8 @@ def bench_game(setting: Setting, index: int, engine: Engine) -> dict[str, Any]:
     record = {"game": game.name, "mechanisms": mechanisms, "engine": engine.name, "framework": game.framework}
     try:
         return record | _figures(setting, game, engine, mechanisms if setting.parents else [])
+    except AgentError:
+        raise
     except SpritewiseError as error:  # Other play may go where the engine stops.
         return record | {"error": str(error)}
 

@@ -88,7 +88,7 @@ def _shields(editor: Editor, kind: int, near: Iterable[int]) -> Iterator[Theory]
     """
     words, first = editor.words, label(kind)
     for old in editor.here if words.shields and editor.moves(first) else ():
-        if old.pair[0] not in (first, *editor.names(kind)) or old.pair[1] in (EDGE, TIME):
+        if old.pair[0] not in (first, *editor.names(kind)) or old.pair[1] in (EDGE, TIME, PLAYER):
             continue
         if old.pair[0] != first and editor.theory.find((first, old.pair[1])):
             continue
