@@ -7,6 +7,8 @@ import pytest
 
 from spritewise.frames import Action, Edition, Transition
 from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.contacts.edits import edits
+from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import parse_rules
@@ -101,8 +103,16 @@ def test_a_hunter_that_pauses_on_its_prey_keeps_its_cooldown():
     assert learner.rules.classes[rules.numbers()["h"]].cooldown == 4
 
 
-def test_a_sprite_that_a_shield_saves_from_the_player_leaves_a_sound_model():
+def test_no_edit_makes_the_player_s_group_a_parameter(monkeypatch):
+    """Only a class can be stored there, or made."""
+    proposed = []
+
+    def recorded(editor):
+        proposed.extend(theories := list(edits(editor)))
+        return theories
+
+    monkeypatch.setattr("spritewise.learning.rules.contacts.search.edits", recorded)
     contacts = ["coin mat > shieldFrom ftype=killSprite stype=avatar", "coin avatar > killSprite"]
     rules = game(["coin > Passive", "mat > Immovable"], contacts, mapping={"1": "coin mat"}, framework=NEW)
-    learner = learned([episode(rules, "wwwwwwww wAc1c1.w wwwwwwww", "rrrrrllll")] * 2)
-    assert stored(learner).rules == learner.rules
+    learned([episode(rules, "wwwwwwwwww wAc..1..1w wwwwwwwwww", "rrrrrrrll")])
+    assert proposed and all(each.stype != PLAYER for theory in proposed for each in theory.contacts())
