@@ -114,5 +114,5 @@ def test_no_edit_makes_the_player_s_group_a_parameter(monkeypatch):
     monkeypatch.setattr("spritewise.learning.rules.contacts.search.edits", recorded)
     contacts = ["coin mat > shieldFrom ftype=killSprite stype=avatar", "coin avatar > killSprite"]
     rules = game(["coin > Passive", "mat > Immovable"], contacts, mapping={"1": "coin mat"}, framework=NEW)
-    learned([episode(rules, "wwwwwwwwww wAc..1..1w wwwwwwwwww", "rrrrrrrll")])
+    learned([episode(rules, f"wwwwww wA.{cell}.w wwwwww", "rrr") for cell in "c1"])
     assert proposed and all(each.stype != PLAYER for theory in proposed for each in theory.contacts())
