@@ -91,7 +91,9 @@ EXAMPLES = {
         f"{EAST}; x > Immovable orientation=DOWN", f"m x > attractGaze; {STRIKE}", "m.x ... ..g www A.."
     ),
     E.REVERSE_DIRECTION: game(EAST, "m wall > reverseDirection; g m > killSprite", "g.m. wwww A..."),
-    E.FLIP_DIRECTION: game(EAST, "m wall > flipDirection; m wall > stepBack; g m > killSprite", "gm ww A."),
+    E.FLIP_DIRECTION: game(
+        EAST, "m wall > flipDirection; m wall > stepBack; g m > killSprite", ".... g.m. .... wwww A..."
+    ),
     E.SET_SPEED_FOR_ALL: paced("setSpeedForAll stype=m value=0.25"),
     E.INCREASE_SPEED_TO_ALL: paced("increaseSpeedToAll stype=m value=0.2"),
     E.DECREASE_SPEED_TO_ALL: paced("decreaseSpeedToAll stype=m"),
@@ -206,7 +208,9 @@ EXAMPLES = {
     B.SPRITE_PRODUCER: still("SpriteProducer"),
     B.RESOURCE: still("Resource"),
     B.CONVEYOR: game(
-        f"{EAST}; x > Conveyor", f"m x > attractGaze; g m > killSprite; {TAKE}", "m.x.. wwwww A...g"
+        f"{EAST}; x > Conveyor orientation=DOWN",
+        f"m x > attractGaze; g m > killSprite; {TAKE}",
+        "m.x.. ..... wwwww A...g",
     ),
     B.PORTAL: game("p > Portal stype=x", f"avatar p > teleportToExit; {TAKE}", "Ap.w.xg"),
     B.MISSILE: game(EAST, STRIKE, "m...g wwwww A...."),
@@ -225,14 +229,17 @@ EXAMPLES = {
     B.SPAWN_POINT_MULTI_SPRITE: spawner("SpawnPointMultiSprite stypes=m,k cooldown=3"),
     B.BOMBER: spawner("Bomber stype=m cooldown=3"),
     B.BOMBER_RANDOM_MISSILE: spawner("BomberRandomMissile stypeMissile=m,k cooldown=3"),
-    B.RANDOM_BOMBER: game("n > RandomBomber stype=x cooldown=2; x > Flicker", CATCH, "ng ww A."),
+    B.RANDOM_BOMBER: game("n > RandomBomber stype=x cooldown=2; x > Flicker", CATCH, "... ng. ... www A.."),
     B.RANDOM_NPC: hunter("RandomNPC", board="ng ww A."),
     B.CHASER: hunter("Chaser stype=g"),
     B.FLEEING: game("g > Fleeing stype=avatar cooldown=2", f"g wall > stepBack; {TAKE}", "A... ..g. ...."),
-    B.LOS_CHASER: hunter("LOSChaser stype=g cons=2", board="n.g www A.."),
+    B.LOS_CHASER: hunter("LOSChaser stype=g cons=2", board="n....g wwwwww A....."),
     B.PATH_CHASER: hunter("PathChaser stype=g", "obs=wall", "n.w.g ..w.. ..... wwwww A...."),
     B.ALTERNATE_CHASER: hunter("AlternateChaser stype1=g stype2=x"),
-    B.RANDOM_ALT_CHASER: hunter("RandomAltChaser stype1=g stype2=x epsilon=0.2"),
+    B.RANDOM_ALT_CHASER: hunter(
+        "RandomAltChaser stype1=g stype2=x epsilon=0.2",
+        board="n........ ......... ........g wwwwwwwww A........",
+    ),
     B.PATH_ALT_CHASER: hunter("PathAltChaser stype1=g stype2=x", "obs=wall", "n.w.g ..w.. g.... wwwww A...."),
     B.RANDOM_PATH_ALT_CHASER: hunter(
         "RandomPathAltChaser stype1=g stype2=x epsilon=0.2", "obs=wall", "n.w.g ..... wwwww A...."
@@ -251,7 +258,7 @@ EXAMPLES = {
     ),
     A.FLAK: game("m > Missile orientation=UP; avatar > FlakAvatar stype=m", STRIKE, "..g ... A.."),
     A.MISSILE: game("avatar > MissileAvatar", TAKE, "A...g ....."),
-    A.ONGOING: game("avatar > OngoingAvatar", TAKE, "A... g..."),
+    A.ONGOING: game("avatar > OngoingAvatar", TAKE, "A..... ...... .....g"),
     A.ONGOING_SHOOT: shooter("OngoingShootAvatar stype=m speed=0.5", "A..... .....g"),
     A.ONGOING_TURNING: game(
         "avatar > OngoingTurningAvatar spawnBehind=x", f"avatar x > killSprite; {TAKE}", "gA... ....."

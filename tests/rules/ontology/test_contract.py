@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from random import Random
 
 import pytest
 
@@ -53,16 +54,20 @@ def planned(word, edition):
 
 
 def episodes(word, edition, seeds):
-    """The planner's play, and some at random."""
+    """The planner's play, and some at random: with a key at every tick, and with pauses."""
     rules, board = rules_of(word, edition), EXAMPLES[word].board
     keys = "".join(".uldrx"[action] for action in planned(word, edition).actions)
-    return [episode(rules, board, keys), *(episode(rules, board, 25, seed) for seed in seeds)]
+    plays = [25 if seed % 3 else "".join(Random(seed).choices(".uldrx", k=25)) for seed in seeds]
+    return [
+        episode(rules, board, keys),
+        *(episode(rules, board, *each) for each in zip(plays, seeds, strict=True)),
+    ]
 
 
 @cache
 def model_of(word, edition):
     """The stored model of its small game, and the rules that the learner had then."""
-    learner = learned(episodes(word, edition, range(1, 9)))
+    learner = learned(episodes(word, edition, range(1, 13)))
     return json.loads(json.dumps(learner.dump())), learner.rules
 
 

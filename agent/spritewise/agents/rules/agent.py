@@ -13,6 +13,7 @@ from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.exploration import Survey, Wanderer
 from spritewise.agents.rules.goal_rules import rules_for
 from spritewise.agents.rules.goals import Aim
+from spritewise.agents.rules.records import Records
 from spritewise.agents.rules.scheduler import GoalScheduler
 from spritewise.agents.rules.situation import Situation
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
@@ -21,7 +22,7 @@ from spritewise.learning.rules.behaviours.infer import count_trials
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import read_priors
 from spritewise.planning import Headway, Planner, Status
-from spritewise.rules.model import Contact, Rules
+from spritewise.rules.model import Rules
 
 
 def _share(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
@@ -50,8 +51,10 @@ class RulesAgent(Agent):
         self._gained = self._discovered = self._lively = False
         self._known: object = None
         self._dull = self._most_sprites = 0
-        # By level, in training.
-        self._failures: dict[int | None, Counter[Contact]] = {}
+        self._obstacles: list[int] = []
+        # By level.
+        self._failures: dict[int | None, Counter[object]] = {}
+        self._records: dict[int | None, Records] = {}
         self._effort: Counter[int | None] = Counter()
         self._wins: Counter[int | None] = Counter()
         self._episodes: Counter[int | None] = Counter()
@@ -70,6 +73,10 @@ class RulesAgent(Agent):
             if briefing.training
             else 1
         )
+        if briefing.level is None:  # It may be another level than the last.
+            self._failures[None], self._records[None] = Counter(), Records(frame)
+        self._records.setdefault(briefing.level, Records(frame))
+        self._wanderer.note(frame, briefing.level)
         self._scheduler = GoalScheduler(
             briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness
         )
@@ -77,7 +84,7 @@ class RulesAgent(Agent):
         self._scarcest = {}
         if not self._is_idle():
             self._look_around(frame)
-            share = CONFIG.prepare_share if self._is_in_earnest() else CONFIG.training_prepare_share
+            share = CONFIG.prepare_share if self._needs_all_the_time() else CONFIG.training_prepare_share
             self._planner.prepare(frame, self.learner.hidden(), _share(budget, share))
 
     def observe(self, transition: Transition) -> None:
@@ -85,7 +92,12 @@ class RulesAgent(Agent):
         before, after, level = transition.before, self.learner.frame, self._briefing.level
         self._gained |= after.score > before.score
         goal = self._scheduler.goal
-        if goal is not None and goal.aim not in (Aim.SURVIVE, Aim.WANDER):
+        record, new_ground = self._records[level].note(after), self._wanderer.note(after, level)
+        if goal is not None and goal.aim is Aim.SURPASS:
+            self._gained, self._seen = record, None if record else self._seen
+        elif goal is not None and goal.aim is Aim.WANDER:
+            self._gained |= new_ground and not self._wins.total()
+        elif goal is not None and goal.aim is not Aim.SURVIVE:
             counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
             self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
             self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
@@ -124,11 +136,13 @@ class RulesAgent(Agent):
         assert self._scheduler.goal is not None
         aim = self._scheduler.goal.aim
         if aim is Aim.WANDER:
-            action = self._wanderer.choose(frame, self._is_fatal)
+            action = self._wanderer.choose(frame, self._obstacles, self._is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
         else:
-            self._planner.patient = earnest = self._is_in_earnest()
-            share = 1 if earnest else CONFIG.planning_shares.get(aim, CONFIG.planning_share)
+            self._planner.patient = self._is_in_earnest()
+            share = (
+                1 if self._needs_all_the_time() else CONFIG.planning_shares.get(aim, CONFIG.planning_share)
+            )
             allowance = _share(budget, share, CONFIG.least_planning)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
@@ -151,9 +165,13 @@ class RulesAgent(Agent):
         )
 
     def _is_in_earnest(self) -> bool:
-        """Whether the goal gets the planner's whole budget. In a puzzle, haste may spoil a first win."""
+        """Whether the planner may stand and think. In a puzzle, haste may spoil a first win."""
         aim = self._scheduler.goal and self._scheduler.goal.aim
         return not self._briefing.training or aim is Aim.INSIST or (aim is Aim.CLEAR and not self._lively)
+
+    def _needs_all_the_time(self) -> bool:
+        """Training saves time where it can, but not in a puzzle that has yet to be won."""
+        return self._is_in_earnest() or not (self._lively or self._wins.total())
 
     def _is_idle(self) -> bool:
         """Whether training has no more to teach. Standing by then costs nothing, and may show a timeout."""
@@ -171,11 +189,19 @@ class RulesAgent(Agent):
         """Try USE until it has fired something: twice in each form, and again with each new stock.
 
         In training, then try it with a shot still about, since the rules allow only one until they see two.
+        A form that has a facing also pauses after a step, to see whether it goes on by itself.
         """
         tallies, avatar = self.learner.tallies, frame.avatar
         if avatar is None:
             return Action.NIL
         form = int(avatar[CLASS])
+        undecided = frame.facing != (0, 0) and not (tallies.drifts.of(form) or tallies.rests.of(form))
+        if (
+            undecided
+            and frame.last_action.step == frame.facing
+            and 0 < tallies.obeys.total(form) <= CONFIG.pauses
+        ):
+            return Action.NIL
         uses = tallies.uses.total(form)
         if tallies.fires.of(form):
             at_leisure = self._briefing.training and not self._survey.glancing
@@ -202,7 +228,10 @@ class RulesAgent(Agent):
             self._scheduler.reopen()
             self._discovered = True
         self._seen, self._trials, self._lively = seen, seen[1], now.is_lively
-        goal = self._scheduler.pick(open_goals(now, self._briefing.training))
+        goal = self._scheduler.pick(
+            open_goals(now, self._briefing.training, self._records[self._briefing.level])
+        )
+        self._obstacles = now.obstacles if goal.aim is Aim.WANDER else []
         if (rules := rules_for(now, goal)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)

@@ -5,6 +5,7 @@ from itertools import islice
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.goals import Aim, Goal, Promise
 from spritewise.agents.rules.ranking import Ranking
+from spritewise.agents.rules.records import Records
 from spritewise.agents.rules.situation import Situation
 from spritewise.agents.rules.trials import touches, unprotected_touches, uses
 from spritewise.learning.rules.evidence.censuses import members
@@ -14,9 +15,11 @@ from spritewise.rules.model import Contact, SpriteClass
 from spritewise.rules.ontology import Termination
 
 
-def open_goals(now: Situation, training: bool) -> list[Goal]:
+def open_goals(now: Situation, training: bool, records: Records) -> list[Goal]:
     """Every goal that is open now. Classes to clear come in order of their chance of winning."""
     ranking = Ranking(now.learner, [name for name in now.things if _may_win_by_removing(now, [name])])
+    # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
+    may_last = now.is_lively and not training
     trials: dict[tuple[Aim, Promise], list[Contact]] = {}
     for trial in touches(now):
         aim = Aim.DARE if now.is_risky(trial.second) else Aim.TOUCH
@@ -26,6 +29,8 @@ def open_goals(now: Situation, training: bool) -> list[Goal]:
     fruits = _fruits(now)
     for trial in islice(uses(now), CONFIG.most_trials):
         promise = Promise.FAVOURED if trial.second in fruits else ranking.of_trial(trial)
+        if now.roles.get(trial.first) in ("creature", "bomber"):  # Leading one about is slow, and risky.
+            promise = Promise.FOREGONE
         trials.setdefault((Aim.USE, promise), []).append(trial)
     goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
     wins = [ending.kind for ending in now.rules.endings if ending.win]
@@ -38,8 +43,8 @@ def open_goals(now: Situation, training: bool) -> list[Goal]:
         promises = {scoring: Promise.OPEN} | promises | {scoring: min(*promises.values(), Promise.OPEN)}
     goals += [Goal(Aim.CLEAR, cleared=group, promise=promise) for group, promise in promises.items()]
     goals += [Goal(Aim.REPEAT, cleared=(name,)) for name in _repeats(now)]
-    # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
-    may_last = now.is_lively and not training
+    if not now.reach.can_win and (counts := records.next_counts(now)):
+        goals.append(Goal(Aim.SURPASS, promise=Promise.FOREGONE, counts=counts))
     if may_last and ranking.is_to_last:
         goals.append(Goal(Aim.SURVIVE, promise=Promise.FAVOURED))
     return [*goals, Goal(Aim.SURVIVE if may_last else Aim.WANDER)]
@@ -48,8 +53,7 @@ def open_goals(now: Situation, training: bool) -> list[Goal]:
 def _fruits(now: Situation) -> set[str]:
     """Until a win is known, the new classes that scoring contacts make. They may lead further."""
     made = {name for contact in now.known if contact.score > 0 for name in now.reach.made_by(contact)}
-    known = any(ending.win for ending in now.rules.endings)
-    return {name for name in made if not known and not now.tallies.rim.of(number(name))}
+    return {name for name in made if not now.knows_a_win and not now.tallies.rim.of(number(name))}
 
 
 def _repeats(now: Situation) -> list[str]:

@@ -33,6 +33,7 @@ class AgentConfig(NamedTuple):
     )
     shots_for_overlap: int = 6  # Tries at having two shots about at once,
     uses_for_overlap: int = 12  # and the most uses to spend on that.
+    pauses: int = 3  # A wall may be in the way of the first.
     first_uses: int = 2  # One use may be blocked.
     most_uses: int = 40  # A stock that keeps changing would ask for ever.
     first_step: int = 2  # The tick by which a sprite with no cooldown has shown that it moves.
@@ -45,6 +46,8 @@ class AgentConfig(NamedTuple):
     try_staleness: int = 2  # An untried action comes first,
     visit_staleness: float = 0.3  # then a less visited cell.
     momentum: float = 0.6  # Going on covers more ground than dithering.
+    frontier_pull: float = 3.0  # A step towards a cell never stood on beats both,
+    farthest_frontier: int = 60  # from up to so many cells away.
     noise: float = 1.5  # It breaks cycles, yet weighs less than a try.
 
     # Candidate goals and their ranking.
@@ -56,6 +59,11 @@ class AgentConfig(NamedTuple):
     most_trials: int = 200  # At a time, as each is a rule for the planner. The rest come as these go.
     stock_growth: int = 4  # A stock is tried again once it has grown by one part in so many.
     lasting_bonus: float = 1.4  # Lasting gathers score, and so often wins by clearing too.
+    # The share of winning timeouts that lie beyond each tick.
+    later_timeouts: tuple[tuple[int, float], ...] = ((0, 1.0), (1000, 0.5), (1500, 0.15))
+    fruitless_frames: int = 2000  # Without a win. So many double the odds that it takes lasting.
+    usual_hits: int = 6  # What has shrugged off more is shot at last.
+    largest_record: int = 100  # More of a class than this is no feat that an author counts.
     foregone: float = 0.7  # The prior chance of no news at which a trial can wait.
     unheard_of: float = 0.05  # The prior chance of a win at which a clearing can wait.
 
@@ -84,6 +92,7 @@ class AgentConfig(NamedTuple):
             Aim.CLEAR: 80,
             Aim.WIN: 120,
             Aim.REPEAT: 40,
+            Aim.SURPASS: 40,
             Aim.SURVIVE: 100,
             Aim.WANDER: 50,
         }
@@ -95,6 +104,7 @@ class AgentConfig(NamedTuple):
             Aim.USE: 40,
             Aim.CLEAR: 200,
             Aim.REPEAT: 60,
+            Aim.SURPASS: 60,
             Aim.DARE: 40,
             Aim.SURVIVE: 100,
             Aim.WANDER: 100,

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import binary_dilation
 
 from spritewise.agents.base import Briefing
 from spritewise.agents.rules.config import CONFIG
@@ -11,6 +13,7 @@ from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, X, Y
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import Tallies
+from spritewise.rules.ontology.editions import CONVENTIONS
 
 
 class Survey:
@@ -50,22 +53,50 @@ class Survey:
 
 
 class Wanderer:
-    """Tries each action in each place, and keeps away from where it has often been."""
+    """Tries each action in each place, and keeps away from where it has often been.
+
+    Where sprites can be hidden, it makes for the nearest cell of the level that it has never stood on.
+    """
 
     def __init__(self, seed: int) -> None:
         self._random = np.random.default_rng(seed)
         self._tries: Counter[tuple[int, ...]] = Counter()
         self._visits: Counter[tuple[int, ...]] = Counter()
+        self._trodden: dict[tuple[int | None, int, int], NDArray[np.bool_]] = {}
 
-    def choose(self, frame: Frame, is_fatal: Callable[[Action], bool]) -> Action:
+    def note(self, frame: Frame, level: int | None) -> bool:
+        """Take each frame. Gives whether the avatar stands somewhere new, and could have found something."""
+        shape = frame.columns, frame.rows
+        self._here = self._trodden.setdefault((level, *shape), np.zeros(shape, np.bool_))
+        if frame.avatar is None or not CONVENTIONS[frame.framework].hides_sprites:
+            return False
+        cell = _cells(frame, frame.avatar[None])
+        new, self._here[cell] = not self._here[cell].all(), True
+        return new
+
+    def _nearer_the_unknown(self, frame: Frame, obstacles: Sequence[int]) -> NDArray[np.bool_]:
+        """The cells that are nearer than the avatar to one that is open and untrodden."""
+        assert frame.avatar is not None
+        free, start = np.ones_like(self._here), _cells(frame, frame.avatar[None])
+        free[_cells(frame, frame.sprites[np.isin(frame.sprites[:, CLASS], obstacles)])] = False
+        reached, free[start] = free & ~self._here, True
+        for _ in range(CONFIG.farthest_frontier * CONVENTIONS[frame.framework].hides_sprites):
+            if (grown := binary_dilation(reached, mask=free))[start].all():
+                return reached
+            reached = grown
+        return np.zeros_like(free)
+
+    def choose(self, frame: Frame, obstacles: Sequence[int], is_fatal: Callable[[Action], bool]) -> Action:
+        """``obstacles`` are the classes that stop or kill the avatar."""
         avatar = frame.avatar
         if avatar is None:
             return Action.NIL
         if len(self._tries) > CONFIG.most_places:
             self._tries.clear()
             self._visits.clear()
-        form, column, row = int(avatar[CLASS]), int(avatar[X]) // frame.block, int(avatar[Y]) // frame.block
+        form, (column, row) = int(avatar[CLASS]), map(int, np.ravel(_cells(frame, avatar[None])))
         self._visits[column, row] += 1
+        inviting = np.pad(self._nearer_the_unknown(frame, obstacles), (0, 1))
 
         def staleness(action: Action) -> float:
             dx, dy = action.step
@@ -75,6 +106,7 @@ class Wanderer:
                 CONFIG.try_staleness * tries
                 + CONFIG.visit_staleness * self._visits[column + dx, row + dy]
                 - habit
+                - CONFIG.frontier_pull * bool(inviting[column + dx, row + dy])
                 + CONFIG.noise * self._random.random()
             )
 
@@ -83,3 +115,9 @@ class Wanderer:
         )
         self._tries[form, column, row, action] += 1
         return action
+
+
+def _cells(frame: Frame, sprites: NDArray[np.int32]) -> tuple[NDArray[np.int32], ...]:
+    """The columns and the rows in which their centres lie, or the nearest on the screen."""
+    cells = (sprites[:, X : Y + 1] + frame.block // 2) // frame.block
+    return tuple(cells.clip(0, (frame.columns - 1, frame.rows - 1)).T)

@@ -72,6 +72,7 @@ def rules_for(now: Situation, goal: Goal) -> Rules:
         # Only a dare is worth dying for.
         at = 0 if goal.aim is Aim.DARE else len(endings)
         endings.insert(at, Ending(Termination.MULTI_SPRITE_COUNTER, (MARKER,), 1, win=True))
+    endings += goal.counts
     if goal.aim is Aim.SURVIVE:
         endings += [Ending(Termination.SPRITE_COUNTER, (name,)) for name in _wards(now)]
         endings.append(Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 
-from spritewise.rules.model import Contact
+from spritewise.rules.model import Contact, Ending
 
 
 class Aim(Enum):
@@ -13,6 +13,7 @@ class Aim(Enum):
     DARE = "touch something untried that may kill"
     CLEAR = "remove a class altogether, in case that wins"
     REPEAT = "use up a class though that does not win, in case it opens a way that no rule foresees"
+    SURPASS = "make some class scarcer or more numerous than this level has ever had it"
     INSIST = "think long about a contact that has stayed out of reach, in case a win lies beyond it"
     WANDER = "try things with no plan, in case a rule is wrong"
     SURVIVE = "stay alive and gather score, in case lasting wins"
@@ -35,8 +36,10 @@ class Goal:
     """Contacts to bring about. Any one will do."""
     cleared: tuple[str, ...] = ()
     promise: Promise = Promise.OPEN
+    counts: tuple[Ending, ...] = ()
+    """Counts to reach. Any one will do."""
 
     @property
     def name(self) -> tuple[Aim, tuple[str, ...], Promise]:
-        """What stays the same while the trials come and go."""
+        """What stays the same while the trials and counts come and go."""
         return self.aim, self.cleared, self.promise

@@ -8,7 +8,6 @@ from dataclasses import replace
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.goals import Aim, Goal, Promise
 from spritewise.planning import Headway, Status
-from spritewise.rules.model import Contact
 
 _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 
@@ -16,8 +15,11 @@ _FALLBACKS = (Aim.WIN, Aim.SURVIVE, Aim.WANDER)
 class GoalScheduler:
     """One episode's record of what has been tried. A goal that was set aside comes back later."""
 
-    def __init__(self, training: bool, failures: Counter[Contact], boldness: float = 1) -> None:
-        """``failures`` counts the trials ever set aside on this level. ``boldness`` stretches patience."""
+    def __init__(self, training: bool, failures: Counter[object], boldness: float = 1) -> None:
+        """``failures`` counts the episodes of this level in which each trial, or goal, was set aside.
+
+        ``boldness`` stretches patience.
+        """
         self.goal: Goal | None = None
         self._training, self._failures = training, failures
         self._patience = dict(CONFIG.training_patience if training else CONFIG.test_patience)
@@ -63,12 +65,18 @@ class GoalScheduler:
         )
         return self.goal
 
-    def _place(self, goal: Goal) -> tuple[int, int]:
-        """A favoured goal comes first, and a foregone trial last but for the fallbacks."""
-        last = goal.aim in _FALLBACKS and goal.promise is Promise.OPEN
+    def _place(self, goal: Goal) -> tuple[int, ...]:
+        """A favoured goal comes first, and a foregone trial last but for the fallbacks.
+
+        One goal can spoil a level for the others, so guesses that have failed take turns at coming first.
+        """
+        order = list(self._patience).index(goal.aim)
         if goal.aim is Aim.WIN and not self._training:
-            return -1, 0
-        return len(Promise) if last else goal.promise, list(self._patience).index(goal.aim)
+            return (-1,)
+        if goal.aim in _FALLBACKS and goal.promise is Promise.OPEN:
+            return len(Promise), order
+        turns = self._failures[goal.name] // CONFIG.attempts
+        return min(goal.promise + turns, Promise.FOREGONE), turns, order
 
     def review(
         self, status: Status, headway: Headway, gained: bool, discovered: bool, surprised: bool
@@ -114,6 +122,7 @@ class GoalScheduler:
             self._wary &= self._drops[name] < CONFIG.wary_rounds
             self._surprises = 0
         self._failures.update(goal.trials if self._training and self._drops[name] == 1 else ())
+        self._failures[name] += not goal.trials and self._drops[name] == 1
         rest = CONFIG.fallback_rest if goal.aim in _FALLBACKS else CONFIG.rest * 2 ** self._drops[name]
         self._back_at[name] = self._clock + rest
         self.goal = None

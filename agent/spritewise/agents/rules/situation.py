@@ -37,6 +37,16 @@ class Situation:
         roles = self.roles
         return any(roles.get(s.name) in ("creature", "bomber") or s.prob for s in self.rules.classes)
 
+    @property
+    def knows_a_win(self) -> bool:
+        return any(ending.win for ending in self.rules.endings)
+
+    @cached_property
+    def obstacles(self) -> list[int]:
+        """The classes that stop or kill the avatar."""
+        own = (c for c in self.rules.contacts if c.first in (PLAYER, *self.forms) and c.second in self.things)
+        return [number(c.second) for c in own if self.is_deadly(c) or self.words.gist(c).is_block]
+
     @cached_property
     def is_waiting(self) -> bool:
         """Whether a win needs more to arrive first."""

@@ -65,12 +65,19 @@ def uses(now: Situation) -> Iterator[Contact]:
         blasts += [child for child in brood if child not in blasts]
     # A fuse that burns down from class to class is no tool of its own.
     blasts = [name for name in blasts if not now.rules.classes[number(name)].total]
-    for tool in dict.fromkeys([*blasts, *pushed, *thrown]):
+    for tool in dict.fromkeys([*blasts, *pushed, *thrown, *_herded(now)]):
         for name in dict.fromkeys([*now.things, *targets]):
             tried = (number(name),) in now.tallies.pushed_at.of(number(tool))
             met = frozenset((tool, name)) in ruled or have_met(now.tallies, number(tool), number(name))
             if tool != name and not tried and (not met or (tool in now.shots and _may_wear_down(now, name))):
                 yield _trial(now, tool, name)
+
+
+def _herded(now: Situation) -> list[str]:
+    """Until a win is known, the creatures that the avatar can lead or drive somewhere."""
+    players = {PLAYER, *now.forms} if not now.knows_a_win else set()
+    classes = (now.rules.classes[number(name)] for name in now.things)
+    return [sprite.name for sprite in classes if players & {*sprite.traits(now.rules.framework).quarry}]
 
 
 def _trial(now: Situation, first: str, second: str, **stock: object) -> Contact:
@@ -95,4 +102,5 @@ def _may_wear_down(now: Situation, name: str) -> bool:
     """Whether it has shrugged off fewer shots than it could have health for."""
     hardy = now.words.health and now.roles[name] in ("creature", "bomber", "spawner", "item")
     hits = now.tallies.outlasts.total(number(name))
-    return bool(hardy) and 0 < hits < LEARNER.most_hits and name not in now.reach.gains
+    most = CONFIG.usual_hits if now.knows_a_win else LEARNER.most_hits
+    return bool(hardy) and 0 < hits < most and name not in now.reach.gains

@@ -67,6 +67,11 @@ class LearnerConfig(NamedTuple):
     rough_penalty: float = 1.5  # A rough chase fits more, so it must fit better.
     longest_course: int = 24  # Ticks for which a wanderer may keep a direction. Each length is tallied.
     course_penalty: float = 2.5  # There are that many lengths to choose from.
+    usual_course: int = 4  # For a hunter, whose courses show too seldom to be measured.
+    sure_sightings: int = 4  # Courses' worth of steps towards a target ahead, with no turn away from it.
+    range_step: int = 10  # Pixels. Authors give a hunter's range in tens,
+    range_penalty: float = 4.0  # and some range fits any walk.
+    sure_strides: int = 3  # Steps of a length, for it to be a speed and not a contact's doing.
     lost_course: int = 25  # A length that fits so much worse than chance is tallied no more.
 
     # Births, deaths and controls.
@@ -100,7 +105,7 @@ class LearnerConfig(NamedTuple):
     longest_push: int = 8  # Each copy of a push rule moves one more sprite of a row.
     most_contact_rate: float = 0.5  # More frequent births are tried as certain.
     least_contact_rate: float = 0.005  # A rule that fires more seldom would excuse any stray birth.
-    most_hits: int = 6  # That a sprite may take before it is thought to be proof against shots.
+    most_hits: int = 30  # That a sprite may take before it is thought to be proof against shots.
     longest_delay: int = 300  # Ticks. Some meeting lies behind any later change.
     largest_guard: int = 2  # A guard's stock is a flag, not a hoard.
     expansions: int = 9  # In one repair: enough for a rule and its exceptions.
@@ -137,7 +142,6 @@ class LearnerConfig(NamedTuple):
     lucky_topics: int = 4  # They hold enough draws to outweigh any prior.
 
     # Endings. A doubt lies between 0 and 9, and ten weigh as much as one ending explained.
-    usual_timeout: int = 1000  # Ticks. Few games that time out do so later.
     round_timeout_doubt: float = 0.5  # Authors choose hundreds.
     timeout_doubt: int = 6  # Any other tick is a last resort.
     none_left_doubt: int = 2  # The commonest ending, less what priors say.

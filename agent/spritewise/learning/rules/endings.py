@@ -76,11 +76,6 @@ class Endings:
             cause.win and cause.kind is _AT_MOST and not cause.limit and bool(_mask(cause) & self._arriving)
         )
 
-    @property
-    def may_yet_time_out(self) -> bool:
-        """Whether no game has gone on past the ticks at which timeouts usually fall."""
-        return self.seen.latest < CONFIG.usual_timeout
-
     def evidence(self, cause: Cause) -> int:
         """How many endings this one accounts for."""
         finals = self.seen.finals.items()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spritewise.frames import Category
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, label
 from spritewise.rules.model import EDGE, SpriteClass
 from spritewise.rules.ontology.primitives import Drive, Traits
 
@@ -37,7 +37,7 @@ def infer_parts(tallies: Tallies, classes: Sequence[SpriteClass]) -> dict[str, s
     kinds = tallies.category.kinds()
     traits = {kind: classes[kind].traits(tallies.edition) for kind in kinds}
     wall = wall_of(tallies)
-    players = {PLAYER, *(sprite.name for sprite in classes if sprite.parent == PLAYER)}
+    players = {PLAYER, KIN, *(sprite.name for sprite in classes if sprite.parent == PLAYER)}
     parts = {PLAYER: "player", EDGE: "edge"}
     for kind in kinds:
         is_wall = kind == wall and traits[kind].category is Category.STATIC and not traits[kind].spawner

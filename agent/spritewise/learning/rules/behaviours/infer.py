@@ -12,18 +12,20 @@ from spritewise.learning.rules.behaviours.controls import avatar_class, tally_co
 from spritewise.learning.rules.behaviours.lifecycle import brood_of, last_age, tally_lifecycle, with_spawning
 from spritewise.learning.rules.behaviours.motion import (
     LEVEL,
-    Odds,
     moves_by_itself,
     set_off,
     tally_motion,
     with_motion,
 )
 from spritewise.learning.rules.behaviours.spreading import spread_by, with_spreading
+from spritewise.learning.rules.behaviours.steering import Odds
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import ClassModel, is_straight
+from spritewise.learning.rules.contacts.vocabulary import vocabulary
 from spritewise.learning.rules.evidence.history import Change, classes_in, distinct, sample, within
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, have_met, label
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, have_met, label
 from spritewise.learning.rules.roles import infer_parts
+from spritewise.learning.rules.state.numbering import MOST_CLASSES
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.simulator.compiled import HITS, MAX_CLASSES, Rows
@@ -179,7 +181,7 @@ def infer_class_model(tallies: Tallies, odds: Odds) -> ClassModel:
     children = {kind: brood for kind in kinds if (brood := brood_of(tallies, kind))}
     known = {kind: heeded(_infer(tallies, kind, children, odds), tallies.edition) for kind in kinds}
     numbered = [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
-    classes = (*numbered, SpriteClass(PLAYER))
+    classes = _grouped(numbered, tallies.edition)
     turning = [kind for kind in kinds if len(tallies.heading.of(kind)) > 1]
     return ClassModel(
         classes,
@@ -188,6 +190,20 @@ def infer_class_model(tallies: Tallies, odds: Odds) -> ClassModel:
         sum(1 << kind for kind in turning if is_straight(classes[kind].traits(tallies.edition))),
         tallies.edition,
     )
+
+
+def _grouped(numbered: list[SpriteClass], edition: Edition) -> tuple[SpriteClass, ...]:
+    """Add the groups. A hunter of KIN has named as its parent the class that is there with the player."""
+    hunted = {sprite.parent for sprite in numbered if sprite.stype == KIN}
+    room = len(numbered) < MOST_CLASSES and bool(hunted or vocabulary(edition).random_transforms)
+    classes = [
+        replace(sprite, parent=None, stype=KIN if room else PLAYER) if sprite.stype == KIN else sprite
+        for sprite in numbered
+    ]
+    classes.append(SpriteClass(PLAYER))
+    members = {*hunted, PLAYER} if hunted and room else set()
+    classes = [replace(sprite, parent=KIN) if sprite.name in members else sprite for sprite in classes]
+    return (*classes, *[SpriteClass(KIN)] * room)
 
 
 @lru_cache(maxsize=4096)
@@ -200,6 +216,12 @@ def heeded(sprite: SpriteClass, edition: Edition) -> SpriteClass:
         if key in takes and takes[key].since <= edition
     }
     return SpriteClass.of(sprite.name, sprite.behaviour, sprite.parent, kept)
+
+
+def _lifetime(tallies: Tallies, kind: int) -> int | None:
+    """Whatever spreads also expires, if later than any has been seen to."""
+    age, oldest = last_age(tallies, kind), max(tallies.outlives.total(kind), tallies.lasts.total(kind))
+    return int(oldest) + 1 if age is None and spread_by(tallies, kind) is not None else age
 
 
 def _infer(tallies: Tallies, kind: int, children: dict[int, list[int]], odds: Odds) -> SpriteClass:
@@ -231,7 +253,7 @@ def _infer(tallies: Tallies, kind: int, children: dict[int, list[int]], odds: Od
     elif (
         category is not Category.RESOURCE
         and kind not in children
-        and (age := last_age(tallies, kind)) is not None
+        and (age := _lifetime(tallies, kind)) is not None
     ):
         flicker = replace(sprite, behaviour=Behaviour.FLICKER, limit=max(age - 1 + updated_at_birth, 0))
         return with_spreading(tallies, kind, flicker)

@@ -47,6 +47,7 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
     for sums, each in ((tallies.deaths, change.died), (tallies.births, change.born)):
         for kind, count in distinct(each[:, CLASS]):
             sums.add(kind, amount=count)
+    _tally_placed(tallies, change)
     died = change.died[(change.died[:, CATEGORY] >= Category.FROM_AVATAR) & (change.died[:, AGE] != tick)]
     doubtful = died[:, CATEGORY] != Category.FROM_AVATAR
     # A contact that also blocks the avatar leaves it a whole cell away.
@@ -61,6 +62,18 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
     tally_spreading(tallies, change)
     _tally_births(tallies, change)
     _tally_unseen_shot(tallies, change)
+
+
+def _tally_placed(tallies: Tallies, change: Change) -> None:
+    """What only levels place is all of one age, so it expires all at once."""
+    rows = change.before.rows
+    placed = (rows[:, CATEGORY] == Category.MOVABLE) & (rows[:, AGE] == change.tick)
+    left = classes_in(rows[placed & change.alive])
+    for kind in classes_in(rows[placed]):
+        if kind in left:
+            tallies.lasts.reach(kind, change.tick)
+        else:
+            tallies.expires.add(kind, change.tick, amount=CONFIG.death_by_avatar)
 
 
 def _is_inland(change: Change, row: Rows) -> bool:
@@ -275,11 +288,9 @@ def with_spawning(tallies: Tallies, kind: int, sprite: SpriteClass, brood: list[
 
 def last_age(tallies: Tallies, kind: int) -> int | None:
     """The age at which sprites of a class are last seen, if they die of it and none gets older."""
-    ages = {
-        age: count
-        for age, count in tallies.dies_at.of(kind).items()
-        if age[0] < CONFIG.long_life or count > 1
-    }
+    born = tallies.births.of(kind)
+    deaths, lives = (tallies.dies_at, tallies.outlives) if born else (tallies.expires, tallies.lasts)
+    ages = {age: count for age, count in deaths.of(kind).items() if age[0] < CONFIG.long_life or count > 1}
     oldest = max(ages, default=None)
-    outlived = tallies.outlives.of(kind).get((), -1)
+    outlived = lives.of(kind).get((), -1)
     return oldest[0] if oldest and oldest[0] > outlived and ages[oldest] >= 1 else None

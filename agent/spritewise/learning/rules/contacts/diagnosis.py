@@ -62,12 +62,15 @@ class Clue:
     """After a jump of more than a cell, the classes that it landed on."""
     hits: int = 0
     """How often shots had struck it before."""
+    stride: int = 0
+    """The pixels that it really moved."""
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     clues: tuple[Clue, ...]
     tick: int
+    block: int
     form: int
     """The avatar's class."""
     by_avatar: tuple[int, ...]
@@ -76,6 +79,8 @@ class Diagnosis:
     by_shots: tuple[int, ...]
     extinct: tuple[int, ...]
     """The classes of which every sprite died."""
+    halted: tuple[int, ...]
+    """The classes of which no sprite moved, though several should have."""
     held: dict[int, int]
     """The avatar's resources before the tick."""
     shortfall: dict[int, int]
@@ -163,7 +168,9 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
     def suspect(symptom: Symptom, kind: int, row: int, *spots: Rows) -> None:
         if (symptom, kind) not in clues and len(clues) < CONFIG.most_clues:
             clue = scene.clue(symptom, kind, row, np.array(spots))
-            clues[symptom, kind] = clue if row == NONE else replace(clue, hits=int(old[row, HITS]))
+            if row != NONE:
+                clue = replace(clue, hits=int(old[row, HITS]), stride=int(abs(true[row] - start[row]).sum()))
+            clues[symptom, kind] = clue
 
     firsts = wrong[np.unique(old[wrong, CLASS] * 4 + dead[wrong] + 2 * ~kept[wrong], True)[1]]
     for r in firsts[np.argsort(old[firsts, CATEGORY] != Category.AVATAR, kind="stable")].tolist():
@@ -185,11 +192,18 @@ def diagnose(replayer: Replayer, before: TrackedFrame, after: TrackedFrame) -> D
     return Diagnosis(
         clues=tuple(clues.values()),
         tick=tick,
+        block=scene.block,
         form=int(old[mine, CLASS].max(initial=NONE)),
         by_avatar=scene.near(np.concatenate([start[mine], true[mine], guess[mine]])),
         by_deaths=scene.near(start[dead]),
         by_shots=scene.near(start[old[:, CATEGORY] == Category.FROM_AVATAR]),
         extinct=tuple(np.setdiff1d(old[dead, CLASS], old[~dead, CLASS]).tolist()),
+        halted=tuple(
+            kind
+            for symptom, kind in clues
+            if symptom is Symptom.MISPLACED and (old[wrong, CLASS] == kind).sum() > 1
+            if (true == start)[old[:, CLASS] == kind].all()
+        ),
         held={kind: int(before.facts[HELD + kind]) for kind in map(number, replayer.class_model.resources)},
         shortfall={kind: gap for kind, gap in gaps.items() if gap and alive},
         health=int(before.facts[HEALTH]),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations, product
 
+from spritewise.learning.rules.behaviours.motion import roundest_speed
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Clue, Symptom
 from spritewise.learning.rules.contacts.editor import Editor
@@ -46,6 +47,27 @@ def delayed(editor: Editor, clue: Clue) -> Iterator[Theory]:
         for pair in permutations((label(kind), PLAYER)) if delay <= CONFIG.longest_delay else ():
             for timer, deed in product(words.fill(words.delays, pair[0], pair[1], stype=old), deeds):
                 yield from editor.adding(with_options(timer, timer=delay, **deed))
+
+
+def paced(editor: Editor, clue: Clue) -> Iterator[Theory]:
+    """A step of another length may be due to an earlier contact, or be the one that the class starts with."""
+    words, found, name = editor.words, editor.found, label(clue.kind)
+    usual, seen = editor.classes[clue.kind].speed, editor.tallies.step.of(clue.kind)
+    habitual = seen.get((found.block, clue.stride), 0) >= CONFIG.sure_strides
+    if not (words.speed_settings and usual and (habitual or clue.kind in found.halted)):
+        return
+    speed = roundest_speed({found.block: clue.stride}) if clue.stride else 0.0
+    if speed is None or int(usual * found.block) == clue.stride:
+        return
+    guesses = [(usual, speed, kind) for kind in found.delays]
+    guesses += [(speed, usual, kind) for kind in editor.tallies.reacts.kinds() if speed]
+    for first, later, kind in guesses:
+        fields = {"stype": editor.names(clue.kind)[0], "value": later}
+        theory = editor.theory.tweaked(name, "speed", first)
+        yield next(
+            editor.adding(words.rule(words.speed_settings, PLAYER, label(kind), **fields), theory=theory),
+            theory,
+        )
 
 
 def timed(editor: Editor) -> Iterator[Theory]:

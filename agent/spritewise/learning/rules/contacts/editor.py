@@ -7,7 +7,7 @@ from spritewise.frames import Category
 from spritewise.learning.rules.contacts.diagnosis import Diagnosis, Symptom
 from spritewise.learning.rules.contacts.theory import ClassModel, Theory, clause
 from spritewise.learning.rules.contacts.vocabulary import Words, vocabulary
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, label, number
 from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import How, Op
@@ -30,7 +30,11 @@ class Editor:
             or found.clues[0].symptom is Symptom.MISPLACED
         ):
             self._kinds |= set(found.by_avatar)
-        self._kinds |= {number(c.stype) for c in theory.contacts() if c.stype and self._is_here(c)}
+        self._kinds |= {
+            number(str(c.stype))
+            for c in theory.contacts()
+            if c.stype not in (None, PLAYER, KIN) and self._is_here(c)
+        }
         self.here = [each for each in theory.clauses if self._is_here(each.contacts[0])]
         """The clauses whose parties were both on the scene."""
 
@@ -49,7 +53,7 @@ class Editor:
         if not does.does(Op.FACE, Op.SHIELD) and self._is_silent(first, second):
             return False
         others = [name for name in (first, second) if not self.is_player(name)]
-        if self.found.touched and len(others) == 1 and others != [EDGE] and not does.does(Op.SCHEDULE):
+        if self.found.touched and len(others) == 1 and others != [EDGE] and does.is_local:
             return self.words.allows(contact) and others[0] in map(label, self.found.touched)
         return self.words.allows(contact)
 
@@ -120,6 +124,9 @@ class Editor:
             return name != EDGE
         traits = self.traits[name]
         return self.is_propelled(name) or (traits.category is Category.MOVABLE and not traits.lifespan)
+
+    def is_creature(self, name: str) -> bool:
+        return name in self.traits and self.traits[name].category is Category.NPC
 
     def is_propelled(self, name: str) -> bool:
         return not self.is_player(name) and bool(self.classes[number(name)].speed)

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from spritewise.learning.rules.behaviours.steering import may_keep_course
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Clue, Symptom
-from spritewise.learning.rules.contacts.distant import delayed, far_deaths, timed
+from spritewise.learning.rules.contacts.distant import delayed, far_deaths, paced, timed
 from spritewise.learning.rules.contacts.editor import Editor
 from spritewise.learning.rules.contacts.idioms import collecting, guards
 from spritewise.learning.rules.contacts.revisions import revisions
-from spritewise.learning.rules.contacts.theory import STAMINA, Clause, Theory, clause, is_straight
+from spritewise.learning.rules.contacts.theory import COURSE, STAMINA, Clause, Theory, clause, is_straight
 from spritewise.learning.rules.contacts.vocabulary import with_options
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.rules.model import EDGE, TIME, Contact
@@ -42,7 +43,12 @@ def _edits(editor: Editor) -> Iterator[Theory]:
             yield from _movements(editor, clue)
         yield from _throws(editor, clue)
         yield from _wounds(editor, clue)
-        if clue.symptom in (Symptom.LIVED, Symptom.MISPLACED):
+        if clue.symptom is Symptom.MISPLACED:
+            yield from paced(editor, clue)
+        # In a crowd, whose blocked steps do not show, a shield would excuse any creature's move.
+        if clue.symptom is Symptom.MISPLACED and editor.is_creature(label(clue.kind)):
+            yield from _lingerings(editor, clue)
+        elif clue.symptom in (Symptom.LIVED, Symptom.MISPLACED):
             yield from _shields(editor, clue.kind, clue.near)
     for resource, gap in found.shortfall.items():
         yield from _changes(editor, resource, gap)
@@ -101,6 +107,12 @@ def _shields(editor: Editor, kind: int, near: Iterable[int]) -> Iterator[Theory]
                     yield theory.adding(new, editor.theory.clauses.index(old))
                 else:
                     yield from editor.adding(*new.contacts, theory=theory)
+
+
+def _lingerings(editor: Editor, clue: Clue) -> Iterator[Theory]:
+    """A hunter that is on its target, or has none, stands still at first if it keeps its random courses."""
+    if editor.traits[label(clue.kind)].quarry and not clue.stride and may_keep_course(editor.tallies):
+        yield editor.theory.tweaked(label(clue.kind), COURSE, CONFIG.usual_course)
 
 
 def _wounds(editor: Editor, clue: Clue) -> Iterator[Theory]:
@@ -176,6 +188,8 @@ def _births(editor: Editor, clue: Clue) -> Iterator[Theory]:
         # Something died on the spot, so a transformation is tried first. A clone leaves no such doubt.
         for first, second in editor.pairs([clue.kind] if clue.kind in clue.near else [], clue.near):
             yield from editor.each(words.clones, first, second)
+        for first, second in editor.pairs([editor.found.form], clue.near):
+            yield from _stock_spawns(editor, first, second, new)
         return
     for kill in (each.contacts[0] for each in editor.here if len(each.contacts) == 1):
         # A death that the rules expect may have been a transformation all along.
@@ -188,16 +202,21 @@ def _births(editor: Editor, clue: Clue) -> Iterator[Theory]:
             yield from editor.each(words.clones, first, second)
         else:
             yield from editor.each(words.spawns, first, second, stype=new)
-        for kind, held in editor.found.held.items() if editor.is_player(first) else ():
-            if held:
-                fields = {"stype": new, "resource": label(kind), "limit": held}
-                yield from editor.each(words.stock_spawns[:1], first, second, **fields)
+        yield from _stock_spawns(editor, first, second, new)
         if not editor.is_player(first) and not editor.is_player(second) and editor.moves(first):
             rate = editor.tallies.births.total(clue.kind) / max(
                 editor.tallies.exposure.total(number(first)), 1
             )
             if CONFIG.least_contact_rate < rate < CONFIG.most_contact_rate:
                 yield from editor.each(words.spawns, first, second, stype=new, prob=float(f"{rate:.1g}"))
+
+
+def _stock_spawns(editor: Editor, first: str, second: str, new: str) -> Iterator[Theory]:
+    """A birth may need the stock that the avatar had, or need it to have none."""
+    words = editor.words
+    for kind, held in editor.found.held.items() if editor.is_player(first) else ():
+        fitting = tuple(word for word in words.stock_spawns if words.gist(word).wants_little != bool(held))
+        yield from editor.each(fitting[:1], first, second, stype=new, resource=label(kind), limit=held)
 
 
 def _movements(editor: Editor, clue: Clue) -> Iterator[Theory]:
@@ -211,7 +230,7 @@ def _movements(editor: Editor, clue: Clue) -> Iterator[Theory]:
             yield from editor.each(words.kills, first, second)
         elif second == EDGE:
             yield from editor.each(words.wraps, first, second)
-        elif editor.moves(second):
+        elif editor.moves(second) and not (editor.is_creature(first) and editor.is_creature(second)):
             yield from editor.each(words.shoves, first, second)
         if first == second and not editor.is_propelled(first):
             yield from editor.adding(*[words.rule(words.shoves, first, second)] * CONFIG.longest_push)

@@ -6,7 +6,7 @@ from typing import Self
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import ClassModel, Clause, Theory, Tweak, with_tweaks
 from spritewise.learning.rules.evidence.tallies import PLAYER
-from spritewise.rules.model import Rules, SpriteClass
+from spritewise.rules.model import TIME, Rules, SpriteClass
 from spritewise.rules.simulator import Code, Replay
 from spritewise.rules.simulator.compiled import TrackedFrame
 
@@ -31,25 +31,26 @@ class Replayer(Replay):
     def _start(self, class_model: ClassModel) -> None:
         self.class_model = class_model
         self._codes: dict[Clause, Code] = {}
-        self._tweaks: tuple[Tweak, ...] | None = None
+        self._frame: tuple[tuple[Tweak, ...], list[Clause]] | None = None
+        self._layout: object = None
         self._theory: Theory | None = None
 
     def install(self, theory: Theory) -> None:
         if theory is self._theory:
             return
-        model, whole = self.class_model, not all(each.is_local for each in theory.clauses)
-        if whole or theory.tweaks != self._tweaks:
-            contacts = theory.contacts() if whole else ()
+        # Only tweaks, and the clauses that need timers or counters, bear on more than their own code.
+        lasting = [each for each in theory.clauses if not each.is_local]
+        if (theory.tweaks, lasting) != self._frame:
+            model, self._frame = self.class_model, (theory.tweaks, lasting)
             classes = with_tweaks(model, theory.tweaks)
-            counters = self.counters
+            contacts = tuple(contact for each in lasting for contact in each.contacts)
             self.set_rules(
                 Rules(classes, contacts, framework=model.edition, obstacles=model.obstacles), model.resources
             )
-            if self.counters != counters:
-                self._codes.clear()
-            self._tweaks = None if whole else theory.tweaks
-        if not whole:
-            self.set_contacts([self._codes.get(each) or self._compile(each) for each in theory.clauses])
+            if self._layout != (layout := (self.counter_layout, [sprite.parent for sprite in classes])):
+                self._codes, self._layout = {}, layout
+        clauses = sorted(theory.clauses, key=lambda each: each.pair[1] != TIME) if lasting else theory.clauses
+        self.set_contacts([self._codes.get(each) or self._compile(each) for each in clauses])
         self._theory = theory
 
     def _compile(self, each: Clause) -> Code:

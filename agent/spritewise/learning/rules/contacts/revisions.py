@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.diagnosis import Symptom
@@ -10,7 +10,7 @@ from spritewise.learning.rules.contacts.editor import Editor
 from spritewise.learning.rules.contacts.idioms import with_clocks
 from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
 from spritewise.learning.rules.contacts.vocabulary import scoring_options, with_options
-from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label, number
 from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology.primitives import Counter, Op, Who
 
@@ -30,6 +30,25 @@ def revisions(editor: Editor, old: Clause) -> Iterator[Theory]:
         at = old.contacts.index(contact)
         for variant in ((), *((changed,) for changed in _variants(editor, contact))):
             yield theory.edited(old, (*old.contacts[:at], *variant, *old.contacts[at + 1 :]))
+        yield from _lotteries(editor, old, at)
+
+
+def _lotteries(editor: Editor, old: Clause, at: int) -> Iterator[Theory]:
+    """A transformation that made another class than before may draw among several."""
+    words, contact = editor.words, old.contacts[at]
+    if KIN not in editor.traits or not (contact.stype and words.gist(contact).only(Op.BECOME)):
+        return
+    lotteries = words.fill(words.random_transforms[:1], *old.pair, stype=KIN, score=contact.score)
+    for lottery, new in product(lotteries, _strange_births(editor)):
+        theory = editor.theory.edited(old, (*old.contacts[:at], lottery, *old.contacts[at + 1 :]))
+        for member in sorted({contact.stype, new} - {KIN}):
+            theory = theory.tweaked(member, "parent", KIN)
+        if not editor.is_player(new) and not editor.is_player(contact.stype):
+            yield theory
+
+
+def _strange_births(editor: Editor) -> list[str]:
+    return [label(clue.kind) for clue in editor.found.clues if clue.symptom is Symptom.BORN]
 
 
 def _narrowings(editor: Editor, old: Clause) -> Iterator[Theory]:
@@ -67,15 +86,21 @@ def _variants(editor: Editor, contact: Contact) -> Iterator[Contact]:
         yield from with_clocks(contact, found.tick)
         return
     is_kill, is_transform = does.only(Op.REMOVE), does.removes() and not does.kills
-    for new in (label(clue.kind) for clue in found.clues if clue.symptom is Symptom.BORN):
+    for new in _strange_births(editor):
         if editor.is_player(contact.first) or not editor.is_player(new):
             if is_kill:
                 yield from words.fill(words.transforms, *pair, stype=new, score=score)
-            elif does.birth and contact.stype:
+            elif does.birth and contact.stype not in (None, KIN):
                 yield replace(contact, stype=new)
+                countings = _countings(editor, contact) if is_transform else ()
+                yield from (with_options(each, estype=new) for each in countings)
     if not found.clues:
         return
-    if is_transform and contact.stype and any(clue.symptom is Symptom.LIVED for clue in found.clues):
+    if (
+        is_transform
+        and contact.stype not in (None, KIN)
+        and any(clue.symptom is Symptom.LIVED for clue in found.clues)
+    ):
         yield from _countings(editor, contact)
     if is_transform or (does.kills and does.stock):
         yield words.rule(words.kills, *pair, score=score)

@@ -16,7 +16,7 @@ from spritewise.learning.rules.contacts.replay import Replayer
 from spritewise.learning.rules.contacts.theory import Clause, Theory, clause
 from spritewise.learning.rules.contacts.vocabulary import Vocabulary, needs_chance, vocabulary
 from spritewise.learning.rules.evidence.cases import Case
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, kinds_named, meetings
 from spritewise.learning.rules.priors import Priors, effects_of
 from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Direction
@@ -308,9 +308,9 @@ def _detail_price(words: Vocabulary, contact: Contact) -> float:
         CONFIG.contact_cost
         + CONFIG.option_cost * len(contact.options)
         + CONFIG.clock_cost * (contact.second == TIME)
-        + CONFIG.delay_cost * does.does(Op.SCHEDULE)
+        + CONFIG.delay_cost * does.does(Op.SCHEDULE, Op.SET_SPEED)
         + CONFIG.count_cost * bool(does.headcount and does.headcount.high)
-        + CONFIG.chance_cost * (contact.prob < 1)
+        + CONFIG.chance_cost * (contact.prob < 1 or contact.stype == KIN)
         + CONFIG.random_turn_cost * does.does(Op.TURN_AT_RANDOM)
     )
     if contact.score:

@@ -14,9 +14,9 @@ from spritewise.rules.ontology.primitives import Drive, Op, Traits, Trigger
 
 Pair = tuple[str, str]
 Tweak = tuple[str, str, Any]
-"""A class, one of its fields, and a value that only contacts show: an exit, a cap, a worth, a facing
-or the hits that it takes."""
-STAMINA = "healthPoints"
+"""A class, one of its fields, and a value that only contacts show: an exit, a cap, a worth, a facing, a
+first speed, a group, the hits that it takes, or that it lingers when it has nowhere to go."""
+STAMINA, COURSE = "healthPoints", "cons"
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class ClassModel:
     """The classes that a theory of contacts is about."""
 
     classes: tuple[SpriteClass, ...]
-    """Every class up to the highest number seen, and then PLAYER. Unseen classes have no behaviour."""
+    """Every class up to the highest number seen, and then PLAYER and perhaps KIN.
+
+    Unseen classes have no behaviour."""
     parts: Mapping[str, str]
     """For the seen classes, PLAYER and EDGE."""
     resources: tuple[str, ...]
@@ -140,11 +142,16 @@ def with_tweaks(model: ClassModel, tweaks: tuple[Tweak, ...]) -> tuple[SpriteCla
         if field == "stype":
             if traits.static and not traits.spawner:
                 named[name] = replace(named[name], behaviour=Behaviour.PORTAL, stype=value)
-        elif field == STAMINA:
-            if traits.category is not Category.AVATAR:
-                named[name] = replace(
-                    named[name], options=tuple(sorted((*named[name].options, (field, value))))
-                )
+        elif field in (STAMINA, COURSE):
+            sprite = named[name]
+            takes = sprite.behaviour is not None and field in sprite.behaviour.spec.takes
+            if takes and traits.category is not Category.AVATAR and field not in dict(sprite.options):
+                named[name] = replace(sprite, options=tuple(sorted((*sprite.options, (field, value)))))
+        elif field == "speed":
+            named[name] = replace(named[name], speed=value if traits.speed else None)
+        elif field == "parent":
+            if value in named and not named[name].parent:
+                named[name] = replace(named[name], parent=value)
         elif not traits.speed if field == "orientation" else traits.category is Category.RESOURCE:
             named[name] = replace(named[name], **{field: value})
     return tuple(named.values())

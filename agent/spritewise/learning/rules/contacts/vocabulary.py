@@ -16,6 +16,7 @@ from spritewise.rules.ontology.primitives import (
     Counter,
     How,
     Op,
+    Scope,
     Step,
     Who,
     actions,
@@ -101,6 +102,11 @@ class Gist(NamedTuple):
     def is_local(self) -> bool:
         return not self.does(*_BEYOND_THE_PAIR)
 
+    @property
+    def is_recalled(self) -> bool:
+        """Whether a replay can work out what it has left behind."""
+        return self.is_local or self.does(Op.SCHEDULE, Op.SET_SPEED)
+
 
 def _gist(steps: tuple[Step, ...]) -> Gist:
     main = [
@@ -164,6 +170,10 @@ class Vocabulary:
             "stype",
         )
         """(stype)"""
+        self.random_transforms = find(
+            lambda g: g.birth is not None and g.birth.among.scope is Scope.RELATIVES, "stype"
+        )
+        """(stype)"""
         # The facing is kept, since a use for it may show only when its making is long past.
         self.swaps = find(lambda g: any(d.how & How.AGAINST for d in g.deeds), "stype", "stype_other")
         """(stype, stype_other)"""
@@ -179,6 +189,10 @@ class Vocabulary:
         """(the options ftype and timer, and the parameters of that effect)"""
         self.shields = find(lambda g: g.does(Op.SHIELD), "stype", "ftype")
         """(stype, and the option ftype)"""
+        self.speed_settings = find(
+            lambda g: g.only(Op.SET_SPEED) and not g.deeds[0].how & How.RELATIVE, "stype", "value"
+        )
+        """(stype, value)"""
         self.forfeits = find(lambda g: g.does(Op.FORFEIT))
         self.clones = find(lambda g: g.only(Op.CREATE))
         self.spawns = find(lambda g: g.only(Op.CREATE) and g.deeds[0].who is Who.FIRST, "stype")
@@ -205,9 +219,7 @@ class Vocabulary:
         found: dict[Gist, Contact] = {}
         for each in _examples(self.edition, given):
             found.setdefault(self.gist(each), each)
-        return tuple(
-            each for does, each in found.items() if (does.is_local or does.does(Op.SCHEDULE)) and wanted(does)
-        )
+        return tuple(each for does, each in found.items() if does.is_recalled and wanted(does))
 
     def gist(self, contact: Contact) -> Gist:
         return gist(contact, self.edition)

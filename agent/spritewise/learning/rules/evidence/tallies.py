@@ -9,6 +9,8 @@ Key = tuple[int, ...]
 
 PLAYER = "player"
 """The class that groups all the avatar's forms."""
+KIN = "kin"
+"""The class that groups others: those that a hunter takes alike, or that a transformation draws from."""
 
 
 def label(kind: int) -> str:
@@ -79,6 +81,8 @@ class Tallies:
     straight: Sums  # log-likelihood of going straight on, against a random walk
     aim: Sums  # (target, manner): the same for steering
     slips: Sums  # (target, manner): steps that did not suit
+    aim_from: Sums  # (manner, pixels): the same for steering by the player, from no further away
+    sighted: Sums  # (target, whether it went on) with the target straight ahead
     keeps: Sums  # (ticks): the same for keeping each random direction so long
     # Births and deaths.
     births: Sums
@@ -86,6 +90,8 @@ class Tallies:
     dies_at: Sums  # (age)
     fades_at: Sums  # (age) of movers that died far from anything
     outlives: Sums  # level: age
+    expires: Sums  # (age) at which all that a level placed died at once
+    lasts: Sums  # level: the age of those that a level placed
     makes: Sums  # (child)
     litters: Sums  # further children of one maker in one tick
     makes_at: Sums  # (child, tick)

@@ -13,6 +13,7 @@ from spritewise.learning.rules.contacts.theory import ClassModel, Clause
 from spritewise.learning.rules.endings import Cause, Endings, Meeting
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import (
+    KIN,
     PLAYER,
     Tallies,
     is_shown,
@@ -145,6 +146,8 @@ class _Sentences:
         self._words = {label(kind): class_name(kind, names) for kind in range(len(explanation.rules.classes))}
         self._words |= {PLAYER: "the player", EDGE: "the edge"}
         self._words |= {label(kind): "shelter" for kind in self._tallies.posited.kinds()}
+        kin = [self._words[sprite.name] for sprite in explanation.rules.classes if sprite.parent == KIN]
+        self._words[KIN] = listed(kin, "or")
         self._phrases = Phrases(explanation.rules.framework, self._words)
 
     def classes(self) -> Iterator[str]:

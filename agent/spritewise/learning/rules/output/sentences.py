@@ -7,7 +7,7 @@ from spritewise.frames import Edition
 from spritewise.rules.model import EDGE, TIME, Contact, Ending, SpriteClass
 from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.parameters import Value, names, spell
-from spritewise.rules.ontology.primitives import Drive, Spawner, Test
+from spritewise.rules.ontology.primitives import UNBOUNDED, Drive, Spawner, Test
 from spritewise.rules.ontology.spec import Word
 
 _OPTIONAL = re.compile(r"\[(\w+):([^]]*)\]")
@@ -92,7 +92,11 @@ class Phrases:
     def of_traits(self, sprite: SpriteClass) -> Iterator[tuple[str, str]]:
         """What a class does besides its main behaviour, each with the trait that it tells of."""
         traits = sprite.traits(self._edition)
-        if traits.cons:
+        if traits.reach < UNBOUNDED:
+            yield "reach", f"does so only within {traits.reach} pixels, and otherwise roams"
+        if traits.cons and traits.quarry and not traits.in_sight:
+            yield "cons", "may stand still when it has nowhere to go"
+        elif traits.cons:
             yield "cons", f"keeps each direction for {traits.cons + 1} ticks"
         if traits.threat:
             yield "threat", f"flees from {self.name(*traits.threat)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -10,11 +10,11 @@ from msgspec import Meta, Struct
 
 from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, ID, LAST_TICK
-from spritewise.learning.rules.contacts.theory import STAMINA, Theory, clause
+from spritewise.learning.rules.contacts.theory import COURSE, STAMINA, Theory, clause
 from spritewise.learning.rules.endings import Endings
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.censuses import Censuses, StoredCensuses
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, label
 from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
 from spritewise.rules.model import EDGE, TIME, Contact
 from spritewise.rules.ontology import Direction
@@ -48,7 +48,10 @@ _TWEAKS: dict[str, Any] = {
     "limit": _Natural,
     "value": _Natural,
     "orientation": Direction,
+    "speed": Annotated[float, Meta(gt=0, le=3)],
+    "parent": Literal["kin"],
     STAMINA: _Natural,
+    COURSE: _Natural,
 }
 
 
@@ -101,7 +104,7 @@ def _read_contact(fields: Mapping[str, Any], known: set[str], edition: Edition) 
     value: Any = msgspec.convert(fields.get("value", 1), int | float)  # A speed is no whole number.
     contact = replace(msgspec.convert({**fields, "value": 1}, Contact), value=value)
     _check(contact.first in {*known, PLAYER} and contact.second in {*known, PLAYER, EDGE, TIME})
-    _check({contact.stype, contact.stype_other, contact.resource} <= {*known, None})
+    _check({contact.stype, contact.stype_other, contact.resource} <= {*known, PLAYER, KIN, None})
     _check(contact.effect.spec.lower and contact.effect.spec.since <= edition)
     later = contact.effect.delayed(dict(contact.options))
     for key, value in contact.options:

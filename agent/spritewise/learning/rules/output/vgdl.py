@@ -12,7 +12,7 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.learning.rules.behaviours.infer import heeded
 from spritewise.learning.rules.contacts.vocabulary import vocabulary
-from spritewise.learning.rules.evidence.tallies import PLAYER, label
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label
 from spritewise.rules.model import EDGE, TIME, Contact, Ending, Level, Rules, SpriteClass
 from spritewise.rules.ontology import Avatar, Behaviour, Termination
 from spritewise.rules.ontology.primitives import Drive, Spawner
@@ -80,8 +80,9 @@ def _with_groups(rules: Rules) -> Rules:
         if len(counted) > 2:
             group = f"group{at}"
             tops = dict.fromkeys(_top(classes, name) for name in counted)
+            within = KIN if all(classes[name].parent == KIN for name in tops) else None
             classes |= {name: replace(classes[name], parent=group) for name in tops}
-            classes[group], counted = SpriteClass(group), (group,)
+            classes[group], counted = SpriteClass(group, parent=within), (group,)
         kind = Termination.MULTI_SPRITE_COUNTER if len(counted) == 2 else ending.kind
         endings.append(replace(ending, kind=kind, classes=counted))
     return replace(rules, classes=tuple(classes.values()), endings=tuple(endings))
@@ -89,7 +90,7 @@ def _with_groups(rules: Rules) -> Rules:
 
 def _top(classes: Mapping[str, SpriteClass], name: str) -> str:
     parent = classes[name].parent
-    return name if parent is None else _top(classes, parent)
+    return name if parent in (None, KIN) else _top(classes, str(parent))
 
 
 def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:

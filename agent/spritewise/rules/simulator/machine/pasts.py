@@ -1,7 +1,7 @@
 """What was seen of each sprite's past, and the hidden values that follow from it under some rules."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -159,7 +159,9 @@ def recall_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bo
         flags = values[FLAGS] & (FIRED | FRESH | HOLDS) | UNDRAWN * (
             unsure and traits.drive == Drive.STRAIGHT
         )
-        if values[COURSE] and NONE < since <= values[COUNT]:
+        if traits.in_sight:
+            values[COURSE] = row[HEADING]
+        elif values[COURSE] and NONE < since <= values[COUNT]:
             values[COURSE] = row[HEADING] or UNDECIDED
         if traits.drive >= Drive.WALK:
             facing, flags = facts[FACES], flags | HOLDS
@@ -173,3 +175,21 @@ def recall_hidden(m: Machine, rows: Rows, facts: Rows, lenient: int, carried: bo
             if not traits.oriented and not traits.inert:
                 facing = 0
         values[FACING], values[FLAGS] = facing, flags | AIMED * (facing != 0 and not traits.oriented)
+
+
+class SpeedSetting(NamedTuple):
+    met: int
+    """The mask of the classes that set it off when the avatar meets them."""
+    affected: int
+    speed: float
+
+
+def recall_speeds(settings: list[SpeedSetting], tracked: TrackedFrame, pace: int, hidden: Values) -> None:
+    """Give sprites the speeds that the avatar's latest meetings set, in the counter ``pace``."""
+    rows, facts, met = tracked.rows, tracked.facts, tracked.facts[MET:TOUCHED].tolist()
+    ticks = [max((at for kind, at in enumerate(met) if each.met >> kind & 1), default=0) for each in settings]
+    for tick, setting in sorted(zip(ticks, settings, strict=True)):
+        affected = setting.affected >> rows[:, CLASS].astype(np.int64) & 1 != 0
+        at = np.flatnonzero(affected & (facts[TICK] - rows[:, AGE] <= tick) & (tick > 0))
+        hidden[at, STOCK + pace] = np.float64(-float(setting.speed)).view(np.int64)
+        hidden[at, FLAGS] |= HOLDS

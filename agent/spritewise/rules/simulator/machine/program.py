@@ -2,11 +2,12 @@
 
 from collections import namedtuple
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Category
@@ -30,6 +31,7 @@ from spritewise.rules.ontology.primitives import (
 from spritewise.rules.simulator.machine import layout
 from spritewise.rules.simulator.machine.layout import NONE, OWN, CompiledRule, CompiledStep, Machine
 from spritewise.rules.simulator.machine.linking import link_rules, shield_label
+from spritewise.rules.simulator.machine.pasts import SpeedSetting
 from spritewise.rules.simulator.machine.state import FRESH, LONGEST, UNDRAWN
 
 _EFFECTS = {effect.value: number for number, effect in enumerate(Effect)}
@@ -122,7 +124,7 @@ class Program:
         for name, value in self._conventions._asdict().items():
             machine[name] = value
         machine["n_classes"], machine["kin"][:count] = count, self._kin
-        machine["classes"][:count] = [self._class_row(number) for number in range(count)]
+        machine["classes"][:count] = self._class_rows()
         machine["n_resources"], machine["n_counters"] = (
             len(self.resources),
             len(self.resources) + len(self._special),
@@ -161,6 +163,16 @@ class Program:
     def mask(self, *families: str | None) -> int:
         """The classes that these names match in a rule or a count, ancestors and descendants included."""
         return reduce(or_, (self._kin[self.numbers[name]] for name in families if name in self.numbers), 0)
+
+    def speed_settings(self) -> list[SpeedSetting]:
+        """The rules by which a meeting of the avatar's gives some classes a fixed speed."""
+        forms = self._among(Among(Scope.AVATARS))
+        return [
+            SpeedSetting(parties & ~forms, self._among(step.among), step.amount)
+            for contact, step in self._steps
+            if step.op is Op.SET_SPEED and not step.how & How.RELATIVE
+            if (parties := self.mask(contact.first, contact.second)) & forms
+        ]
 
     def scenery(self) -> int:
         """The hidden classes that do nothing, and that nothing names."""
@@ -250,6 +262,17 @@ class Program:
         variety = layout.ANY_VARIETY if condition.variety is None else max(condition.variety, -1)
         return once, twice, thrice, condition.test, condition.limit, condition.verdict, variety
 
+    def _class_rows(self) -> NDArray[np.void]:
+        """A learner writes thousands of programs that differ in one class or in none, so rows are kept."""
+        rules = self.rules
+        tree = tuple((sprite.name, sprite.parent, sprite.singleton) for sprite in rules.classes)
+        uses = self._paced, frozenset(self._aimed), tuple(self._counters.items())
+        kept = _kept_rows(tree, rules.framework, rules.declared, uses)
+        for key in enumerate(self.traits):
+            if key not in kept:
+                kept[key] = np.array(self._class_row(key[0]), layout.CLASS).tobytes()
+        return np.frombuffer(b"".join(map(kept.__getitem__, enumerate(self.traits))), layout.CLASS)
+
     def _class_row(self, number: int) -> tuple[Any, ...]:
         traits, line, name = self.traits[number], self._lines[number], self.rules.classes[number].name
         children, quarries = (
@@ -280,6 +303,12 @@ class Program:
             "first_flags": FRESH * (drifts or self._is_phased(traits)) | UNDRAWN * traits.drawn,
         }
         return tuple(values.get(field, 0) for field in layout.CLASS.names or ())
+
+
+@lru_cache(maxsize=16)
+def _kept_rows(*_context: object) -> dict[tuple[int, Traits], bytes]:
+    """By a class's number and traits, among programs that agree in all else that its row depends on."""
+    return {}
 
 
 def _mask_of(members: Iterable[object]) -> int:

@@ -39,6 +39,10 @@ def _roam(m: Machine, i: int, traits: Any, shows: bool) -> int:
     s = m.sprites[i]
     if not (traits.cons or traits.in_sight):
         return choose_direction(m, i, ANY_DIRECTION) if shows else NOWHERE
+    if m.guided and m.forgetful and traits.drive != Drive.WANDER:
+        # No frame tells how long a hunter has roamed, so it may have any course, or none yet.
+        still = m.hints[i].x == s.x and m.hints[i].y == s.y
+        return choose_direction(m, i, ANY_DIRECTION) if shows and not still else NOWHERE
     s.count += 1
     if s.count > traits.cons:
         s.count, s.course = 0, UNDECIDED
@@ -165,6 +169,8 @@ def steer(m: Machine, i: int, traits: Any) -> int:
     shows = may_step(m, i) or traits.turns_first != 0
     remembers = traits.cons or traits.in_sight or traits.drive == Drive.STALK
     if traits.drive == Drive.WANDER or not traits.n_quarries or not (shows or remembers):
+        return _roam(m, i, traits, shows)
+    if traits.in_sight and m.guided and m.forgetful:  # Where it looks shows in no frame.
         return _roam(m, i, traits, shows)
     # A random step can go any way, so a guided one that leaves no trace need try nothing else.
     if traits.epsilon and ((m.guided and (m.forgetful or not remembers)) or happens(m, i, traits.epsilon)):

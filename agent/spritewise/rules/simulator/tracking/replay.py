@@ -33,6 +33,7 @@ from spritewise.rules.simulator.machine.pasts import (
     Rows,
     TrackedFrame,
     recall_hidden,
+    recall_speeds,
 )
 from spritewise.rules.simulator.machine.program import Code, Program, install
 from spritewise.rules.simulator.machine.scenes import load_scene, set_board
@@ -121,16 +122,18 @@ class Replay:
         self._program.write(self._machine)
         self._paths = None
         self._delays = any(contact.delayed_steps(rules.framework) for contact in rules.contacts)
+        self._speeds = self._program.speed_settings()
 
     @property
-    def counters(self) -> int:
-        """How many the rules give a sprite."""
-        return int(self._machine["n_counters"])
+    def counter_layout(self) -> object:
+        """Equal for rules that keep resources and health in the same counters."""
+        return self._program.resources, int(self._machine["health"])
 
     def compile(self, contacts: Iterable[Contact]) -> Code:
-        """The rules of one pair, or of a class at the edge. They may set no speed, brood or timer.
+        """The rules of one pair, or of a class at the edge. Any that set a speed, a brood or a timer must
+        have been in ``set_rules``.
 
-        The code serves while the classes keep their names, families, categories and counters.
+        The code serves while the classes keep their names, families, categories and ``counter_layout``.
         """
         return self._program.compile(contacts)
 
@@ -221,7 +224,7 @@ class Replay:
 
     def hidden(self, tracked: TrackedFrame) -> Hidden:
         self._load(tracked)
-        values = self._hidden[: len(tracked.rows), : state.STOCK + self.counters].copy()
+        values = self._hidden[: len(tracked.rows), : state.STOCK + self._machine["n_counters"]].copy()
         return Hidden(values, met=tracked.facts[MET:TOUCHED] if self._delays else None, **self._load_paths())
 
     def loaded(self, tracked: TrackedFrame) -> Machine:
@@ -246,6 +249,8 @@ class Replay:
         set_board(self._machine, block, columns, rows)
         self._machine["scenery"] = 0
         recall_hidden(self._machine, tracked.rows, tracked.facts, lenient, carried, self._hidden)
+        if self._speeds:
+            recall_speeds(self._speeds, tracked, int(self._machine["pace"]), self._hidden)
         load_scene(self._machine, self._hidden, len(tracked.rows), tick)
         self._machine["score"] = tracked.facts[SCORE]
         if self._delays:
