@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from spritewise.agents.rules.candidates import open_goals
+from spritewise.agents.rules.records import Records
 from spritewise.agents.rules.situation import Situation
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.episodes.session import Session
@@ -74,6 +75,54 @@ def test_what_is_known_to_lose_is_not_cleared(tmp_path):
     game = sketch.save(tmp_path, "wwwwwww wg.A.xw wwwwwww", Edition.Y2021)
     session = Session(game, engine="builtin", move_steps=500)
     assert not session.play(0).won
-    now = Situation(session.learner, session.engine.start(game, 0, 0))
-    aims = {goal.cleared for goal in open_goals(now, training=True)}
+    now = Situation(session.learner, session.engine.start(game, 0, 0), training=True)
+    aims = {goal.cleared for goal in open_goals(now, Records(now.frame))}
     assert (f"c{[*session.names.values()].index('g')}",) not in aims
+
+
+def trained(sketch, board, tmp_path, frames):
+    session = Session(sketch.save(tmp_path, board, Edition.Y2021), engine="builtin", move_steps=500)
+    episodes = []
+    session.train(frames, on_episode=episodes.append)
+    return session, episodes
+
+
+def test_a_win_that_no_guess_names_is_found_by_setting_records(tmp_path):
+    ending = "SpriteCounterMore stype=y limit=9 win=True"
+    sketch = Sketch("x > Immovable; y > Immovable", "x avatar > spawn stype=y; avatar x > stepBack", ending)
+    _, episodes = trained(sketch, "wwwwwwwwwww wA........w w.........w w........xw wwwwwwwwwww", tmp_path, 70)
+    assert any(episode.won for episode in episodes)
+
+
+def test_a_hidden_goal_is_found_by_covering_the_ground(tmp_path):
+    sketch = Sketch("g > Immovable hidden=True", TAKE, WON)
+    board = "wwwwwwwwwwww wA.........w wwwwwwwwww.w w..........w w.wwwwwwwwww w.........gw wwwwwwwwwwww"
+    _, episodes = trained(sketch, board, tmp_path, 70)
+    assert any(episode.won for episode in episodes)
+
+
+def test_what_shrugs_off_many_shots_is_worn_down(tmp_path):
+    sketch = Sketch(
+        "g > Immovable healthPoints=15; m > Missile; avatar > ShootAvatar stype=m",
+        "g m > subtractHealthPoints; m g > killSprite; m wall > killSprite; avatar g > stepBack",
+        WON,
+    )
+    session, _ = trained(sketch, "wwwwwww wA...gw w.....w wwwwwww", tmp_path, 200)
+    assert session.play(0, max_frames=60).won
+
+
+def test_with_one_life_it_goes_round_a_stranger_that_other_games_say_may_kill(tmp_path):
+    sketch = Sketch("g > Door; x > Immovable", f"{TAKE}; avatar x > killSprite", WON)
+    game = sketch.save(tmp_path, "wwwwwww wA.xxgw w..xx.w w..xx.w w.....w wwwwwww", Edition.Y2021)
+    wins = [
+        Session(game, engine="builtin", move_steps=500, exclude_sources=left_out).play(0).won
+        for left_out in ([], ["all"])
+    ]
+    assert wins == [True, False]
+
+
+def test_with_one_life_it_counts_on_filling_a_pit(tmp_path):
+    rules = f"{TAKE}; avatar x > killSprite; b avatar > bounceForward; b wall > undoAll; x b > killBoth"
+    board = "wwwwwwwww w...wwwww w.b.x..gw w..Axwwww wwwwxwwww wwwwxwwww wwwwxwwww wwwwwwwww"
+    game = Sketch("g > Door; x > Immovable; b > Passive", rules, WON).save(tmp_path, board, Edition.Y2021)
+    assert Session(game, engine="builtin", move_steps=2000).play(0, max_frames=100).won

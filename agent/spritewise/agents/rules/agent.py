@@ -223,14 +223,12 @@ class RulesAgent(Agent):
         seen = (learner.rules, count_trials(learner.tallies), frame.tick // CONFIG.look_around_every)
         if seen == self._seen:
             return
-        began, now = time.thread_time(), Situation(learner, frame)
+        began, now = time.thread_time(), Situation(learner, frame, self._briefing.training)
         if self._seen is not None and self._trials != seen[1]:
             self._scheduler.reopen()
             self._discovered = True
         self._seen, self._trials, self._lively = seen, seen[1], now.is_lively
-        goal = self._scheduler.pick(
-            open_goals(now, self._briefing.training, self._records[self._briefing.level])
-        )
+        goal = self._scheduler.pick(open_goals(now, self._records[self._briefing.level]))
         self._obstacles = now.obstacles if goal.aim is Aim.WANDER else []
         if (rules := rules_for(now, goal)) != self._planned:
             self._planned = rules

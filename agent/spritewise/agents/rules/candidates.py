@@ -1,5 +1,6 @@
 """The goals that are open in a frame."""
 
+from dataclasses import replace
 from itertools import islice
 
 from spritewise.agents.rules.config import CONFIG
@@ -13,28 +14,36 @@ from spritewise.learning.rules.evidence.tallies import label, number
 from spritewise.learning.rules.roles import FIRED
 from spritewise.rules.model import Contact, SpriteClass
 from spritewise.rules.ontology import Termination
+from spritewise.rules.ontology.primitives import Op
 
 
-def open_goals(now: Situation, training: bool, records: Records) -> list[Goal]:
+def open_goals(now: Situation, records: Records) -> list[Goal]:
     """Every goal that is open now. Classes to clear come in order of their chance of winning."""
     ranking = Ranking(now.learner, [name for name in now.things if _may_win_by_removing(now, [name])])
     # Lasting is no feat, and so is unlikely to win, where nothing roams or is spawned.
-    may_last = now.is_lively and not training
-    trials: dict[tuple[Aim, Promise], list[Contact]] = {}
+    may_last = now.is_lively and not now.training
+    trials: dict[Goal, list[Contact]] = {}
     for trial in touches(now):
-        aim = Aim.DARE if now.is_risky(trial.second) else Aim.TOUCH
-        trials.setdefault((aim, ranking.of_trial(trial)), []).append(trial)
-    for trial in unprotected_touches(now) if training else ():
-        trials.setdefault((Aim.DARE, Promise.OPEN), []).append(trial)
+        sort = Goal(Aim.TOUCH, promise=ranking.of_trial(trial))
+        if now.is_risky(trial.second):
+            promise = sort.promise if now.training else max(sort.promise, Promise.OPEN)
+            sort = Goal(Aim.DARE, promise=promise, risk=now.risk(trial.second))
+        elif now.roles[trial.second] == "block" and not now.training and _is_pushed(now, trial.second):
+            sort = Goal(Aim.TOUCH, promise=Promise.FOREGONE)  # An idle push may spoil the level.
+        trials.setdefault(sort, []).append(trial)
+    for trial in unprotected_touches(now) if now.training else ():
+        trials.setdefault(Goal(Aim.DARE), []).append(trial)
     fruits = _fruits(now)
     for trial in islice(uses(now), CONFIG.most_trials):
         promise = Promise.FAVOURED if trial.second in fruits else ranking.of_trial(trial)
         if now.roles.get(trial.first) in ("creature", "bomber"):  # Leading one about is slow, and risky.
             promise = Promise.FOREGONE
-        trials.setdefault((Aim.USE, promise), []).append(trial)
-    goals = [Goal(aim, tuple(each), promise=promise) for (aim, promise), each in trials.items()]
+        elif now.roles.get(trial.first) == "block" and now.hopes:
+            promise = max(promise, Promise.OPEN)
+        trials.setdefault(Goal(Aim.USE, promise=promise), []).append(trial)
+    goals = [replace(sort, trials=tuple(each)) for sort, each in trials.items()]
     wins = [ending.kind for ending in now.rules.endings if ending.win]
-    if now.is_waiting or (set(wins) == {Termination.TIMEOUT} and not training):
+    if now.is_waiting or (set(wins) == {Termination.TIMEOUT} and not now.training):
         return [*goals, Goal(Aim.SURVIVE, promise=Promise.FAVOURED)]
     if now.reach.can_win:
         goals.append(Goal(Aim.WIN))
@@ -48,6 +57,10 @@ def open_goals(now: Situation, training: bool, records: Records) -> list[Goal]:
     if may_last and ranking.is_to_last:
         goals.append(Goal(Aim.SURVIVE, promise=Promise.FAVOURED))
     return [*goals, Goal(Aim.SURVIVE if may_last else Aim.WANDER)]
+
+
+def _is_pushed(now: Situation, name: str) -> bool:
+    return any(c.first == name and now.words.gist(c).does(Op.PUSH) for c in now.rules.contacts)
 
 
 def _fruits(now: Situation) -> set[str]:

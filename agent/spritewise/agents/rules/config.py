@@ -52,6 +52,9 @@ class AgentConfig(NamedTuple):
 
     # Candidate goals and their ranking.
     risky: float = 0.45  # The prior danger that makes a touch a dare: above that of an unknown class.
+    risky_in_a_test: float = 0.025  # There a death cannot be made up for.
+    risk_ranks: int = 10  # Dangers that differ by less than one part in so many are tried together.
+    hopeful: float = 0.1  # The prior chance at which a plan may count on an untried mechanism.
     harmless: float = 0.05  # The prior danger below which a stranger needs no care.
     dares: int = 2  # Forms in which to touch a moving killer. Each try costs a life.
     unforeseen_deaths: int = 4  # After these a class is avoided. Fewer may yet yield a rule.

@@ -62,6 +62,8 @@ def rules_for(now: Situation, goal: Goal) -> Rules:
         for c in contacts
     ]
     contacts = [each for contact in contacts for each in _bridged(now, contact, goal)]
+    hoped = {frozenset((hope.first, hope.second)) for hope in now.hopes}
+    contacts = [*(c for c in contacts if frozenset((c.first, c.second)) not in hoped), *now.hopes]
     endings = list(rules.endings)
     if goal.aim is not Aim.WIN:  # An early win would end the episode before the question is answered.
         lasting = goal.aim is Aim.SURVIVE and not now.is_waiting

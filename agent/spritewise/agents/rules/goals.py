@@ -38,8 +38,10 @@ class Goal:
     promise: Promise = Promise.OPEN
     counts: tuple[Ending, ...] = ()
     """Counts to reach. Any one will do."""
+    risk: int = 0
+    """Of a dare. The lowest comes first."""
 
     @property
-    def name(self) -> tuple[Aim, tuple[str, ...], Promise]:
+    def name(self) -> tuple[Aim, tuple[str, ...], Promise, int]:
         """What stays the same while the trials and counts come and go."""
-        return self.aim, self.cleared, self.promise
+        return self.aim, self.cleared, self.promise, self.risk

@@ -75,6 +75,8 @@ class GoalScheduler:
             return (-1,)
         if goal.aim in _FALLBACKS and goal.promise is Promise.OPEN:
             return len(Promise), order
+        if goal.aim is Aim.DARE and not self._training:
+            return Promise.FOREGONE if goal.risk >= CONFIG.risk_ranks else goal.promise, 0, order, goal.risk
         turns = self._failures[goal.name] // CONFIG.attempts
         return min(goal.promise + turns, Promise.FOREGONE), turns, order
 
@@ -90,7 +92,11 @@ class GoalScheduler:
         self._clock += 1
         self._waited[name] += headway in (Headway.NONE, Headway.BARRED)
         self._spent[name] += 1
-        if goal.trials and headway is Headway.BARRED:
+        # What bars the way may be no more than a stranger that has to be dared.
+        daring = any(
+            0 < other.risk < CONFIG.risk_ranks and not self._drops[other.name] for other in self._open
+        )
+        if (goal.trials or daring) and headway is Headway.BARRED:
             self._waited[name] += CONFIG.barred_haste
         elif goal.trials and headway is Headway.ARRIVING:
             # If arriving keeps showing nothing new, the rules mislead.

@@ -1,7 +1,10 @@
 """One frame under what a learner knows: what is there, and what is to be feared."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
+from math import ceil
 
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.reach import Reach
@@ -9,7 +12,7 @@ from spritewise.frames import Frame
 from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.contacts.vocabulary import vocabulary
 from spritewise.learning.rules.evidence.history import classes_in
-from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, label, meetings, number
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.roles import FIRED
 from spritewise.rules.model import Contact
@@ -19,7 +22,8 @@ MARKER = "marker"
 
 
 class Situation:
-    def __init__(self, learner: RuleLearner, frame: Frame) -> None:
+    def __init__(self, learner: RuleLearner, frame: Frame, training: bool) -> None:
+        self.training = training
         self.learner, self.tallies, self.roles = learner, learner.tallies, learner.roles
         self.rules = rules = learner.rules
         self.frame, self.words = frame, vocabulary(rules.framework)
@@ -29,7 +33,24 @@ class Situation:
         self.shots = [name for name, role in self.roles.items() if role in FIRED]
         assumed = learner.assumed
         self.known = [contact for contact in rules.contacts if (contact.first, contact.second) not in assumed]
-        self.reach = Reach(rules, set(present), self.known)
+        self.hopes = [] if training or self.knows_a_win else list(self._hopes())
+        """Rules too uncertain to assume. A test counts on them, as a mere trial may spoil the level."""
+        self.reach = Reach(rules, set(present), [*self.known, *self.hopes])
+
+    def _hopes(self) -> Iterator[Contact]:
+        """In other games, what is pushed onto such a thing often removes it, or is used up: a pit, a goal."""
+        parts, priors, ruled = (
+            self.learner.parts,
+            self.learner.priors,
+            {(c.first, c.second) for c in self.known},
+        )
+        blocks = [name for name in self.things if self.roles[name] == "block"]
+        places = [name for name in self.things if self.roles[name] in ("item", "terrain", "door")]
+        for pair in product(places, blocks):
+            if not meetings(self.tallies, *pair) and ruled.isdisjoint((pair, pair[::-1])):
+                for victim, other in (pair, pair[::-1]):
+                    if priors.removal_chance(parts[victim], parts[other]) > CONFIG.hopeful:
+                        yield self.words.rule(self.words.kills, victim, other)
 
     @cached_property
     def is_lively(self) -> bool:
@@ -71,7 +92,15 @@ class Situation:
         if not self.is_stranger(name):
             return any(self.is_deadly(contact) and contact.second == name for contact in self.known)
         moves = bool(self.rules.classes[number(name)].speed)
-        return moves or self.danger(name) > CONFIG.risky
+        bold = self.training or self.roles[name] in ("floor", "wall")
+        return moves or self.danger(name) > (CONFIG.risky if bold else CONFIG.risky_in_a_test)
+
+    def risk(self, name: str) -> int:
+        """The rank of a dare. In a test only one can go wrong, so the least dangerous comes first."""
+        if self.training:
+            return 0
+        sure = not self.is_stranger(name) or self.rules.classes[number(name)].speed
+        return ceil(self.danger(name) * CONFIG.risk_ranks) + CONFIG.risk_ranks * bool(sure)
 
     def danger(self, name: str) -> float:
         return self.learner.priors.danger(self.learner.parts[name])

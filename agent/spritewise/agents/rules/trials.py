@@ -38,9 +38,12 @@ def touches(now: Situation) -> Iterator[Contact]:
             more = min(tried + 1 + tried // CONFIG.stock_growth, now.rules.classes[resource].limit or 0)
             if tried < (at_hand := now.at_hand(resource)):
                 more = min(more, at_hand)
+            everything = min(at_hand, now.rules.classes[resource].limit or 0)
             worth_it = now.roles[name] in ("door", "item") or not tried
             if more > tried and worth_it:
                 yield _trial(now, PLAYER, name, resource=label(resource), limit=more)
+            elif now.training and not now.knows_a_win and tried < everything:  # Others, with all there is.
+                yield _trial(now, PLAYER, name, resource=label(resource), limit=everything)
 
 
 def unprotected_touches(now: Situation) -> Iterator[Contact]:
@@ -65,8 +68,11 @@ def uses(now: Situation) -> Iterator[Contact]:
         blasts += [child for child in brood if child not in blasts]
     # A fuse that burns down from class to class is no tool of its own.
     blasts = [name for name in blasts if not now.rules.classes[number(name)].total]
-    for tool in dict.fromkeys([*blasts, *pushed, *thrown, *_herded(now)]):
+    herded = _herded(now)
+    for tool in dict.fromkeys([*blasts, *pushed, *thrown, *herded]):
         for name in dict.fromkeys([*now.things, *targets]):
+            if tool in herded and now.roles[name] in ("wall", "creature"):  # These it meets unaided.
+                continue
             tried = (number(name),) in now.tallies.pushed_at.of(number(tool))
             met = frozenset((tool, name)) in ruled or have_met(now.tallies, number(tool), number(name))
             if tool != name and not tried and (not met or (tool in now.shots and _may_wear_down(now, name))):

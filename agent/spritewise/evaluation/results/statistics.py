@@ -49,6 +49,16 @@ def win_rate(groups: Sequence[Sequence[bool]]) -> Estimate:
     return Estimate(found.mean, max(0.0, low), min(1.0, high))
 
 
+def paired_gain(differences: Sequence[Sequence[float]], seed: int = 0) -> Estimate:
+    """The mean over games of the differences between episodes that share a level and a seed.
+
+    The bootstrap resamples whole games, so the interval is about games like these.
+    """
+    means = np.sort([np.mean(game) for game in differences])
+    resampled = np.random.default_rng(seed).choice(means, (CONFIG.resamples, len(means))).mean(axis=1)
+    return Estimate(float(means.mean()), *map(float, np.percentile(resampled, [2.5, 97.5])))
+
+
 @dataclass(frozen=True)
 class Summary:
     """One game of a run, or several. Timing covers training too; the rest covers the test alone."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,10 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames.storage import read_document
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.contacts.theory import Clause
-from spritewise.learning.rules.contacts.vocabulary import gist_of_word
+from spritewise.learning.rules.contacts.vocabulary import Gist, gist_of_word
 from spritewise.learning.rules.roles import FIRED, role_of
 from spritewise.rules.ontology import Behaviour, Effect
-from spritewise.rules.ontology.primitives import Op
+from spritewise.rules.ontology.primitives import Op, Who
 
 _ASSUMABLE = (Op.GO_BACK, Op.UNDO_ALL, Op.REMOVE, Op.PUSH, Op.TURN_BACK)
 """What needs no class or amount filled in."""
@@ -116,11 +116,17 @@ class Priors:
 
     def danger(self, part: str) -> float:
         """The probability that touching it can kill the avatar."""
-        subject = ("player", part)
-        deadly = [
-            does for does in self._contacts.answers(subject) if any(gist_of_word(e).kills for e in does)
-        ]
-        return self._contacts.chance(subject, deadly, CONFIG.unknown)
+        return self._chance_of("player", part, lambda does: does.kills, CONFIG.unknown)
+
+    def removal_chance(self, victim: str, other: str) -> float:
+        """The probability that meeting the other removes the victim, or turns it into something else."""
+        by_own_rule = self._chance_of(victim, other, Gist.removes, 0)
+        return by_own_rule + self._chance_of(other, victim, lambda does: does.removes(Who.SECOND), 0)
+
+    def _chance_of(self, first: str, second: str, wanted: Callable[[Gist], bool], plain: float) -> float:
+        answers = self._contacts.answers((first, second))
+        fitting = [effects for effects in answers if any(wanted(gist_of_word(each)) for each in effects)]
+        return self._contacts.chance((first, second), fitting, plain)
 
     def steering_odds(self, origin: str, behaviour: Behaviour) -> float:
         """The log probability that a creature of this origin moves so."""

@@ -92,8 +92,12 @@ def timed(editor: Editor) -> Iterator[Theory]:
 
 
 def _is_wiped_out(editor: Editor, clue: Clue) -> bool:
-    """Whether all of a class died at once, which they would not have of their own accord."""
+    """Whether all of a class died at once, which they would not have of their own accord.
+
+    A form of the avatar counts if another took its place, as when a power wears off.
+    """
     name = label(clue.kind)
     traits = editor.traits[name]
-    mortal = traits.total or traits.lifespan or editor.is_player(name) or editor.is_fired(name)
+    killed = editor.is_player(name) and not any(editor.is_player(label(new)) for new in clue.births)
+    mortal = traits.total or traits.lifespan or killed or editor.is_fired(name)
     return clue.symptom is Symptom.DIED and clue.kind in editor.found.extinct and not mortal
