@@ -16,7 +16,8 @@ public class Agent extends AbstractPlayer {
     private static final long PREPARE_NANOS = TimeUnit.MILLISECONDS.toNanos(950);
 
     static {
-        // Runners load the class before they start the constructor's clock, which Python's start would outlast.
+        // The 2015 runners load the class before they start the constructor's clock. The 2021 ones do not, but
+        // theirs counts CPU time, which waiting for Python does not use.
         if (!Runner.isHosting()) {
             PythonProcess.shared();
         }
@@ -24,6 +25,7 @@ public class Agent extends AbstractPlayer {
 
     final Episode episode;
     final Observer observer;
+    private final Copies copies = new Copies();
     private int askedTick;
 
     /** The constructor that GVG-AI's runners call, once for each episode. */
@@ -36,6 +38,8 @@ public class Agent extends AbstractPlayer {
     Agent(StateObservation state, Game game, Episode episode, long patienceNanos) {
         this.episode = episode;
         observer = new Observer(game);
+        copies.show(state);
+        episode.offer(copies::answer);
         episode.open(observer.first(state), patienceNanos);
     }
 
@@ -43,7 +47,11 @@ public class Agent extends AbstractPlayer {
     public Types.ACTIONS act(StateObservation state, ElapsedCpuTimer timer) {
         long since = System.nanoTime();
         askedTick = state.getGameTick();
+        copies.show(state);
         int answer = episode.ask(observer.playing(state, getLastAction()), since);
+        if (!Runner.isHosting()) {
+            PythonProcess.shared().check();
+        }
         return answer < Observer.ACTIONS.size() ? Observer.ACTIONS.get(answer) : Types.ACTIONS.ACTION_ESCAPE;
     }
 

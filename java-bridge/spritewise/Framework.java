@@ -10,6 +10,7 @@ import core.competition.CompetitionParameters;
 import core.game.Game;
 import core.game.StateObservation;
 import core.player.AbstractPlayer;
+import core.termination.Termination;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Array;
@@ -82,9 +83,20 @@ final class Framework {
     static void forgetEarlierGames() {
         if (MODERN) {
             MessageLog.take();
-            write(find("core.termination.Termination"), "canEnd", true);
+            setMayEnd(true);
             write(find("tools.pathfinder.PathFinder"), "x_arrNeig", null);
             write(CompetitionParameters.class, "KEY_HANDLER", 0);
+        }
+    }
+
+    /** Whether no StopCounter holds, in 2021. The switch is static, so copies share it with the game. */
+    static boolean mayEnd() {
+        return !MODERN || (Boolean) read(Termination.class, "canEnd");
+    }
+
+    static void setMayEnd(boolean may) {
+        if (MODERN) {
+            write(Termination.class, "canEnd", may);
         }
     }
 

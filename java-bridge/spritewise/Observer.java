@@ -56,8 +56,18 @@ final class Observer {
         return frame.pack();
     }
 
+    /** The frame of a copy that has just been advanced. Unlike the game, it counts the tick that ends it. */
+    String copied(StateObservation state, Types.ACTIONS applied) {
+        return state.isGameOver() ? terminal(state, applied, state.getGameTick() - 1) : playing(state, applied);
+    }
+
     String terminal(StateObservation state, Types.ACTIONS applied) {
+        return terminal(state, applied, state.getGameTick());
+    }
+
+    private String terminal(StateObservation state, Types.ACTIONS applied, int tick) {
         Packer frame = withoutAvatar(state, applied);
+        frame.tick = tick;
         frame.outcome = state.getGameWinner() == Types.WINNER.PLAYER_WINS ? 1 : 0;
         // As in the printed result. The 2021 framework makes this change only after it has shown the frame.
         if (frame.outcome == 1 && frame.score <= 0) {

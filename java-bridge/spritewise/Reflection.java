@@ -5,7 +5,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import ontology.avatar.MovingAvatar;
 
 /** Reaches, by name, the members that only one edition has or that the two declare differently. */
 final class Reflection {
@@ -16,27 +15,37 @@ final class Reflection {
     private Reflection() {
     }
 
-    /** Reads a public field of a sprite, whose base class is in another package in 2021. */
-    static Object read(Object sprite, String name) {
+    /** Reads any field, or a static one if the target is a class. */
+    static Object read(Object target, String name) {
         try {
-            if (!FIELDS.containsKey(name)) {
-                FIELDS.put(name, MovingAvatar.class.getField(name));
-            }
-            return FIELDS.get(name).get(sprite);
-        } catch (ReflectiveOperationException unknown) {
-            throw new IllegalStateException(unknown);
+            return declared(typeOf(target), name).get(target);
+        } catch (IllegalAccessException hidden) {
+            throw new IllegalStateException(hidden);
         }
     }
 
-    /** Sets a field, or a static one if the target is a class. */
+    /** Sets any field, or a static one if the target is a class. */
     static void write(Object target, String name, Object value) {
         try {
-            Field field = typeOf(target).getDeclaredField(name);
-            field.setAccessible(true);
-            field.set(target, value);
-        } catch (ReflectiveOperationException unknown) {
-            throw new IllegalStateException(unknown);
+            declared(typeOf(target), name).set(target, value);
+        } catch (IllegalAccessException hidden) {
+            throw new IllegalStateException(hidden);
         }
+    }
+
+    /** The field of a class or of an ancestor, whatever its access; or null. */
+    static Field declared(Class<?> type, String name) {
+        return FIELDS.computeIfAbsent(type.getName() + "." + name, key -> {
+            for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+                for (Field field : each.getDeclaredFields()) {
+                    if (field.getName().equals(name)) {
+                        field.setAccessible(true);
+                        return field;
+                    }
+                }
+            }
+            return null;
+        });
     }
 
     /** Calls a public method, or a static one if the target is a class. What it throws passes through. */

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from spritewise.frames.copies import Copies
 from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.learning.base import Learner
 
@@ -29,6 +30,8 @@ class Briefing:
     may_give_up: bool = False
     frames_left: int | None = None
     """Training frames that remain, where the protocol counts them."""
+    copies: Copies | None = None
+    """The game's own forward model, for an agent that ``advances_copies``."""
 
 
 class Agent(ABC):
@@ -39,6 +42,17 @@ class Agent(ABC):
 
     learner: Learner | None = None
     """The model that is scored, saved and loaded. The agent, not the play loop, feeds it."""
+    advances_copies: bool = False
+    """Set it to be given ``Briefing.copies``. Every result then says that the agent had the true model."""
+
+    @property
+    def has_true_model(self) -> bool:
+        return self.advances_copies
+
+    @property
+    def is_predicting(self) -> bool:
+        """Whether its learner is following the episode, so that its predictions can be scored."""
+        return self.learner is not None
 
     @abstractmethod
     def act(self, frame: Frame, budget: Budget) -> Action | None:

@@ -29,6 +29,10 @@ class OracleAgent(Agent):
         self._tracker = Tracker(self._world, empty)
         self._tracker.follow(Transition(empty, empty))
 
+    @property
+    def has_true_model(self) -> bool:
+        return True
+
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         level = None if briefing.level is None else self._levels.get(briefing.level)
         self._tracker = Tracker(self._world, frame, level=level)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-_AGENTS = "random, scratch, transfer, trees, rules, oracle, java:CLASS or module:Class."
+_AGENTS = "random, scratch, transfer, trees, rules, practice, oracle, human, java:CLASS or module:Class."
 _PACE, _AGENT = "Thinking time", "Agent"
 
 AgentName = Annotated[

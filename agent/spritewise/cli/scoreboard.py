@@ -12,6 +12,7 @@ from spritewise.learning.base import class_name
 from spritewise.learning.scoring import Score, Tally
 
 _ENGINES = {"gvgai": "the real GVG-AI framework (gvgai)", "builtin": "the built-in engine (builtin)"}
+_PRIVILEGES = {"oracle": ", which is given the true rules", "practice": ", which has the true model"}
 
 
 def engine_words(engine: str, editions: Iterable[int]) -> str:
@@ -22,7 +23,7 @@ def engine_words(engine: str, editions: Iterable[int]) -> str:
 def play_words(engine: str, games: Iterable[Game], pace: Pace, agent: str) -> str:
     """The end of a command's first line: where, how fast and who."""
     budget = f"{pace.move_ms:g} ms" if pace.move_steps is None else f"{pace.move_steps:,} steps"
-    who = "oracle, which is given the true rules" if agent == "oracle" else agent
+    who = agent + _PRIVILEGES.get(agent, "")
     return f"on {engine_words(engine, (game.framework for game in games))}, at {budget} a move. Agent: {who}."
 
 

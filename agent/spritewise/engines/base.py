@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from spritewise.frames.copies import Copies
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Frame
 
@@ -60,6 +61,10 @@ class Engine(ABC):
     @abstractmethod
     def step(self, action: Action) -> Reply:
         """Answer the newest frame. The clock for the next move is running when this returns."""
+
+    def copies(self) -> Copies:
+        """The forward model of the episode under way."""
+        raise SpritewiseError("The agent needs copies of the state, and this engine gives none.")
 
     def escape(self) -> float:
         """Abandon a 2021 episode as ESCAPE does, which plays one more tick as NIL. Returns the score then."""

@@ -35,6 +35,8 @@ class Episode:
     """For a 2021 episode that was stopped, the score one tick later, which its action log has to state."""
     unobserved: int = 0
     """The last frames, which the agent was not shown: the game ran on past its limit without an avatar."""
+    true_model: bool = False
+    """Whether a Python agent was given the game's rules, or copies of its state."""
 
     @property
     def moves(self) -> int:
@@ -102,6 +104,8 @@ class Episode:
             "late_moves": self.late_moves,
             "move_ms": time_summary(self.move_ms),
         }
+        if self.true_model:
+            record["true_model"] = True
         if self.tallies is not None:
             accuracy = record["accuracy"] = sum(self.tallies, Tally()).summary()
             for number, figures in accuracy["classes"].items():

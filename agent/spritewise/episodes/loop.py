@@ -49,6 +49,8 @@ def play_episode(
 
     collect_now_and_then()
     frames = [engine.start(game, level, seed, pace.limit_ms)]
+    if agent.advances_copies:
+        briefing = replace(briefing, copies=engine.copies())
     opening = pace.for_begin()
     with frozen_heap(), as_agent_error:
         agent.begin(frames[0], briefing, opening)
@@ -85,7 +87,7 @@ def play_episode(
                     escape_score = reply.frames[len(fresh)].score
             for frame in fresh:
                 with as_agent_error:
-                    if learner is not None:
+                    if learner is not None and agent.is_predicting:
                         predictions.append(learner.predict(frames[-1], frame.last_action))
                     agent.observe(Transition(frames[-1], frame))
                 frames.append(frame)
@@ -93,7 +95,7 @@ def play_episode(
                     on_frame(frame)
 
     episode = Episode(game.name, level, seed, engine.name, name, (*frames, *unobserved), late_moves)
-    episode = replace(episode, move_ms=tuple(move_ms), unobserved=len(unobserved))
+    episode = replace(episode, move_ms=tuple(move_ms), unobserved=len(unobserved), true_model=agent.has_true_model)
     if episode.framework is Edition.Y2021 and not episode.finished:
         episode = replace(episode, escape_score=engine.escape() if escape_score is None else escape_score)
     if learner is None:
@@ -101,7 +103,7 @@ def play_episode(
     # Scoring waits until now, when no clock runs.
     tallies = [Tally() for _ in range(0, len(predictions), CURVE_FRAMES)]
     with as_agent_error:
-        for index, transition in enumerate(map(Transition, frames, frames[1:])):
+        for index, transition in enumerate(map(Transition, frames[: len(predictions)], frames[1:])):
             tallies[index // CURVE_FRAMES].add(predictions[index], transition)
     return replace(episode, tallies=tuple(tallies))
 

@@ -72,6 +72,7 @@ class Session:
         self._files: dict[str, ModelFile] = {}
         """The model files loaded or saved, by their real paths."""
         check_controller_pace(self.agent_name, self.pace)
+        self._make_agent: Callable[[], Agent] | None = None
         with ExitStack() as owned:
             if isinstance(engine, str):
                 chosen = engine_for([game], self.agent_name, engine, window)
@@ -85,7 +86,8 @@ class Session:
                 agent = RandomAgent(AgentOptions())
             elif isinstance(agent, str):
                 folder = None if sources is None else Path(sources)
-                agent = make_agent(agent, self.game, seed, folder, exclude_sources)
+                self._make_agent = partial(make_agent, agent, self.game, seed, folder, tuple(exclude_sources))
+                agent = self._make_agent()
             self.agent: Agent = agent
             self._owned = owned.pop_all()
 
@@ -152,6 +154,12 @@ class Session:
             if on_episode is not None:
                 on_episode(episode)
         return frames
+
+    def forget(self) -> None:
+        """Replace the agent by a new one, which has learned nothing of this game."""
+        if self._make_agent is None:
+            raise SpritewiseError("Only an agent that was given by name can be made anew.")
+        self.agent = self._make_agent()
 
     def explain(self) -> list[str]:
         """What has been learned, in plain words."""

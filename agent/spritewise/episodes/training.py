@@ -51,7 +51,7 @@ def train(agent: Agent, play: PlayOne, levels: Sequence[int], training: Training
         if training.each_level_first and len(played) < len(levels):
             level = levels[len(played)]
         else:
-            level = _chosen_level(agent, played, levels)
+            level = chosen_level(agent, played, levels)
         briefing = Briefing(training=True, may_give_up=True, frames_left=frames_left)
         limits = [limit for limit in (frames_left, training.episode_frames) if limit is not None]
         episode = play(level, briefing, min(limits, default=None), stop_at - time.monotonic())
@@ -61,7 +61,7 @@ def train(agent: Agent, play: PlayOne, levels: Sequence[int], training: Training
         yield episode
 
 
-def _chosen_level(agent: Agent, played: Sequence[int], levels: Sequence[int]) -> int:
+def chosen_level(agent: Agent, played: Sequence[int], levels: Sequence[int]) -> int:
     name = type(agent).__name__
     with AsAgentError(name):
         level = agent.choose_level(tuple(played), tuple(levels))

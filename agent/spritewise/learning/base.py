@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
 from spritewise.frames.frame import LAST_TICK
 
@@ -29,6 +30,10 @@ MALFORMED = (
     msgspec.DecodeError,
 )
 """What ``Learner.restore`` may raise on data that is not its own."""
+
+
+class TooLargeError(SpritewiseError):
+    """The game passes a limit of the learner."""
 
 
 @dataclass(frozen=True)

@@ -72,9 +72,13 @@ class Planner:
         return Headway.NEARER if stochastic and self._stochastic.advanced else Headway.NONE
 
     @property
+    def plan(self) -> tuple[Action, ...]:
+        """The moves left in the plan that wins; none unless the status is FOLLOWING."""
+        return tuple(map(Action, self._driver.line)) if self.status is Status.FOLLOWING else ()
+
+    @property
     def plan_length(self) -> int:
-        """The moves left in the plan that wins; 0 unless the status is FOLLOWING."""
-        return len(self._driver.line) if self.status is Status.FOLLOWING else 0
+        return len(self.plan)
 
     def prepare(self, frame: Frame, hidden: Hidden, budget: Budget) -> None:
         """Think about a frame without moving, as in the time before an episode's first move."""

@@ -3,6 +3,7 @@ package spritewise.link;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 
 /**
  * Where the game's thread and Python meet during one episode, and where the wall clock is enforced.
@@ -19,6 +20,10 @@ public final class Episode {
 
     private final long limit;
     private final List<String> unseen = new ArrayList<>();
+    private UnaryOperator<String> service = request -> "";
+    private String request;
+    private String response;
+    private boolean opening;
     private String first;
     private String failure;
     private boolean ready;
@@ -41,14 +46,22 @@ public final class Episode {
         return milliseconds < 0 ? UNTIMED : (long) (milliseconds * 1e6);
     }
 
+    /** Sets what the game's thread does for Python while it waits. It never runs beside the game. */
+    public synchronized void offer(UnaryOperator<String> work) {
+        service = work;
+    }
+
     /** Shows frame 0, then waits until Python is ready to move or {@code patienceNanos} have passed. */
     public synchronized void open(String frame, long patienceNanos) {
         first = frame;
+        opening = true;
         notifyAll();
         long start = System.nanoTime();
         while (!ready && !ended && System.nanoTime() - start < patienceNanos) {
-            pause(patienceNanos - (System.nanoTime() - start));
+            serveOrPause(patienceNanos - (System.nanoTime() - start));
         }
+        opening = false;
+        respond("");
     }
 
     /**
@@ -77,9 +90,10 @@ public final class Episode {
                 late++;
                 break;
             }
-            pause(left);
+            serveOrPause(left);
         }
         asking = false;
+        respond("");
         return answer == NO_ANSWER ? NIL : answer;
     }
 
@@ -152,6 +166,36 @@ public final class Episode {
         unseen.clear();
         late = 0;
         return reply.toString();
+    }
+
+    /** The service's response, or nothing if the game is not waiting at the frame that Python was last given. */
+    synchronized String request(String text) {
+        if (ended || !(opening || asking && unseen.isEmpty())) {
+            return "";
+        }
+        request = text;
+        response = "";
+        notifyAll();
+        while (request != null && !ended) {
+            pause(UNTIMED);
+        }
+        return response;
+    }
+
+    private void serveOrPause(long nanos) {
+        if (request == null) {
+            pause(nanos);
+        } else {
+            respond(service.apply(request));
+        }
+    }
+
+    private void respond(String text) {
+        if (request != null) {
+            request = null;
+            response = text;
+            notifyAll();
+        }
     }
 
     private void pause(long nanos) {

@@ -33,6 +33,11 @@ public class Mailbox {
         current.begin();
     }
 
+    /** See {@link Episode#offer}. */
+    public final String request(String text) {
+        return current.request(text);
+    }
+
     /** Answers the newest frame. Returns the late ticks, the move's nanoseconds and the frames since. */
     public final String answer(int action) {
         return current.answer(action, System.nanoTime());

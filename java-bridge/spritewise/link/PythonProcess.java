@@ -15,11 +15,11 @@ import java.util.concurrent.TimeUnit;
  * The one Python process of a JVM that somebody else started, such as the competition's runner.
  *
  * <p>It never keeps the JVM alive. At exit it is given time to save its model. If it cannot start, or
- * dies, the reason is printed once and every later move is NIL.
+ * dies, the controller throws, so that no run passes for played.
  */
 public final class PythonProcess {
-    /** Long enough for a first start, which compiles the agent's kernels. */
-    private static final long START_SECONDS = 600;
+    /** Long enough for a first start, which may install the libraries, and compiles the agent's kernels. */
+    private static final long START_SECONDS = 1800;
     private static final long EXIT_SECONDS = 30;
     private static final String[] OPTIONS = {"agent", "model", "seed"};
     private static PythonProcess shared;
@@ -28,6 +28,7 @@ public final class PythonProcess {
     private final Greeter mailbox = new Greeter();
     private Episode episode;
     private boolean gone;
+    private String failure;
 
     /** Adds the call by which Python says that its imports and compilation are done. */
     public final class Greeter extends Mailbox {
@@ -54,6 +55,18 @@ public final class PythonProcess {
 
     /** Ends the previous episode, if the runner did not, and hands Python a new one. */
     public synchronized Episode newEpisode(long limitNanos) {
+        check();
+        return next(limitNanos);
+    }
+
+    /** Throws if Python has failed. */
+    public synchronized void check() {
+        if (failure != null) {
+            throw new IllegalStateException("Spritewise cannot play. " + failure + ".");
+        }
+    }
+
+    private Episode next(long limitNanos) {
         if (episode != null) {
             episode.end();
         }
@@ -67,10 +80,13 @@ public final class PythonProcess {
     }
 
     private void launch() throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(
-                Arrays.asList(interpreter(), "-P", "-m", "spritewise.episodes.competition"));
+        Bundle bundle = Bundle.find();
+        String chosen = System.getProperty("spritewise.python");
+        List<String> command = new ArrayList<>(chosen != null ? Arrays.asList(chosen)
+                : bundle != null ? bundle.python() : Arrays.asList(interpreter()));
+        command.addAll(Arrays.asList("-P", "-m", "spritewise.episodes.competition"));
         for (String option : OPTIONS) {
-            String value = System.getProperty("spritewise." + option);
+            String value = System.getProperty("spritewise." + option, bundle == null ? null : bundle.option(option));
             if (value != null) {
                 command.add("--" + option + "=" + value);
             }
@@ -94,12 +110,8 @@ public final class PythonProcess {
         }
     }
 
-    /** The interpreter that compiled these classes, unless {@code -Dspritewise.python} names another. */
+    /** The interpreter that compiled these classes. */
     private static String interpreter() throws IOException {
-        String chosen = System.getProperty("spritewise.python");
-        if (chosen != null) {
-            return chosen;
-        }
         try (InputStream note = PythonProcess.class.getResourceAsStream("/spritewise/python.txt")) {
             if (note == null) {
                 throw new IOException("use the class path that `spritewise classpath` prints");
@@ -120,7 +132,8 @@ public final class PythonProcess {
 
     private synchronized void giveUp(String reason) {
         if (!gone) {
-            System.err.println("Spritewise: " + reason + ". Every move from here on is NIL.");
+            failure = reason;
+            System.err.println("Spritewise: " + reason + ".");
         }
         gone = true;
         if (episode != null) {
@@ -131,7 +144,7 @@ public final class PythonProcess {
 
     private void dismiss(Process process) {
         synchronized (this) {
-            newEpisode(Episode.UNTIMED).end();
+            next(Episode.UNTIMED).end();
             gone = true;
         }
         try {

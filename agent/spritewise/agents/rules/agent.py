@@ -12,7 +12,7 @@ from spritewise.agents.rules.candidates import open_goals
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.exploration import Survey, Wanderer
 from spritewise.agents.rules.goal_rules import rules_for
-from spritewise.agents.rules.goals import Aim
+from spritewise.agents.rules.goals import Aim, Goal
 from spritewise.agents.rules.records import Records
 from spritewise.agents.rules.scheduler import GoalScheduler
 from spritewise.agents.rules.situation import Situation
@@ -25,7 +25,8 @@ from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Rules
 
 
-def _share(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
+def share_of(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
+    """A share of what is left."""
     if budget.steps is not None:
         return replace(budget, steps=int(budget.steps * share))
     left = min(budget.seconds_left(), CONFIG.longest_budget)
@@ -37,8 +38,9 @@ class RulesAgent(Agent):
 
     learner: RuleLearner
 
-    def __init__(self, options: AgentOptions) -> None:
-        self.learner = RuleLearner(read_priors(options.sources))
+    def __init__(self, options: AgentOptions, learner: RuleLearner | None = None) -> None:
+        """``learner`` is one to share with another agent."""
+        self.learner = learner or RuleLearner(read_priors(options.sources))
         self._planner = Planner(options.seed)
         self._wanderer = Wanderer(options.seed)
         self._survey = Survey()
@@ -59,13 +61,27 @@ class RulesAgent(Agent):
         self._wins: Counter[int | None] = Counter()
         self._episodes: Counter[int | None] = Counter()
 
+    @property
+    def goal(self) -> Goal | None:
+        return self._scheduler.goal
+
+    @property
+    def plan(self) -> tuple[Action, ...]:
+        """The moves after the newest one that should reach the goal."""
+        return self._planner.plan if self.goal and self.goal.aim is not Aim.WANDER else ()
+
+    @property
+    def is_lively(self) -> bool:
+        """Whether anything roams or is spawned, as far as it knows."""
+        return self._lively
+
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         self._briefing, self._most_sprites = briefing, len(frame.sprites) + CONFIG.flood
         self._survey.begin(briefing)
         self.learner.begin(frame, briefing.level)
         frame = self.learner.frame
         self.learner.fit(
-            _share(budget, CONFIG.training_review_share if briefing.training else CONFIG.learning_share)
+            share_of(budget, CONFIG.training_review_share if briefing.training else CONFIG.learning_share)
         )
         self._episodes[briefing.level] += briefing.training
         boldness = (
@@ -85,7 +101,7 @@ class RulesAgent(Agent):
         if not self._is_idle():
             self._look_around(frame)
             share = CONFIG.prepare_share if self._needs_all_the_time() else CONFIG.training_prepare_share
-            self._planner.prepare(frame, self.learner.hidden(), _share(budget, share))
+            self._planner.prepare(frame, self.learner.hidden(), share_of(budget, share))
 
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
@@ -113,7 +129,7 @@ class RulesAgent(Agent):
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         reserve = min(CONFIG.replanning * self._replanning, budget.seconds_left() / 2)
         spare = replace(budget, deadline=budget.deadline - reserve)
-        self.learner.fit(_share(spare, CONFIG.learning_share), thorough=False)
+        self.learner.fit(share_of(spare, CONFIG.learning_share), thorough=False)
         frame = self.learner.frame
         if self._briefing.may_give_up and len(frame.sprites) > self._most_sprites:
             return None
@@ -143,7 +159,7 @@ class RulesAgent(Agent):
             share = (
                 1 if self._needs_all_the_time() else CONFIG.planning_shares.get(aim, CONFIG.planning_share)
             )
-            allowance = _share(budget, share, CONFIG.least_planning)
+            allowance = share_of(budget, share, CONFIG.least_planning)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
         if self._scheduler.review(status, headway, self._gained, self._discovered, self.learner.surprised):

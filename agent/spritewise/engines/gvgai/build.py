@@ -85,6 +85,7 @@ def compile_java(sources: Sequence[Path], classpath: Sequence[Path]) -> Path:
         quick = ["-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-Xmx256m"]
         # An empty source path stops javac from compiling any sources that lie on the class path.
         options = ["-encoding", "UTF-8", "-proc:none", "-sourcepath", "", "-cp", join_classpath(classpath)]
+        options += ["-source", "8", "-target", "8", "-Xlint:-options"]  # A bundle may meet an older Java.
         command = [str(javac), *quick, *options, "-d", str(folder), *map(str, sources)]
         try:
             done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)

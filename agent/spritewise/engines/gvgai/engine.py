@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from spritewise.engines.gvgai.copies import JavaCopies
+from spritewise.frames.copies import Copies
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, find_tool
 from spritewise.engines.gvgai.files import checked_seed, read_log, texts
@@ -80,6 +82,13 @@ class GvgaiEngine(Engine):
         # No answer is due once the avatar is dead.
         asked = 1 + sum(frame.avatar is not None for frame in reply.frames[:-1])
         return replace(reply, frames=tuple(frames), late_moves=min(reply.late_moves, asked))
+
+    def copies(self) -> Copies:
+        def request(text: str) -> str:
+            with self._linked() as link:
+                return link.request(text)
+
+        return JavaCopies(request)
 
     def escape(self) -> float:
         score = self._answer(None).frames[0].score

@@ -111,6 +111,10 @@ class Link:
         """Start the clock for the first move."""
         self.call("begin")
 
+    def request(self, text: str) -> str:
+        """Have the game's thread work on copies of the state."""
+        return str(self.call("request", text))
+
     def answer(self, action: Action | None) -> Reply:
         """Answer the newest frame; None is ESCAPE. A reply without frames means that it ended unseen."""
         late, nanoseconds, *frames = self.call("answer", _ESCAPE if action is None else int(action)).split(

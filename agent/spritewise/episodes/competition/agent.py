@@ -40,6 +40,7 @@ class CompetitionAgent(Agent):
         saved = self._file.read() if self._file and _has_content(self._file.path) else None
         self.name = agent_name(name or (saved.agent if saved else DEFAULT_AGENT))
         self._agent = make_agent(self.name, seed=seed)
+        self.advances_copies, self._briefing = self._agent.advances_copies, Briefing()
         self._detector = ChangeDetector()
         self._names: dict[int, str] = {}
         self._framework: Edition | None = None
@@ -71,19 +72,19 @@ class CompetitionAgent(Agent):
             self._detector = ChangeDetector(saved.observations)
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
-        self._opening = [frame]
+        self._opening, self._briefing = [frame], Briefing(copies=briefing.copies)
         if self._framework not in (None, frame.framework) or not self._detector.begin(frame):
             self._start_afresh()
             self._detector.begin(frame)
         self._framework = frame.framework
         budget = replace(budget, deadline=budget.deadline - self.owed_seconds)
-        self._agent.begin(frame, Briefing(), budget)
+        self._agent.begin(frame, self._briefing, budget)
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         return self._agent.act(frame, budget)
 
     def observe(self, transition: Transition) -> None:
-        learner = self._agent.learner
+        learner = self._agent.learner if self._agent.is_predicting else None
         prediction = None if learner is None else learner.predict(transition.before, transition.action)
         if len(self._opening) > CONFIG.trial_frames:
             self._opening = [transition.before]
@@ -93,7 +94,9 @@ class CompetitionAgent(Agent):
             return
         self._start_afresh()
         self._detector.begin(self._opening[0])
-        self._agent.begin(self._opening[0], Briefing(), Budget.of_ms(0))
+        if self.advances_copies:  # It practises from the state that it begins in.
+            self._opening = [transition.after]
+        self._agent.begin(self._opening[0], self._briefing, Budget.of_ms(0))
         for before, after in itertools.pairwise(self._opening):
             self._detector.follow(Transition(before, after), None)
             self._agent.observe(Transition(before, after))

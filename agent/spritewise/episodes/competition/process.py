@@ -13,6 +13,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from spritewise.engines.gvgai.copies import JavaCopies
+from spritewise.frames.copies import Copies
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.link import Link, LinkLostError
 from spritewise.episodes.competition.agent import CompetitionAgent, tell
@@ -56,6 +58,9 @@ class _RunnerEngine(Engine):
         if not reply.frames:
             raise _UnseenEndError
         return reply
+
+    def copies(self) -> Copies:
+        return JavaCopies(self._link.request)
 
     def close(self) -> None:
         self._link.close()

@@ -15,7 +15,7 @@ from spritewise.episodes.loading.sources import find_sources
 from spritewise.errors import SpritewiseError
 
 DEFAULT_AGENT = "rules"
-ORACLE = "oracle"
+ORACLE, PRACTICE = "oracle", "practice"
 JAVA_PREFIX = "java:"
 BUILT_IN = {
     "random": "spritewise.agents.random_agent:RandomAgent",
@@ -23,6 +23,7 @@ BUILT_IN = {
     "transfer": "spritewise.agents.papers.transfer:TransferAgent",
     "trees": "spritewise.agents.papers.trees:TreesAgent",
     "rules": "spritewise.agents.rules.agent:RulesAgent",
+    PRACTICE: "spritewise.agents.practice.agent:PracticeAgent",
     ORACLE: "spritewise.agents.oracle:OracleAgent",
 }
 

@@ -23,6 +23,8 @@ TWINS = (
     ("witnessprotection", "witnessprotected"),
 )
 """Stock games so alike that one would give another away. Blind games are judged by their names alone."""
+_LENDERS = {"practice": "rules"}
+"""The agents that use the shipped sources of another."""
 
 
 def with_twins(game: str) -> set[str]:
@@ -39,7 +41,7 @@ def find_sources(
     one. The folder of an evaluation stands for its ``models``.
     """
     if folder is None:
-        folder = shipped_path("models") / agent
+        folder = shipped_path("models") / _LENDERS.get(agent, agent)
     elif (folder / "models").is_dir():
         folder = folder / "models"
     elif not any(folder.glob("*.json")):

@@ -34,7 +34,10 @@ class _Player:
     def __init__(self, session: Session, settings: Settings, results: Path, report: Progress) -> None:
         self._session, self._settings, self._results, self._report = session, settings, results, report
         self._tests = settings.plan.tests(session.game, settings.seed)
-        self._weight = CONFIG.training_weight if session.learns and settings.plan.training.frames != 0 else 0
+        # With copies of the state an agent is in the planning track, where it gets one episode and no training.
+        self._afresh = session.agent.advances_copies
+        trains = session.learns and not self._afresh and settings.plan.training.frames != 0
+        self._weight = CONFIG.training_weight if trains else 0
         self._best: Episode | None = None
         self.records: list[dict[str, Any]] = []
 
@@ -70,6 +73,8 @@ class _Player:
         self._session.train(training, on_episode=keep, on_frame=count)
 
     def _test(self, level: int, seed: int, done: int) -> None:
+        if self._afresh and done:
+            self._session.forget()
         episode = self._session.play(level, seed=seed, on_frame=lambda _: self._advance(self._weight + done))
         record = self._keep(episode, "test")
         engine = self._session.engine

@@ -67,14 +67,20 @@ def _interval(value: Estimate | None, style: str) -> str:
 
 def labels(runs: Sequence[Run]) -> list[str]:
     """A distinct name for each run: its agent, its edition if they differ, and its folder if need be."""
-    agents = [run.settings["agent"] for run in runs]
-    names = ["oracle (true rules)" if agent == ORACLE else agent for agent in agents]
+    names = [*map(_agent, runs)]
     if len({tuple(run.editions) for run in runs if run.editions}) > 1:
         names = [" ".join([name, *map(str, run.editions)]) for name, run in zip(names, runs, strict=True)]
     return [
         (name if names.count(name) == 1 else f"{name}, {run.folder}") + (" (mixed)" if run.changes else "")
         for name, run in zip(names, runs, strict=True)
     ]
+
+
+def _agent(run: Run) -> str:
+    agent = run.settings["agent"]
+    if agent == ORACLE:
+        return "oracle (true rules)"
+    return agent + " (true model)" * any(episode.get("true_model", False) for episode in run.episodes)
 
 
 def warnings(runs: Sequence[Run]) -> list[str]:

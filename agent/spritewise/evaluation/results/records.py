@@ -47,6 +47,7 @@ class EpisodeRecord(TypedDict):
     framework: NotRequired[Literal[2015, 2021]]
     accuracy: NotRequired[Accuracy]
     confirmed: NotRequired[bool]
+    true_model: NotRequired[bool]
 
 
 class FailureRecord(TypedDict):

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Edition, Frame, Transition
 from spritewise.frames.frame import ID
-from spritewise.learning.base import Learner, Prediction, class_name
+from spritewise.learning.base import Learner, Prediction, TooLargeError, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.arrivals import arriving
 from spritewise.learning.rules.behaviours.controls import tally_form
@@ -27,13 +27,22 @@ from spritewise.learning.rules.output.storage import Learned, dump_learned, read
 from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.events import with_likely_events
-from spritewise.learning.rules.state.hidden_sprites import HiddenSprites
-from spritewise.learning.rules.state.tracking import StateTracker
+from spritewise.learning.rules.state.hidden_sprites import HiddenSprites, Row
+from spritewise.learning.rules.state.tracking import History, StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
 from spritewise.rules.model import Rules
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator import Hidden
 from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, Rows, TrackedFrame
+
+
+class Bookmark(NamedTuple):
+    """A point in an episode, with all that was tracked up to it."""
+
+    shown: Frame
+    frame: Frame
+    history: History
+    hidden_sprites: Mapping[int, Row]
 
 
 class RuleLearner(Learner):
@@ -146,9 +155,17 @@ class RuleLearner(Learner):
                 self._infer_endings()
         self._tracker.track()
 
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.shown, self.frame, self._tracker.history, dict(self._hidden_sprites.rows))
+
+    def resume(self, bookmark: Bookmark) -> None:
+        """Follow on from there, in an episode of the level last begun. What was learned since is kept."""
+        self.shown, self._tracker.frame, self._tracker.history, hidden = bookmark
+        self._hidden_sprites.rows, self.surprised = dict(hidden), False
+
     def _renumbered(self, frame: Frame) -> Frame:
         if frame.columns * frame.rows > MAX_CELLS or len(frame.sprites) > MAX_SPRITES:
-            raise SpritewiseError(
+            raise TooLargeError(
                 f"The rule learner takes at most {MAX_CELLS:,} cells and {MAX_SPRITES:,} sprites."
             )
         return self._numbering.renumbered(frame, self.tallies.posited.kinds())

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.rules.simulator.machine.snapshots import restore_with_luck, save_with_luck, snapshot_size
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Outcome
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y
@@ -146,6 +147,19 @@ class World:
             for slot, amount in self.counters_shown(frame).items():
                 stock[slot] = amount
 
+    def snapshot(self) -> NDArray[np.int64]:
+        """The state with its luck. It fits any world of the same rules that last loaded the same frame."""
+        words = np.empty(1 + snapshot_size(self.machine), np.int64)
+        return words[: save_with_luck(self.machine, words)]
+
+    def restore(self, snapshot: NDArray[np.int64]) -> None:
+        restore_with_luck(self.machine, snapshot)
+
+    @property
+    def is_playable(self) -> bool:
+        """Whether the game goes on, and has an avatar."""
+        return bool(self.machine["outcome"] == layout.PLAYING and self.machine["avatar"] != NONE)
+
     def counters_shown(self, frame: Frame) -> dict[int, int]:
         """By slot, the counters of the avatar that a frame shows."""
         shown = {slot: frame.resources.get(kind, 0) for slot, kind in enumerate(self.program.resources)}
@@ -165,7 +179,7 @@ class World:
     def actions(self) -> tuple[Action, ...]:
         """What the avatar can do now, NIL aside."""
         machine = self.machine
-        if machine["outcome"] != layout.PLAYING or machine["avatar"] == NONE:
+        if not self.is_playable:
             return ()
         available = self.program.traits[machine["sprites"][machine["avatar"]]["kind"]].actions
         return tuple(action for action in Action if available >> action & 1)

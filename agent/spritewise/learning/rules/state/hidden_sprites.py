@@ -20,7 +20,8 @@ class HiddenSprites:
 
     def __init__(self) -> None:
         self._by_level: dict[int, dict[int, Row]] = {}
-        self._rows: dict[int, Row] = {}
+        self.rows: dict[int, Row] = {}
+        """By id, those of the episode under way."""
         self._heard: set[tuple[int, int]] = set()
         self._roaming: set[int] = set()
 
@@ -28,14 +29,14 @@ class HiddenSprites:
         """What was found in a level before is there again, unless it was born during play."""
         ids = set(first.sprites[:, ID].tolist())
         known = {} if level is None else self._by_level.get(level, {})
-        self._rows = {sprite: row for sprite, row in known.items() if sprite < max(ids) and sprite not in ids}
+        self.rows = {sprite: row for sprite, row in known.items() if sprite < max(ids) and sprite not in ids}
         if level is not None:
-            self._by_level[level] = self._rows
+            self._by_level[level] = self.rows
 
     def added_to(self, frame: Frame) -> Frame:
-        if not self._rows:
+        if not self.rows:
             return frame
-        sprites = np.concatenate([frame.sprites, np.array([*self._rows.values()], np.int32)])
+        sprites = np.concatenate([frame.sprites, np.array([*self.rows.values()], np.int32)])
         return replace(frame, sprites=sprites[np.argsort(sprites[:, ID])])
 
     def update(self, transition: Transition, tallies: Tallies) -> bool:
@@ -43,7 +44,7 @@ class HiddenSprites:
         before, after = transition.before, transition.after
         if not CONVENTIONS[after.framework].hides_sprites or (avatar := before.avatar) is None:
             return False
-        old, block, form = dict(self._rows), before.block, int(avatar[CLASS])
+        old, block, form = dict(self.rows), before.block, int(avatar[CLASS])
         events = after.events[after.events[:, FROM_AVATAR] == 0]
         for kind, sprite in events[:, [PASSIVE_CLASS, PASSIVE_ID]].tolist():
             newborn = sprite > before.sprites[-1, ID]
@@ -51,16 +52,16 @@ class HiddenSprites:
                 continue
             self._heard.add((form, kind))
             x, y = cell_entered(transition)
-            known = self._rows.get(sprite)
+            known = self.rows.get(sprite)
             if known and max(abs(known[X] - x), abs(known[Y] - y)) > 2 * block:
                 self._roaming.add(kind)
-            elif not known and len(self._rows) < CONFIG.most_hidden:
-                self._rows[sprite] = sprite, kind, int(Category.STATIC), x, y
+            elif not known and len(self.rows) < CONFIG.most_hidden:
+                self.rows[sprite] = sprite, kind, int(Category.STATIC), x, y
         # What makes no event where it did is gone.
         there = after.avatar
-        for sprite, (_, kind, _, x, y) in list(self._rows.items()):
+        for sprite, (_, kind, _, x, y) in list(self.rows.items()):
             beneath = there is not None and max(abs(there[X] - x), abs(there[Y] - y)) < block
             silent = beneath and (form, kind) in self._heard and kind not in events[:, PASSIVE_CLASS]
             if silent or kind in self._roaming:
-                del self._rows[sprite]
-        return self._rows != old
+                del self.rows[sprite]
+        return self.rows != old

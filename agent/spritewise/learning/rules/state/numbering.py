@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from spritewise.learning.base import TooLargeError
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CLASS, PASSIVE_CLASS
@@ -45,7 +46,7 @@ class Numbering:
         """Classes move in the order of their numbers, so keep that order, and leave gaps for later ones."""
         free = sorted(set(range(MOST_CLASSES)) - {*self.own.values(), *reserved})
         if not free:
-            raise SpritewiseError(f"The game shows more classes than the rule learner's {MOST_CLASSES}.")
+            raise TooLargeError(f"The game shows more classes than the rule learner's {MOST_CLASSES}.")
         low = max((own for other, own in self.own.items() if other < kind), default=-1)
         high = min((own for other, own in self.own.items() if other > kind), default=MOST_CLASSES)
         free = [own for own in free if low < own < high] or free

@@ -75,6 +75,19 @@ def restore(m: Machine, words: NDArray[np.int64], at: int) -> None:
 
 
 @entry
+def save_with_luck(m: Machine, words: NDArray[np.int64]) -> int:
+    """Write the random generator into ``words[0]``, and then the state. Gives the end."""
+    words[0] = m.random
+    return save(m, words, 1)
+
+
+@entry
+def restore_with_luck(m: Machine, words: NDArray[np.int64]) -> None:
+    m.random = words[0]
+    restore(m, words, 1)
+
+
+@entry
 def state_hash(m: Machine) -> int:
     """Equal for states with the same sprites and timers, whatever their ids, order, tick or score."""
     total = m.resting_hash + m.vetoed
