@@ -9,11 +9,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from spritewise.agents.base import Agent, AgentOptions, Briefing
+    from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
     from spritewise.episodes.episode import Episode
     from spritewise.episodes.session import Session
     from spritewise.errors import SpritewiseError
     from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
+    from spritewise.frames.forward import ForwardModel
     from spritewise.frames.trace import Trace, read_trace, write_trace
     from spritewise.learning.base import Learner, Prediction
 
@@ -25,12 +26,14 @@ __all__ = [
     "Budget",
     "Category",
     "Episode",
+    "ForwardModel",
     "Frame",
     "Learner",
     "Outcome",
     "Prediction",
     "Session",
     "SpritewiseError",
+    "Thought",
     "Trace",
     "Transition",
     "read_trace",
@@ -38,7 +41,15 @@ __all__ = [
 ]
 
 # Lightest first: a name is imported when first used, so that `spritewise --help` loads none of them.
-_HOMES = ("errors", "frames", "frames.trace", "learning.base", "agents.base", "episodes.session")
+_HOMES = (
+    "errors",
+    "frames",
+    "frames.forward",
+    "frames.trace",
+    "learning.base",
+    "agents.base",
+    "episodes.session",
+)
 
 if not TYPE_CHECKING:
 

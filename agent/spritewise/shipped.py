@@ -3,9 +3,10 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
+SHIPPED = ("models", "java-bridge", "gvgai-2015.patch")
 
 
 def shipped_path(name: str) -> Path:
-    """The path of ``models``, ``java-bridge`` or ``gvgai-2015.patch``. Treat it as read-only."""
+    """The path of one of SHIPPED. Treat it as read-only."""
     in_wheel = _PACKAGE / "_shipped" / name
     return in_wheel if in_wheel.exists() else _PACKAGE.parents[1] / name

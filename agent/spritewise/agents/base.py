@@ -1,12 +1,16 @@
 """The interface that every agent offers."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from spritewise.frames.copies import Copies
+from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.frames.copies import Copies
+from spritewise.frames.forward import ForwardModel
 from spritewise.learning.base import Learner
 
 
@@ -34,6 +38,16 @@ class Briefing:
     """The game's own forward model, for an agent that ``advances_copies``."""
 
 
+class Thought(NamedTuple):
+    """In its texts, ``class 3`` is shown as that class's name."""
+
+    goal: str = ""
+    path: Sequence[tuple[int, int]] = ()
+    """Where it expects the avatar to go, in pixels."""
+    beliefs: Iterable[str] = ()
+    """What it holds true, in sentences. They are read after the episode, once for each new object given."""
+
+
 class Agent(ABC):
     """Plays one game, episode after episode. Only ``act`` is required.
 
@@ -44,6 +58,8 @@ class Agent(ABC):
     """The model that is scored, saved and loaded. The agent, not the play loop, feeds it."""
     advances_copies: bool = False
     """Set it to be given ``Briefing.copies``. Every result then says that the agent had the true model."""
+    is_human: bool = False
+    """A person may take any time over a move, and may stop any episode."""
 
     @property
     def has_true_model(self) -> bool:
@@ -67,6 +83,28 @@ class Agent(ABC):
         """See every transition in order, the terminal one too. This counts against the next move."""
         if self.learner is not None:
             self.learner.observe(transition)
+
+    def forward_model(self, frames: Sequence[Frame] = (), level: int | None = None) -> ForwardModel:
+        """Its model of the game at its newest frame, or at the end of a given episode of ``level``."""
+        if self.learner is None:
+            raise SpritewiseError(
+                "This agent has no model of the game. Agents rules, trees and oracle have one."
+            )
+        if not frames:
+            return self.learner.forward_model()
+        twin = copy.deepcopy(self.learner)
+        twin.frozen = True
+        twin.begin(frames[0])
+        for transition in map(Transition, frames, frames[1:]):
+            twin.observe(transition)
+        return twin.forward_model()
+
+    def thought(self) -> Thought | None:
+        """What lay behind the move just made, for ``inspect``. The time counts against the next move."""
+        return None
+
+    def close(self) -> None:  # noqa: B027 (few agents own anything)
+        """Release whatever it owns. A Session calls this for an agent that it made."""
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
         """Pick the next training level, given those of the training episodes so far."""

@@ -1,12 +1,13 @@
 """The planner alone, handed the game's true rules. It learns nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
 from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.frames.forward import ForwardModel
 from spritewise.planning import Planner
 from spritewise.rules.model import Level, Rules
-from spritewise.rules.simulator import Tracker, World
+from spritewise.rules.simulator import SimulatedModel, Tracker, World
 
 
 class OracleAgent(Agent):
@@ -41,6 +42,18 @@ class OracleAgent(Agent):
 
     def observe(self, transition: Transition) -> None:
         self._tracker.follow(transition)
+
+    def forward_model(self, frames: Sequence[Frame] = (), level: int | None = None) -> ForwardModel:
+        tracker = self._tracker
+        if frames:
+            known = self._levels.get(level) if level is not None else None
+            tracker = Tracker(World(self._world.rules), frames[0], level=known)
+            for transition in map(Transition, frames, frames[1:]):
+                tracker.follow(transition)
+        return SimulatedModel(self._world.rules, tracker.frame, tracker.hidden)
+
+    def thought(self) -> Thought:
+        return Thought(f"win: {self._planner.status.value}", self._planner.path())
 
     def act(self, frame: Frame, budget: Budget) -> Action:
         return self._planner.choose(frame, self._tracker.hidden, budget)

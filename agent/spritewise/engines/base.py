@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from spritewise.frames.copies import Copies
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Frame
+from spritewise.frames.copies import Copies
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,9 @@ class Connection:
         self._number, _, text = line.strip().partition(b"#")
         try:
             int(self._number)
-            message = text.decode() if text in (START.encode(), FINISH.encode()) else _OBSERVATIONS.decode(text)
+            message = (
+                text.decode() if text in (START.encode(), FINISH.encode()) else _OBSERVATIONS.decode(text)
+            )
         except ValueError as error:
             raise self.fault(str(error)) from error
         if isinstance(message, Observation) and message.blockSize <= 0:

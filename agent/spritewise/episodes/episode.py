@@ -1,11 +1,12 @@
 """A played episode, and the record that sums it up."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from spritewise.episodes.notes import Notebook
 from spritewise.frames import Action, Edition, Frame, Outcome, Transition
 from spritewise.frames.trace import Trace
 from spritewise.learning.base import class_name
@@ -37,6 +38,8 @@ class Episode:
     """The last frames, which the agent was not shown: the game ran on past its limit without an avatar."""
     true_model: bool = False
     """Whether a Python agent was given the game's rules, or copies of its state."""
+    notebook: Notebook | None = field(default=None, compare=False, repr=False)
+    """What the agent thought. Training keeps none."""
 
     @property
     def moves(self) -> int:
@@ -81,10 +84,14 @@ class Episode:
         return tuple(frame.last_action for frame in self.frames[1:])
 
     def transitions(self) -> Iterator[Transition]:
-        return self.trace().transitions()
+        return map(Transition, self.frames, self.frames[1:])
 
     def trace(self) -> Trace:
-        return Trace(self.game, self.level, self.seed, self.frames, self.names, self.engine)
+        trace = Trace(self.game, self.level, self.seed, self.frames, self.names, self.engine)
+        if self.notebook is None:
+            return trace
+        notes = self.notebook.notes(len(self.frames) - 1, self.names)
+        return replace(trace, notes=notes, predictions=self.notebook.predicted_changes(self.frames))
 
     def record(self) -> dict[str, Any]:
         """The episode as one line of JSON results."""

@@ -9,9 +9,9 @@ from spritewise.agents.base import Agent, Briefing
 from spritewise.engines.base import Engine, Game
 from spritewise.episodes.episode import CURVE_FRAMES, Episode
 from spritewise.episodes.faults import AgentError, AsAgentError
+from spritewise.episodes.notes import Notebook
 from spritewise.episodes.pace import MOVE_MS, Pace, collect_now_and_then, frozen_heap
 from spritewise.frames import Action, Edition, Frame, Transition
-from spritewise.learning.base import Prediction
 from spritewise.learning.scoring import Tally
 
 _MOST_LAG = 0.002
@@ -48,15 +48,16 @@ def play_episode(
     stop_at = time.perf_counter() + max_seconds
 
     collect_now_and_then()
-    frames = [engine.start(game, level, seed, pace.limit_ms)]
+    frames = [engine.start(game, level, seed, None if agent.is_human else pace.limit_ms)]
     if agent.advances_copies:
         briefing = replace(briefing, copies=engine.copies())
     opening = pace.for_begin()
     with frozen_heap(), as_agent_error:
         agent.begin(frames[0], briefing, opening)
-    missed = math.ceil(max(0.0, -opening.seconds_left()) * 1000 / MOVE_MS)
+    missed = math.ceil(max(0.0, -opening.seconds_left()) * 1000 / MOVE_MS) * (not agent.is_human)
     learner = agent.learner if score else None
-    predictions: list[Prediction] = []
+    notebook, noting = Notebook(), score and not briefing.training
+    predictions = notebook.predictions
     move_ms: list[float] = []
     late_moves, lag = 0, _MOST_LAG
     escape_score = None
@@ -69,7 +70,7 @@ def play_episode(
             absent = len(frames) <= missed
             with as_agent_error:
                 answer = Action.NIL if absent else agent.act(frames[-1], pace.for_move(received - lag))
-            if answer is None and briefing.may_give_up:
+            if answer is None and (briefing.may_give_up or agent.is_human):
                 break
             action = _as_action(answer, name)
             thought = time.perf_counter() - received
@@ -78,6 +79,10 @@ def play_episode(
             # The engine's clock also covers the frame's journey here and the answer's journey back.
             lag += (min(max(reply.move_ms / 1000 - thought, 0.0), _MOST_LAG) - lag) / 4
             move_ms.append(reply.move_ms)
+            notebook.move_ms[len(frames) - 1] = reply.move_ms
+            with as_agent_error:
+                if noting and not absent and (thinking := agent.thought()):
+                    notebook.thoughts[len(frames) - 1] = thinking
             fresh = reply.frames if max_frames is None else reply.frames[: max_frames + 1 - len(frames)]
             late_moves += max(absent, min(reply.late_moves, len(fresh)))
             if len(fresh) < len(reply.frames):
@@ -90,12 +95,20 @@ def play_episode(
                     if learner is not None and agent.is_predicting:
                         predictions.append(learner.predict(frames[-1], frame.last_action))
                     agent.observe(Transition(frames[-1], frame))
+                notebook.surprises[len(frames) - 1] = None if learner is None else learner.surprised
                 frames.append(frame)
                 if on_frame is not None:
                     on_frame(frame)
 
     episode = Episode(game.name, level, seed, engine.name, name, (*frames, *unobserved), late_moves)
-    episode = replace(episode, move_ms=tuple(move_ms), unobserved=len(unobserved), true_model=agent.has_true_model)
+    episode = replace(
+        episode, move_ms=tuple(move_ms), unobserved=len(unobserved), true_model=agent.has_true_model
+    )
+    if noting:
+        with as_agent_error:
+            last_thought = agent.thought() if notebook.thoughts else None
+        notebook.last_beliefs = last_thought and last_thought.beliefs
+        episode = replace(episode, notebook=notebook)
     if episode.framework is Edition.Y2021 and not episode.finished:
         episode = replace(episode, escape_score=engine.escape() if escape_score is None else escape_score)
     if learner is None:

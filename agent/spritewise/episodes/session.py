@@ -17,8 +17,9 @@ from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.faults import AsAgentError
 from spritewise.episodes.files.game_identity import GameIdentity, can_be_confirmed
-from spritewise.episodes.files.model_file import ModelFile, restore_model
+from spritewise.episodes.files.model_file import ModelFile, restore_model, with_explanation
 from spritewise.episodes.loading.agents import (
+    BUILT_IN,
     DEFAULT_AGENT,
     JAVA_PREFIX,
     ORACLE,
@@ -33,6 +34,7 @@ from spritewise.episodes.seeds import SEED_LIMIT, check_seed, derive_seed
 from spritewise.episodes.training import Training, train, training_levels
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Frame
+from spritewise.frames.forward import ForwardModel
 from spritewise.learning.base import Learner
 
 OnFrame = Callable[[Frame], object]
@@ -69,6 +71,10 @@ class Session:
         self.agent_name = agent_name(agent) if isinstance(agent, str) else _import_name(agent)
         self._seed = check_seed(seed)
         self._played = self._trained = 0
+        self._playing = False
+        self._newest: tuple[int, tuple[Frame, ...]] | None = None
+        """The level and the frames of the last episode."""
+        self._firsts: dict[int, Frame] = {}
         self._files: dict[str, ModelFile] = {}
         """The model files loaded or saved, by their real paths."""
         check_controller_pace(self.agent_name, self.pace)
@@ -88,6 +94,7 @@ class Session:
                 folder = None if sources is None else Path(sources)
                 self._make_agent = partial(make_agent, agent, self.game, seed, folder, tuple(exclude_sources))
                 agent = self._make_agent()
+                owned.callback(lambda: self.agent.close())
             self.agent: Agent = agent
             self._owned = owned.pop_all()
 
@@ -155,10 +162,44 @@ class Session:
                 on_episode(episode)
         return frames
 
+    def forward_model(self, frame: Frame | None = None) -> ForwardModel:
+        """The agent's model of the game, as it is now, at ``frame`` or else at the newest one played.
+
+        Before any play, that is the start of the first level. A frame of the last episode brings its past,
+        such as cooldowns and facings. Any other is taken as if a level began with it.
+        """
+        if self._playing and frame is None:  # From ``on_frame``.
+            return self.agent.forward_model()
+        level, frames = self._newest or (None, ())
+        if frame is None and not frames:
+            frame = self.first_frame()
+        if frame is not None and frame.framework != self.game.framework:
+            raise SpritewiseError(
+                f"The frame is of the {frame.framework} edition, and {self.game.name} is not."
+            )
+        at = (
+            len(frames)
+            if frame is None
+            else next((n for n, each in enumerate(frames, 1) if each is frame), 0)
+        )
+        if at:
+            return self.agent.forward_model(frames[:at], level)
+        assert frame is not None
+        return self.agent.forward_model(
+            [frame], next((n for n, each in self._firsts.items() if each == frame), None)
+        )
+
+    def first_frame(self, level: int | None = None) -> Frame:
+        """Frame 0 of a level, by default the first. It abandons any episode under way on the engine."""
+        level = min(self.game.levels) if level is None else level
+        self._firsts[level] = self.engine.start(self.game, level, self._seed)
+        return self._firsts[level]
+
     def forget(self) -> None:
         """Replace the agent by a new one, which has learned nothing of this game."""
         if self._make_agent is None:
             raise SpritewiseError("Only an agent that was given by name can be made anew.")
+        self.agent.close()
         self.agent = self._make_agent()
 
     def explain(self) -> list[str]:
@@ -187,7 +228,8 @@ class Session:
         if file.model and not can_be_confirmed(file.model):
             file.keep_copy()
         with AsAgentError(self.agent_name):
-            file.write(self.identity.label(self.agent_name, self.learner.dump(), file.path))
+            model = self.identity.label(self.agent_name, self.learner.dump(), file.path)
+            file.write(with_explanation(model, self.explain()) if self.agent_name in BUILT_IN else model)
         return file.path
 
     def load(self, path: str | Path | ModelFile) -> None:
@@ -229,19 +271,25 @@ class Session:
         seconds: float,
         on_frame: OnFrame | None,
     ) -> Episode:
-        episode = play_episode(
-            self._driven,
-            self.agent,
-            self.game,
-            level,
-            seed,
-            pace=self.pace,
-            briefing=briefing,
-            max_frames=frames,
-            max_seconds=seconds,
-            name=self.agent_name,
-            on_frame=on_frame,
-        )
+        self._newest = None
+        self._playing = True
+        try:
+            episode = play_episode(
+                self._driven,
+                self.agent,
+                self.game,
+                level,
+                seed,
+                pace=self.pace,
+                briefing=briefing,
+                max_frames=frames,
+                max_seconds=seconds,
+                name=self.agent_name,
+                on_frame=on_frame,
+            )
+        finally:
+            self._playing = False
+        self._newest, self._firsts[level] = (level, episode.frames), episode.frames[0]
         return replace(episode, names=self.names)
 
 

@@ -109,7 +109,8 @@ class Frame:
     @property
     def avatar(self) -> NDArray[np.int32] | None:
         """The avatar's row of ``sprites``, or None once it is gone."""
-        rows = np.flatnonzero(self.sprites[:, CATEGORY] == Category.AVATAR)
+        # numpy compares with a plain number several times faster than with a member of an enum.
+        (rows,) = (self.sprites[:, CATEGORY] == Category.AVATAR.value).nonzero()
         return self.sprites[rows[-1]] if len(rows) else None
 
     def __eq__(self, other: object) -> bool:

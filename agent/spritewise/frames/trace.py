@@ -6,9 +6,10 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -32,6 +33,11 @@ _DAMAGE = (ValueError, LookupError, TypeError, EOFError, OSError, RuntimeError, 
 _BAD_ENCODING = (zipfile.BadZipFile, zlib.error, SyntaxError, tokenize.TokenError)
 
 
+_Pixels = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
+BORN, DIES = -1, -1
+"""In ``Trace.predictions``, the id of a new sprite and the class of one that is to die."""
+
+
 class _Header(msgspec.Struct):
     version: int
     game: str
@@ -39,6 +45,22 @@ class _Header(msgspec.Struct):
     seed: int
     engine: str
     names: dict[int, str]
+
+
+class Note(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the agent made of one transition."""
+
+    goal: str = ""
+    path: tuple[tuple[_Pixels, _Pixels], ...] = ()
+    """Where it expected the avatar to go."""
+    learned: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    """What it came to hold, and ceased to, before its next move."""
+    surprised: bool | None = None
+    move_ms: float | None = None
+    """None for a tick in which it was not asked."""
+    predicted: bool = False
+    """Whether ``Trace.predictions`` covers the transition."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +74,10 @@ class Trace:
     names: Mapping[int, str] = field(default_factory=dict)
     """Class names by number, for display."""
     engine: str = ""
+    notes: tuple[Note, ...] = field(default=(), compare=False)
+    """One for each transition, or none."""
+    predictions: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, 5), np.int32), compare=False)
+    """The changes that were predicted: the transition's number, then id, class, x and y afterwards."""
 
     def transitions(self) -> Iterator[Transition]:
         return (Transition(before, after) for before, after in pairwise(self.frames))
@@ -67,12 +93,14 @@ def write_trace(path: str | Path, trace: Trace) -> None:
     content = io.BytesIO()
     np.savez_compressed(
         content,
+        notes=np.frombuffer(msgspec.json.encode(trace.notes), np.uint8),
+        predictions=np.asfortranarray(trace.predictions),
         header=np.array(json.dumps(header)),
         states=np.array([*map(_state, frames)], np.int32),
         motions=np.array([(frame.speed, *frame.heading) for frame in frames], np.float64),
         scores=np.array([frame.score for frame in frames], np.float64),
         # Like values lie together in column order, which compresses several times better.
-        stays=np.asfortranarray(_stays(_numbered([frame.sprites for frame in frames]))),
+        stays=np.asfortranarray(stays_of(frames)),
         events=np.asfortranarray(_numbered([frame.events for frame in frames])),
         resources=np.array(held, np.int32).reshape(-1, 3),
     )
@@ -92,9 +120,21 @@ def read_trace(path: str | Path) -> Trace:
         _check_size(path, len(states), int(lengths.sum(dtype=np.int64)))
         if header.version == 1:
             stored |= _from_version_1(states)
-        return Trace(header.game, header.level, header.seed, _frames(stored), header.names, header.engine)
+        trace = Trace(header.game, header.level, header.seed, _frames(stored), header.names, header.engine)
+        return _with_notes(trace, stored) if "notes" in stored else trace
     except (*_DAMAGE, *_BAD_ENCODING) as error:
         raise SpritewiseError(f"{path} is not a Spritewise trace file, or it is damaged.") from error
+
+
+def _with_notes(trace: Trace, stored: Mapping[str, NDArray]) -> Trace:
+    notes = msgspec.json.decode(stored["notes"].tobytes(), type=tuple[Note, ...])
+    predictions = _table(stored, "predictions", 5)
+    if (
+        len(notes) not in (0, len(trace.frames) - 1)
+        or not np.isin(predictions[:, 0], range(len(notes))).all()
+    ):
+        raise ValueError("notes of no transition")
+    return replace(trace, notes=notes, predictions=predictions)
 
 
 def _check_size(path: str | Path, frames: int, sprite_rows: int) -> None:
@@ -156,8 +196,9 @@ def _by_frame(rows: NDArray[np.int32], count: int) -> list[NDArray[np.int32]]:
     return np.split(np.ascontiguousarray(rows[:, 1:]), np.searchsorted(rows[:, 0], np.arange(1, count)))
 
 
-def _stays(rows: NDArray[np.int32]) -> NDArray[np.int32]:
+def stays_of(frames: Sequence[Frame]) -> NDArray[np.int32]:
     """Merge a sprite's equal rows in consecutive frames into (length, first frame, the row)."""
+    rows = _numbered([frame.sprites for frame in frames])
     rows = rows[np.argsort(rows[:, 1 + ID], kind="stable")]
     begins = np.ones(len(rows), np.bool_)
     begins[1:] = (rows[1:, 0] != rows[:-1, 0] + 1) | (rows[1:, 1:] != rows[:-1, 1:]).any(axis=1)
@@ -166,7 +207,7 @@ def _stays(rows: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 def _unstay(stays: NDArray[np.int32]) -> NDArray[np.int32]:
-    """The inverse of ``_stays``."""
+    """The inverse of ``stays_of``, as numbered rows."""
     lengths = stays[:, 0]
     rows = np.repeat(stays[:, 1:], lengths, axis=0)
     rows[:, 0] += np.arange(len(rows)) - np.repeat(np.cumsum(lengths) - lengths, lengths)

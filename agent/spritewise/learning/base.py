@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
+from spritewise.frames.forward import ForwardModel
 from spritewise.frames.frame import LAST_TICK
 
 MOST_CLASSES = 4096
@@ -61,6 +62,8 @@ class Learner(ABC):
 
     frozen: bool = False
     """While set, transitions are followed (for history and hidden values) but teach nothing."""
+    surprised: bool | None = None
+    """Whether the model could not have produced the newest transition. None if it cannot tell."""
 
     @abstractmethod
     def begin(self, frame: Frame) -> None:
@@ -77,6 +80,12 @@ class Learner(ABC):
     @abstractmethod
     def predict(self, frame: Frame, action: Action) -> Prediction:
         """Predict what follows ``frame``, which must be the newest frame shown. Changes nothing."""
+
+    def forward_model(self) -> ForwardModel:
+        """What has been learned, as a game that starts at the newest frame shown."""
+        raise SpritewiseError(
+            "This learner predicts one frame at a time. Agents rules, trees and oracle have a forward model."
+        )
 
     @abstractmethod
     def dump(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from spritewise.planning.heuristic.analysis import Analysis
 from spritewise.planning.heuristic.estimate import estimate
 from spritewise.planning.heuristic.paths import note_resting
 from spritewise.planning.heuristic.tables import TABLES
-from spritewise.planning.search.futures import play, state_key
+from spritewise.planning.search.futures import play, state_key, trace_avatar
 from spritewise.rules.model import Rules
 from spritewise.rules.simulator import Hidden, World
 from spritewise.rules.simulator.compiled import LARGEST_SNAPSHOT, NONE, address_of, new_record, restore, save
@@ -109,6 +109,14 @@ class Context:
         """As ``play``, for a few actions, whatever is left of the budget."""
         self.budget.lift()
         return play(self.machine, self.tables, np.array(actions, np.int8), 0, 0)
+
+    def places_along(self, actions: Sequence[int]) -> list[tuple[int, int]]:
+        """The avatar's place after each action from the scene, for little work. No search notices."""
+        places = np.zeros((len(actions), 2), np.int64)
+        if len(actions):
+            self.go_to(self.scene)
+        count = trace_avatar(self.machine, self.tables, np.array(actions, np.int8), places)
+        return [(x, y) for x, y in places[:count].tolist()]
 
     def _load(self, scene: Scene) -> None:
         machine, tables = self.machine, self.tables

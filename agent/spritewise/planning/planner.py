@@ -51,6 +51,7 @@ class Planner:
         self._deterministic = DeterministicStrategy(self._context, self._search)
         self._driver: DeterministicStrategy | StochasticStrategy = self._deterministic
         self._expected: tuple[int, int] | None = None
+        self._chosen: Action | None = None
         self._chancy = False
         self._doubt = 0.0
         self._retry = 0  # the tick at which the deterministic strategy may search again
@@ -80,6 +81,11 @@ class Planner:
     def plan_length(self) -> int:
         return len(self.plan)
 
+    def path(self) -> list[tuple[int, int]]:
+        """Where the newest move and its line take the avatar, in pixels. Only the start, in a crowd."""
+        line, self._chosen = ([self._chosen, *self._driver.line] if self._chosen is not None else []), None
+        return self._context.places_along(line)
+
     def prepare(self, frame: Frame, hidden: Hidden, budget: Budget) -> None:
         """Think about a frame without moving, as in the time before an episode's first move."""
         if self._think(Scene(frame, hidden), budget, patient=True):
@@ -96,7 +102,7 @@ class Planner:
             return Action.NIL
         line = self._driver.line
         action = Action(line.pop(0)) if line else Action.NIL
-        action = action if action in frame.actions else Action.NIL
+        action = self._chosen = action if action in frame.actions else Action.NIL
         if not self._chancy:
             context.go_to(scene)
             context.play_few([action])
@@ -141,5 +147,6 @@ class Planner:
             self.reset()
             self._chancy = chancy
             self.choose(frame, hidden, Budget(steps=1000))
+            self.path()
         self._stochastic.warm_up()
         self.reset()

@@ -50,11 +50,11 @@ class Dies(Right):
 """
 
 
-def java(folder, classpath, arguments, **properties):
+def java(folder, classpath, arguments, check=True, **properties):
     (folder / "mine.py").write_text(AGENTS)
     options = [f"-Dspritewise.{name}={value}" for name, value in properties.items()]
     command = [find_tool("java"), "-cp", join_classpath(classpath), *options, *map(os.fspath, arguments)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300, check=True)
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300, check=check)
 
 
 def lines(done, start):
@@ -72,19 +72,20 @@ def test_one_python_serves_the_jvm_and_starts_afresh_on_another_game(tmp_path):
 
 @pytest.mark.java
 @pytest.mark.parametrize(
-    ("properties", "reason", "first_sum"),
+    ("properties", "reason", "sums"),
     [
-        ({"agent": "mine:Throws"}, "ZeroDivisionError", 8),
-        ({"agent": "mine:Dies"}, "killed by signal 9", 8),
-        ({"agent": "scrach"}, "Did you mean scratch", 0),
-        ({"python": "/no/such/python"}, "could not be started", 0),
+        ({"agent": "mine:Throws"}, "ZeroDivisionError", ["sum 8"]),
+        ({"agent": "mine:Dies"}, "killed by signal 9", ["sum 8"]),
+        ({"agent": "scrach"}, "Did you mean scratch", []),
+        ({"python": "/no/such/python"}, "could not be started", []),
     ],
 )
-def test_when_python_dies_it_says_why_once_and_plays_nil(tmp_path, properties, reason, first_sum):
-    done = java(tmp_path, toy_classpath(), [MAIN, "4", "4"], **properties)
-    assert lines(done, "sum") == [f"sum {first_sum}", "sum 0"]
-    assert done.stderr.count(reason) == done.stderr.count("is NIL") == 1
-    assert "Traceback" not in done.stderr
+def test_when_python_dies_the_run_fails_and_says_why(tmp_path, properties, reason, sums):
+    done = java(tmp_path, toy_classpath(), [MAIN, "4", "4"], check=False, **properties)
+    assert done.returncode and lines(done, "sum") == sums
+    assert (
+        reason in done.stderr and "Spritewise cannot play" in done.stderr and "Traceback" not in done.stderr
+    )
 
 
 @pytest.mark.java
@@ -131,3 +132,11 @@ def test_run_games_shows_no_trace_of_its_reused_game(tmp_path):
     assert lines(done, "episode") == ["episode 1 tick 0 level None", "episode 2 tick 0 level None"]
     assert len(lines(done, "events")) == 1
     assert done.stdout.count("lose):1") == 2
+
+
+@pytest.mark.gvgai
+def test_under_the_stock_runner_a_death_of_python_stops_the_game(tmp_path):
+    game, framework = write_game(tmp_path), checked_framework()
+    arguments = ["core.competition.AgentExecutor", game.path, game.levels[0], "spritewise.Agent", "log.txt"]
+    done = java(tmp_path, [*framework, *bridge_classpath(framework)], arguments, False, agent="mine:Dies")
+    assert done.returncode and "Spritewise cannot play" in done.stderr and "Score" not in done.stdout

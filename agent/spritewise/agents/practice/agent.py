@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
 from spritewise.agents.practice.config import CONFIG
 from spritewise.agents.practice.experiments import Experiments
 from spritewise.agents.practice.search import LineSearch, Scouts, is_off_the_grid, risks
@@ -43,7 +43,9 @@ class PracticeAgent(Agent):
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
         if briefing.copies is None:
-            raise SpritewiseError("Agent practice needs copies of the state, which only the planning track has.")
+            raise SpritewiseError(
+                "Agent practice needs copies of the state, which only the planning track has."
+            )
         self._copies = copies = briefing.copies
         self._scouts, self._search = Scouts(copies), LineSearch(copies, self._random)
         self._script: deque[Action] = deque()
@@ -78,6 +80,13 @@ class PracticeAgent(Agent):
                 return self._safest(frame, action, share_of(budget, 0.5))
         return self._search.choose(frame, thinking)
 
+    def thought(self) -> Thought:
+        if self.is_searching:
+            return Thought("search the framework's own model")
+        thought = self._player.thought()
+        waiting = "wait, and practise on copies" if self._waiting else thought.goal
+        return thought._replace(goal="follow a line that won on copies" if self._script else waiting)
+
     @contextmanager
     def _within_the_learners_limits(self) -> Iterator[None]:
         try:
@@ -98,7 +107,11 @@ class PracticeAgent(Agent):
             self._waiting = not experiments.winning_line and frame.tick < self._last_tick_of_waiting()
         if self._script:
             return self._script[0]
-        if self._waiting or self._scouts.idling_wins or (experiments.has_a_lesson and not self._player.is_lively):
+        if (
+            self._waiting
+            or self._scouts.idling_wins
+            or (experiments.has_a_lesson and not self._player.is_lively)
+        ):
             experiments.work(budget, self._waiting and not self._scouts.idling_wins)
             return Action.NIL
         if experiments.has_a_lesson or not self._knows_a_win:
@@ -115,7 +128,9 @@ class PracticeAgent(Agent):
 
     def _wins(self, line: list[Action], budget: Budget) -> bool:
         results = self._copies.try_out([line] * CONFIG.confirmations, budget)
-        ended = [each.outcome for each in results if each.outcome is not Outcome.PLAYING or each.steps == len(line)]
+        ended = [
+            each.outcome for each in results if each.outcome is not Outcome.PLAYING or each.steps == len(line)
+        ]
         return set(ended) == {Outcome.WON}
 
     def _is_sound(self, frame: Frame, action: Action, budget: Budget) -> bool:

@@ -40,7 +40,10 @@ class Experiments:
 
     def set_lesson(self, frames: Sequence[Frame]) -> None:
         """Study these, which follow from the real frame that comes first, up to their first surprise."""
-        self._lesson, self._lesson_place = deque(map(Transition, frames, frames[1:])), self._learner.bookmark()
+        self._lesson, self._lesson_place = (
+            deque(map(Transition, frames, frames[1:])),
+            self._learner.bookmark(),
+        )
 
     def work(self, budget: Budget, experiment: bool) -> None:
         """Study the lesson, and then, if asked to, experiment until an episode is won."""
@@ -51,7 +54,9 @@ class Experiments:
             if (left := budget.seconds_left() - self._overrun) < least:
                 break
             allowed = min(left, CONFIG.hasty_frame if self._trainee.is_lively else CONFIG.longest_frame)
-            turn = Budget.of_ms(1000 * allowed) if budget.steps is None else Budget(steps=CONFIG.steps_a_frame)
+            turn = (
+                Budget.of_ms(1000 * allowed) if budget.steps is None else Budget(steps=CONFIG.steps_a_frame)
+            )
             if self._lesson:
                 self._lesson_place = self._study(turn)
             else:

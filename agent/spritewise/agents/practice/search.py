@@ -105,7 +105,9 @@ class LineSearch:
             return Action.NIL
         starts = lines[: len(values), 0]
         groups = {first: values[starts == first] for first in np.unique(starts).tolist()}
-        first = max(groups, key=lambda a: CONFIG.optimism * groups[a].max() + (1 - CONFIG.optimism) * groups[a].mean())
+        first = max(
+            groups, key=lambda a: CONFIG.optimism * groups[a].max() + (1 - CONFIG.optimism) * groups[a].mean()
+        )
         self._best = lines[np.where(starts == first, values, -np.inf).argmax()]
         return Action(first)
 

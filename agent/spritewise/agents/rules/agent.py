@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spritewise.agents.base import Agent, AgentOptions, Briefing
+from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
 from spritewise.agents.rules.candidates import open_goals
 from spritewise.agents.rules.config import CONFIG
 from spritewise.agents.rules.exploration import Survey, Wanderer
@@ -16,6 +16,7 @@ from spritewise.agents.rules.goals import Aim, Goal
 from spritewise.agents.rules.records import Records
 from spritewise.agents.rules.scheduler import GoalScheduler
 from spritewise.agents.rules.situation import Situation
+from spritewise.agents.rules.thoughts import Beliefs, goal_words
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
 from spritewise.frames.frame import CATEGORY, CLASS
 from spritewise.learning.rules.behaviours.infer import count_trials
@@ -46,6 +47,7 @@ class RulesAgent(Agent):
         self._survey = Survey()
         self._briefing = Briefing()
         self._scheduler = GoalScheduler(False, Counter())
+        self._beliefs = Beliefs(self.learner.rules, {})
         self._planned: Rules | None = None
         self._seen: object = None
         self._trials = self._replanning = 0.0
@@ -166,6 +168,13 @@ class RulesAgent(Agent):
             self._seen = None
         self._gained = self._discovered = False
         return action
+
+    def thought(self) -> Thought:
+        rules, goal = self.learner.rules, self._scheduler.goal
+        if self._beliefs.rules is not rules:
+            self._beliefs = Beliefs(rules, self.learner.in_game)
+        words = goal_words(goal, rules, self._beliefs.in_game) if goal else ""
+        return Thought(words, self._planner.path(), self._beliefs)
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
         """The level that has had least attention, a win counting as a good deal."""

@@ -13,7 +13,8 @@ from spritewise.errors import SpritewiseError
 def bundle(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A built-in agent.", show_default="the model's, or practice")
+        str | None,
+        typer.Option(metavar="NAME", help="A built-in agent.", show_default="the model's, or practice"),
     ] = None,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="A saved model to start from.")] = None,
     framework: options.Framework = None,

@@ -39,9 +39,14 @@ def client(
     with output.sole_writer(), compile_progress(output.say):
         player = make_agent(name, None, check_seed(seed), sources, options.source_names(exclude_sources))
         if player.has_true_model:
-            raise SpritewiseError(f"Agent {name} needs the true model, and the learning track sends only frames.")
+            raise SpritewiseError(
+                f"Agent {name} needs the true model, and the learning track sends only frames."
+            )
         model = UnnamedModel(save, name, player) if save else None
-        output.say(f"Joining the learning track at {host}:{port}, edition 2021, at {move_ms:g} ms a move. Agent: {name}.")
+        output.say(
+            f"Joining the learning track at {host}:{port}, edition 2021, at {move_ms:g} ms a move. "
+            f"Agent: {name}."
+        )
         try:
             with Connection(host, port, wait) as connection:
                 episodes = take_part(connection, player, name, pace, train_seconds)

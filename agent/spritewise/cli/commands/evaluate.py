@@ -77,7 +77,7 @@ def evaluate(
 ) -> None:
     """Train and test an agent on many games, and write the episodes, models and a report."""
     from spritewise.cli.scoreboard import play_words
-    from spritewise.episodes.loading.agents import DEFAULT_AGENT, agent_name
+    from spritewise.episodes.loading.agents import DEFAULT_AGENT, HUMAN, agent_name
     from spritewise.episodes.loading.engines import GVGAI
     from spritewise.episodes.session import engine_for
     from spritewise.evaluation import batch
@@ -88,6 +88,8 @@ def evaluate(
     output = Output(json)
     chosen = select_games(",".join(games), framework)
     agent = agent_name(agent or DEFAULT_AGENT)
+    if agent == HUMAN:
+        raise SpritewiseError("A batch has no window. Play by hand with: spritewise play GAME --agent human")
     engine = engine_for(chosen, agent, engine)
     settings = Settings(
         agent=agent,

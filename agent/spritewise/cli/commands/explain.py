@@ -1,18 +1,26 @@
 """``spritewise explain``: a saved model in plain words, or as a playable game."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from spritewise.cli import options
 from spritewise.cli.output import Output
+from spritewise.errors import SpritewiseError
+
+if TYPE_CHECKING:
+    from spritewise.episodes.files.model_file import SavedModel
 
 
 def explain(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A model from play --save or evaluate.")],
     vgdl: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write the learned rules there, as a VGDL game.")
+    ] = None,
+    game: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="The game, to name the classes of a model that a runner saved."),
     ] = None,
     agent: Annotated[
         str | None, typer.Option(metavar="module:Class", help="Your own agent, if it saved the model.")
@@ -23,35 +31,62 @@ def explain(
     json: options.Json = False,
 ) -> None:
     """Say what a saved model has learned."""
-    from spritewise.cli.compiling import compile_progress
-    from spritewise.engines.catalog import chosen_edition, find_game
-    from spritewise.episodes.files.learned_game import write_learned_game
-    from spritewise.episodes.files.model_file import read_model, restore_model
-    from spritewise.episodes.loading.agents import built_in_agent_of, make_agent
-    from spritewise.errors import SpritewiseError
+    from spritewise.episodes.files.model_file import read_model, stored_explanation
     from spritewise.frames import Edition
 
-    output = Output(json)
-    model = read_model(file)
-    agent = agent or built_in_agent_of(model, file)
-    edition = model.framework or chosen_edition(framework) or Edition.Y2015
-    if framework is not None and chosen_edition(framework) != edition:
-        raise SpritewiseError(f"The model in {file} was learned under edition {edition}, not {framework}.")
+    output, model = Output(json), read_model(file)
+    edition = model.framework or Edition.Y2015
+    if framework is not None or not model.framework:
+        from spritewise.engines.catalog import chosen_edition
+
+        edition = model.framework or chosen_edition(framework) or edition
+        if framework is not None and chosen_edition(framework) != edition:
+            raise SpritewiseError(
+                f"The model in {file} was learned under edition {edition}, not {framework}."
+            )
+    model = _named(model, file, game, edition) if game else model
     guessed = "" if model.framework else ", presumably, as the model names none"
     output.open_with(f"What {model.agent} learned of {model.game}, in edition {edition}{guessed}.")
+    lines, written = None if vgdl or agent else stored_explanation(model), None
+    if lines is None:
+        lines, written = _from_its_learner(model, file, agent, vgdl, output)
+    output.open()
+    record = {"game": model.game, "agent": model.agent, "framework": edition, "lines": lines}
+    output.record(record | ({"vgdl": str(written)} if written else {}))
+    if not json:
+        output.line("\n".join(lines))
+    if written:
+        from spritewise.engines.catalog import find_game
+
+        advice = "" if find_game(written).framework == edition else f" Play it with --framework {edition}."
+        output.say(f"Wrote the learned game to {written}.{advice}")
+
+
+def _named(model: "SavedModel", file: Path, game: str, edition: int) -> "SavedModel":
+    """With the names of a game, which must fit what the model has seen."""
+    from msgspec.structs import replace
+
+    from spritewise.episodes.session import Session
+
+    with Session(game, "random", framework=edition) as session:
+        if mismatch := session.identity.mismatch(model, file):
+            raise SpritewiseError(f"The model in {file} was learned {mismatch}.")
+        return replace(model, game=session.game.name, names=session.names)
+
+
+def _from_its_learner(
+    model: "SavedModel", file: Path, agent: str | None, vgdl: Path | None, output: Output
+) -> tuple[list[str], Path | None]:
+    from spritewise.cli.compiling import compile_progress
+    from spritewise.episodes.files.learned_game import write_learned_game
+    from spritewise.episodes.files.model_file import restore_model
+    from spritewise.episodes.loading.agents import built_in_agent_of, make_agent
+
+    agent = agent or built_in_agent_of(model, file)
     with output.sole_writer(), compile_progress(output.say):
         learner = make_agent(agent, exclude_sources=["all"]).learner
     if learner is None:
         raise SpritewiseError(f"Agent {agent} has no model to explain.")
     restore_model(learner, model, file)
     written = write_learned_game(learner, model, vgdl) if vgdl else None
-    lines = learner.explain(model.names)
-    output.open()
-    record = {"game": model.game, "agent": model.agent, "framework": edition, "lines": lines}
-    output.record(record | ({"vgdl": str(written)} if written else {}))
-    if not json:
-        for line in lines:
-            output.line(line)
-    if written:
-        advice = "" if find_game(written).framework == edition else f" Play it with --framework {edition}."
-        output.say(f"Wrote the learned game to {written}.{advice}")
+    return learner.explain(model.names), written

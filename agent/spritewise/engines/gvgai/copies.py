@@ -23,11 +23,15 @@ class JavaCopies(Copies):
         self, lines: Sequence[Sequence[int]], budget: Budget, start: int = PRESENT, keep: int | None = None
     ) -> list[Result]:
         rows = (each.split(",") for each in self._ask(lines, budget, start, keep, framed=False))
-        return [Result(Outcome(int(end)), float(score), int(n), (int(x), int(y))) for end, score, n, x, y in rows]
+        return [
+            Result(Outcome(int(end)), float(score), int(n), (int(x), int(y))) for end, score, n, x, y in rows
+        ]
 
     def _ask(
         self, lines: Sequence[Sequence[int]], budget: Budget, start: int, keep: int | None, framed: bool
     ) -> list[str]:
         nanoseconds = int(1e9 * min(budget.seconds_left(), _LONGEST_SECONDS))
         spelled = b" ".join(b"-" + bytes(line).translate(_DIGITS) for line in lines).decode()
-        return self._request(f"{start} {-1 if keep is None else keep} {framed:d} {nanoseconds} {spelled}").split()
+        return self._request(
+            f"{start} {-1 if keep is None else keep} {framed:d} {nanoseconds} {spelled}"
+        ).split()

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.engines.gvgai.copies import JavaCopies
-from spritewise.frames.copies import Copies
 from spritewise.engines.base import Engine, Game, Reply
 from spritewise.engines.gvgai.build import bridge_classpath, checked_framework, find_tool
+from spritewise.engines.gvgai.copies import JavaCopies
 from spritewise.engines.gvgai.files import checked_seed, read_log, texts
 from spritewise.engines.gvgai.jvm import Jvm
 from spritewise.engines.gvgai.link import Link, RefusedError
 from spritewise.engines.gvgai.locations import default_edition, installed, split_classpath, sprites_folder
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Frame, Outcome
+from spritewise.frames.copies import Copies
 from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS, facing_of
 
 
@@ -76,6 +76,8 @@ class GvgaiEngine(Engine):
 
     def step(self, action: Action) -> Reply:
         reply = self._answer(Action(action))
+        if not reply.late_moves and reply.frames[-1].actions:
+            return reply
         frames = list(reply.frames)
         while self._playing and frames[-1].avatar is None:
             frames += self._answer(Action.NIL).frames

@@ -17,6 +17,7 @@ from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS, facing_of
 
 _HEADER = struct.Struct("<4d14i")
 _ESCAPE = len(Action)
+_ACTIONS, _OUTCOMES, _EDITIONS = tuple(Action), {int(o): o for o in Outcome}, {int(e): e for e in Edition}
 _ACTION_SETS = [tuple(action for action in Action if bits >> action & 1) for bits in range(2 ** len(Action))]
 
 # We report a broken link ourselves. With no handler at all, logging would print Py4J's traceback too.
@@ -48,13 +49,13 @@ def unpack(packed: str) -> Frame:
         rows=rows,
         sprites=body[:events_at].reshape(n, SPRITE_COLUMNS),
         score=score,
-        outcome=Outcome(outcome),
+        outcome=_OUTCOMES[outcome],
         actions=_ACTION_SETS[bits],
-        last_action=Action(last),
+        last_action=_ACTIONS[last],
         facing=facing_of((dx, dy)),
         resources=dict(zip(stock[::2], stock[1::2], strict=True)),
         events=body[events_at:resources_at].reshape(m, EVENT_COLUMNS),
-        framework=Edition(edition),
+        framework=_EDITIONS[edition],
         health=health,
         max_health=most,
         health_limit=limit,
@@ -117,9 +118,8 @@ class Link:
 
     def answer(self, action: Action | None) -> Reply:
         """Answer the newest frame; None is ESCAPE. A reply without frames means that it ended unseen."""
-        late, nanoseconds, *frames = self.call("answer", _ESCAPE if action is None else int(action)).split(
-            " "
-        )
+        reply = self.call("answer", _ESCAPE if action is None else int(action))
+        late, nanoseconds, *frames = reply.split(" ")
         return Reply(tuple(map(unpack, frames)), int(late), int(nanoseconds) / 1e6)
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ def write_bundle(folder: Path, agent: str, model: bytes | None, edition: Edition
     files = {
         JAR: _jar(settings | ({"model": MODEL} if model else {}), edition),
         wheel: _wheel(),
-        INSTRUCTIONS: f"With Java and uv installed, add {JAR} to GVG-AI's class path, and play the controller "
+        INSTRUCTIONS: f"With Java and uv at hand, add {JAR} to GVG-AI's class path, and play the controller "
         "spritewise.Agent. Its first start installs and compiles, which takes a few minutes.\n".encode(),
     } | ({MODEL: model} if model else {})
     prepare_folder(folder)
@@ -46,7 +46,9 @@ def _jar(settings: Mapping[str, str], edition: Edition) -> bytes:
         members = {name: library.read(name) for name in library.namelist() if name.endswith(".class")}
     licence = next(file for file in distribution("py4j").files or () if file.name.startswith("LICENSE"))
     members["META-INF/LICENSE-py4j.txt"] = licence.read_binary()
-    members["spritewise/bundle.properties"] = "".join(f"{key}={value}\n" for key, value in settings.items()).encode()
+    members["spritewise/bundle.properties"] = "".join(
+        f"{key}={value}\n" for key, value in settings.items()
+    ).encode()
     return _zipped(members | _tree(classes, "", "*.class"))
 
 
@@ -58,7 +60,10 @@ def _wheel() -> bytes:
         path, place = shipped_path(name), f"spritewise/_shipped/{name}"
         members |= _tree(path, f"{place}/") if path.is_dir() else {place: path.read_bytes()}
     info = f"spritewise-{package.version}.dist-info"
-    members |= {f"{info}/{name}": (package.read_text(name) or "").encode() for name in ("METADATA", "entry_points.txt")}
+    members |= {
+        f"{info}/{name}": (package.read_text(name) or "").encode()
+        for name in ("METADATA", "entry_points.txt")
+    }
     members[f"{info}/WHEEL"] = _WHEEL.encode()
     sums = {name: base64.urlsafe_b64encode(hashlib.sha256(each).digest()) for name, each in members.items()}
     lines = [f"{name},sha256={sums[name].decode().rstrip('=')},{len(members[name])}\n" for name in members]
@@ -68,7 +73,11 @@ def _wheel() -> bytes:
 def _tree(folder: Path, prefix: str, pattern: str = "*") -> dict[str, bytes]:
     """Compiled Python is left out, as it holds this machine's paths."""
     files = (path.relative_to(folder) for path in sorted(folder.rglob(pattern)) if path.is_file())
-    return {prefix + path.as_posix(): (folder / path).read_bytes() for path in files if "__pycache__" not in path.parts}
+    return {
+        prefix + path.as_posix(): (folder / path).read_bytes()
+        for path in files
+        if "__pycache__" not in path.parts
+    }
 
 
 def _zipped(members: Mapping[str, bytes]) -> bytes:

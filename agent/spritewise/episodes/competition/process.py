@@ -13,9 +13,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from spritewise.engines.gvgai.copies import JavaCopies
-from spritewise.frames.copies import Copies
 from spritewise.engines.base import Engine, Game, Reply
+from spritewise.engines.gvgai.copies import JavaCopies
 from spritewise.engines.gvgai.link import Link, LinkLostError
 from spritewise.episodes.competition.agent import CompetitionAgent, tell
 from spritewise.episodes.competition.config import CONFIG
@@ -24,6 +23,7 @@ from spritewise.episodes.loop import play_episode
 from spritewise.episodes.pace import collect_now_and_then
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
+from spritewise.frames.copies import Copies
 
 _UNNAMED = Game("unnamed", Path(), {0: Path()})
 

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import time
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,8 @@ class SavedModel(msgspec.Struct, frozen=True):
     """Present if GVG-AI's own runner played. ``game`` is then only a label."""
     origin: str | None = None
     """The ``ModelFile.digest`` of the model that such a runner started from."""
+    explanation: tuple[str, list[str]] | None = None
+    """A seal, and what ``explain`` said when the model was saved. Reading it needs no learner."""
 
 
 class ModelFile:
@@ -126,6 +129,22 @@ class ModelFile:
 
 def short_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
+
+
+def with_explanation(model: SavedModel, lines: list[str]) -> SavedModel:
+    return msgspec.structs.replace(model, explanation=(_seal(model, lines), lines))
+
+
+def stored_explanation(model: SavedModel) -> list[str] | None:
+    """None unless this release made it, of just this model."""
+    seal, lines = model.explanation or ("", [])
+    return lines if seal and seal == _seal(model, lines) else None
+
+
+def _seal(model: SavedModel, lines: list[str]) -> str:
+    return short_hash(
+        msgspec.json.encode([version("spritewise"), model.agent, model.names, model.learner, lines])
+    )
 
 
 def read_model(path: str | Path) -> SavedModel:

@@ -32,11 +32,11 @@ class UnnamedModel:
         self._seen.actions |= shown.actions
         self._seen.layouts = [*dict.fromkeys([*self._seen.layouts, layout_of(first)])]
 
-    def save(self, game: str | None = None, names: dict[int, str] | None = None) -> bool:
-        """Gives whether anything had been learned. ``game`` and ``names`` are only for display."""
+    def save(self) -> bool:
+        """Gives whether anything had been learned."""
         with AsAgentError(self._name):
             learned = self._learner.dump()
         if learned != self._empty:
-            label = self._name, game or self.path.stem, names or {}
+            label = self._name, self.path.stem, dict[int, str]()
             self._file.write(SavedModel(*label, learned, self._edition, observations=self._seen))
         return learned != self._empty

@@ -8,26 +8,37 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
-from PIL import Image
 
 from spritewise.engines.catalog import find_game
-from spritewise.episodes.gym.observations import GridView, ObjectView, avatar_state
-from spritewise.episodes.loading.engines import AUTO, open_engine
-from spritewise.episodes.pictures.painter import BACKGROUND, Painter
+from spritewise.episodes.gym.players import BuiltinPlayer, FrameworkPlayer, Step
+from spritewise.episodes.gym.setting import Setting
+from spritewise.episodes.loading.engines import AUTO, BUILTIN, open_engine
 from spritewise.episodes.seeds import SEED_LIMIT
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame, Outcome
-from spritewise.rules.vgdl import class_names
+from spritewise.frames import Action, Frame
+
+_COUNT = len(Action)
+
+
+def draw_episode(random: np.random.Generator, levels: Sequence[int]) -> tuple[int, int]:
+    """A level and a seed."""
+    return levels[int(random.integers(len(levels)))], int(random.integers(SEED_LIMIT))
+
+
+def check_render_mode(mode: str | None, modes: Sequence[str]) -> None:
+    if mode not in (None, *modes):
+        raise SpritewiseError(f"There is no render mode called {mode!r}. Choose {' or '.join(modes)}.")
 
 
 class GameEnv(gymnasium.Env[Any, Any]):
     """An action is an ``Action``'s value, and the reward is the change in score. No clock runs.
 
-    ``level`` is one level, or several to draw from at each reset; ``options={"level": n}`` picks one of them.
-    ``observation`` is ``grid`` or ``objects``. Close the environment: it may own a JVM.
+    ``level`` is one level, or several to draw from at each reset. ``options={"level": n}`` picks one of them,
+    and a text in place of n is a level of its own. ``observation`` is ``grid``, ``full``, ``objects`` or
+    ``pixels``, of ``size``. Close the environment: it may own a JVM.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012 (Gymnasium's own declaration)
+    metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 25}  # noqa: RUF012 (as Gymnasium has it)
 
     def __init__(
         self,
@@ -38,78 +49,73 @@ class GameEnv(gymnasium.Env[Any, Any]):
         max_sprites: int | None = None,
         render_mode: str | None = None,
         framework: int | None = None,
+        size: int | tuple[int, int] = 84,
     ) -> None:
-        if observation not in ("grid", "objects"):
-            raise SpritewiseError(f"There is no observation called {observation!r}. Choose grid or objects.")
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise SpritewiseError(f"There is no render mode called {render_mode!r}. Choose rgb_array.")
-        self.render_mode = render_mode
-        self.game = find_game(game, framework)
-        self.levels: list[int] = np.ravel(min(self.game.levels) if level is None else level).tolist()
-        if not self.levels:
-            raise SpritewiseError("Name at least one level.")
-        self.names = class_names(self.game.path)
-        """Class names by number, which is also the grid's channel."""
-        self.frame: Frame | None = None
-        """The newest Frame, in full."""
+        check_render_mode(render_mode, self.metadata["render_modes"])
+        self.render_mode, self.game = render_mode, find_game(game, framework)
         with ExitStack() as until_ready:
             self.engine = until_ready.enter_context(open_engine(engine, framework=self.game.framework))
-            firsts = [self.engine.start(self.game, number, 0) for number in self.levels]
-            classes = max(self.names) + 1
-            self._view = (
-                GridView(firsts, classes)
-                if observation == "grid"
-                else ObjectView(firsts, classes, max_sprites)
-            )
-            self._painter = Painter(self.game)
-            until_ready.pop_all()
-        widths, heights = zip(*map(self._painter.size, firsts), strict=True)
-        self._picture_size = max(widths), max(heights)
-        self._level = self.levels[0]
-        self.observation_space = self._view.space
-        self.action_space = gymnasium.spaces.Discrete(len(Action))
+            self._setting = setting = Setting(self.game, level, self.engine, observation, max_sprites, size)
+            builtin = self.engine.name == BUILTIN
+            self._player = BuiltinPlayer(setting) if builtin else FrameworkPlayer(setting, self.engine)
+            if not builtin:
+                until_ready.pop_all()
+        self.levels, self.names = setting.levels, setting.names
+        """Class names by number, which is also the grid's channel."""
+        self._window: Any = None
+        self.observation_space = setting.space
+        self.action_space = gymnasium.spaces.Discrete(_COUNT)
+
+    def __getstate__(self) -> dict[str, object]:
+        self._player.__getstate__()  # The real framework refuses.
+        return {**vars(self), "_window": None}
+
+    @property
+    def frame(self) -> Frame | None:
+        """The newest Frame, in full."""
+        return self._player.frame
+
+    def get_action_meanings(self) -> list[str]:
+        return [action.name for action in Action]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        chosen = self._setting.chosen_level(options)
         super().reset(seed=seed)
-        level = (options or {}).get("level", self.np_random.choice(self.levels))
-        if level not in self.levels:
-            raise SpritewiseError(f"This environment was made for levels {self.levels}, not for {level}.")
-        self._level = int(level)
-        self.frame = self.engine.start(self.game, self._level, int(self.np_random.integers(SEED_LIMIT)))
-        self.engine.begin_moves()
-        return self._view(self.frame), self._info(self.frame)
+        level, luck = draw_episode(self.np_random, self.levels)
+        seen, *_, info = self._player.start(level if chosen is None else chosen, luck)
+        if self.render_mode == "human":
+            self.render()
+        return seen, info
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> Step:
         """An unavailable action is NIL. The framework's tick cap is a loss, so nothing is ever truncated."""
-        if self.frame is None or self.frame.over:
+        if not self._player.is_playing:
             raise ResetNeeded("No episode is under way. Call reset().")
-        if not self.action_space.contains(action):
-            raise InvalidAction(f"{action!r} is not an action. They run from 0 to {len(Action) - 1}.")
-        score = self.frame.score
-        frame = self.frame = self.engine.step(Action(int(action))).frames[-1]
-        return self._view(frame), float(frame.score - score), frame.over, False, self._info(frame)
+        usual = type(action) in (int, np.int64) and 0 <= action < _COUNT
+        if not (usual or self.action_space.contains(action)):
+            raise InvalidAction(f"{action!r} is not an action. They run from 0 to {_COUNT - 1}.")
+        result = self._player.step(int(action))
+        if self.render_mode == "human":
+            self.render()
+        return result
 
     def render(self) -> Any:
-        """An RGB array of the same shape on every level, under ``render_mode="rgb_array"``."""
-        if self.render_mode is None or self.frame is None:
+        """Under ``rgb_array``, an array of one shape on all levels. Under ``human``, a window shows it."""
+        if self.render_mode is None or self.frame is None or self._player.level is None:
             return None
-        picture = Image.new("RGB", self._picture_size, BACKGROUND)
-        picture.paste(self._painter.draw(self.frame, self._level))
-        return np.array(picture)
+        picture = self._setting.picture(self.frame, self._player.level)
+        if self.render_mode == "rgb_array":
+            return np.array(picture)
+        from spritewise.episodes.pictures.window import Window
+
+        self._window = self._window or Window()
+        self._window.show(picture, f"{self.game.name}: tick {self.frame.tick}, score {self.frame.score:g}")
+        self._window.pace(self.metadata["render_fps"])
+        return None
 
     def close(self) -> None:
-        self.frame = None
-        self.engine.close()
-
-    def _info(self, frame: Frame) -> dict[str, Any]:
-        return {
-            **avatar_state(frame),
-            "framework": int(frame.framework),
-            "level": self._level,
-            "tick": frame.tick,
-            "score": frame.score,
-            "won": frame.outcome is Outcome.WON,
-            "action_mask": np.array([a is Action.NIL or a in frame.actions for a in Action], np.int8),
-        }
+        self._player.close()
+        if self._window is not None:
+            self._window.close()

@@ -8,10 +8,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Edition, Frame
-from spritewise.frames.frame import CLASS, SPRITE_COLUMNS, X
+from spritewise.frames import Action, Edition, Frame
+from spritewise.frames.frame import CLASS, SPRITE_COLUMNS, X, Y
 
 NO_SPRITE = -1
+_FACINGS = (Action.UP, Action.LEFT, Action.DOWN, Action.RIGHT)
+_FACING_NUMBERS = np.array(_FACINGS)
 _FEWEST_ROWS = 1024
 _INT32 = np.iinfo(np.int32)
 _FLOAT_LIMIT = float(np.finfo(np.float32).max) / 2
@@ -38,10 +40,37 @@ class GridView:
 
     def __call__(self, frame: Frame) -> NDArray[np.uint8]:
         grid = np.zeros(self.space.shape, np.uint8)
-        x, y = ((frame.sprites[:, X:] + frame.block // 2) // frame.block).T
-        inside = (x >= 0) & (x < frame.columns) & (y >= 0) & (y < frame.rows)
-        grid[frame.sprites[inside, CLASS], y[inside], x[inside]] = 1
+        sprites, half = frame.sprites.T, frame.block // 2
+        x, y = (sprites[X] + half) // frame.block, (sprites[Y] + half) // frame.block
+        inside = (x.view(np.uint32) < frame.columns) & (y.view(np.uint32) < frame.rows)
+        _, rows, columns = grid.shape
+        grid.put(((sprites[CLASS] * rows + y) * columns + x)[inside], 1)
         return grid
+
+
+class FullView:
+    """The grid as floats, and then planes that each hold one number of the avatar's all over.
+
+    They are its facing (up, left, down, right), its health, and each of ``resources``.
+    """
+
+    def __init__(self, grid: GridView, resources: Sequence[int]) -> None:
+        self.grid, self.resources = grid, list(resources)
+        classes, rows, columns = grid.space.shape
+        planes = classes + len(_FACINGS) + 1 + len(resources)
+        self.space = spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (planes, rows, columns), np.float32)
+
+    def __call__(self, frame: Frame) -> NDArray[np.float32]:
+        facing = next((action for action in _FACINGS if action.step == frame.facing), Action.NIL)
+        numbers = [[facing, frame.health, *(frame.resources.get(kind, 0) for kind in self.resources)]]
+        return self.of_grids(self.grid(frame)[None], np.array(numbers))[0]
+
+    def of_grids(self, grids: NDArray[np.uint8], numbers: NDArray[np.int64]) -> NDArray[np.float32]:
+        """A row of ``numbers`` is a facing, as its action, the health and the resources."""
+        planes, classes = np.empty((len(grids), *self.space.shape), np.float32), grids.shape[1]
+        planes[:, :classes] = grids
+        planes[:, classes:] = np.hstack([numbers[:, :1] == _FACING_NUMBERS, numbers[:, 1:]])[..., None, None]
+        return planes
 
 
 class ObjectView:
@@ -56,7 +85,7 @@ class ObjectView:
         self.space = spaces.Dict(
             sprites=spaces.Box(_INT32.min, _INT32.max, (self._rows, SPRITE_COLUMNS), np.int32),
             count=spaces.Box(0, self._rows, (1,), np.int32),
-            block=spaces.Box(0, max(frame.block for frame in first_frames), (1,), np.int32),
+            block=spaces.Box(0, _INT32.max, (1,), np.int32),
             facing=spaces.Box(-1, 1, (2,), np.int32),
             resources=spaces.Box(_INT32.min, _INT32.max, (classes,), np.int32),
         )

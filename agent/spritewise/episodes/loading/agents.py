@@ -15,7 +15,7 @@ from spritewise.episodes.loading.sources import find_sources
 from spritewise.errors import SpritewiseError
 
 DEFAULT_AGENT = "rules"
-ORACLE, PRACTICE = "oracle", "practice"
+ORACLE, PRACTICE, HUMAN = "oracle", "practice", "human"
 JAVA_PREFIX = "java:"
 BUILT_IN = {
     "random": "spritewise.agents.random_agent:RandomAgent",
@@ -25,6 +25,7 @@ BUILT_IN = {
     "rules": "spritewise.agents.rules.agent:RulesAgent",
     PRACTICE: "spritewise.agents.practice.agent:PracticeAgent",
     ORACLE: "spritewise.agents.oracle:OracleAgent",
+    HUMAN: "spritewise.episodes.human:HumanAgent",
 }
 
 
@@ -89,7 +90,7 @@ def make_agent(
     sources: Path | None = None,
     exclude_sources: Iterable[str] = (),
 ) -> Agent:
-    """A fresh Python agent. ``game`` is kept out of its sources, and only ``oracle`` is shown it.
+    """A fresh Python agent. ``game`` is kept out of its sources. Only ``oracle`` and ``human`` see it.
 
     A user's class is given the AgentOptions if its constructor takes an argument.
     """
@@ -99,9 +100,11 @@ def make_agent(
     make = agent_class(name)
     options = AgentOptions(seed, find_sources(name, game.name if game else None, sources, exclude_sources))
     arguments: list[object] = [options] if inspect.signature(make).parameters else []
-    if name == ORACLE:
-        if game is None:
-            raise SpritewiseError("The oracle needs the game's file, which is not known here.")
+    if name in (ORACLE, HUMAN) and game is None:
+        raise SpritewiseError(f"The {name} needs the game's file, which is not known here.")
+    if name == HUMAN:
+        arguments.append(game)
+    elif name == ORACLE and game is not None:
         from spritewise.rules.vgdl import read_level, read_rules
 
         rules = read_rules(game.path, game.framework)

@@ -9,7 +9,6 @@ from spritewise.frames.frame import CLASS, X, Y
 
 BACKGROUND = (22, 25, 37)
 HEALTH = (239, 83, 80)
-_LARGEST_CELL = 40
 _LAYERS = (
     Category.STATIC,
     Category.PORTAL,
@@ -28,14 +27,14 @@ _DIRECTIONS = {action.step: action.name for action in Action if any(action.step)
 class Painter:
     """Draws the frames of one game within ``width`` by ``height`` pixels, at a whole number to a cell."""
 
-    def __init__(self, game: Game, width: int = 640, height: int = 480) -> None:
+    def __init__(self, game: Game, width: int = 640, height: int = 480, largest_cell: int = 40) -> None:
         self._images = ClassImages(game)
         self._in_declared_order = game.framework is Edition.Y2021 and self._images.has_images
-        self._width, self._height = width, height
+        self._width, self._height, self._largest_cell = width, height, largest_cell
         self._grounds: dict[tuple[int | None, int, int], Image.Image] = {}
 
     def cell(self, frame: Frame) -> int:
-        return max(1, min(self._width // frame.columns, self._height // frame.rows, _LARGEST_CELL))
+        return max(1, min(self._width // frame.columns, self._height // frame.rows, self._largest_cell))
 
     def size(self, frame: Frame) -> tuple[int, int]:
         return frame.columns * self.cell(frame), frame.rows * self.cell(frame)

@@ -42,6 +42,15 @@ class Styles:
     def __getitem__(self, number: int) -> Style:
         return self._styles[number] if 0 <= number < len(self._styles) else Style()
 
+    def concrete(self) -> dict[int, Style]:
+        """By number, the classes that can have sprites."""
+        reachable = self._outline.reachable
+        return {
+            n: style
+            for n, style in enumerate(self._styles)
+            if style.name in reachable and not style.invisible
+        }
+
     def floors(self, level: int) -> Iterator[tuple[int, int, int]]:
         """The class, column and row of each hidden sprite that stays where the level put it."""
         for row, line in enumerate(Source.read(self._game.level_path(level)).lines()):

@@ -13,6 +13,7 @@ from spritewise.engines.catalog import find_game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.files.action_log import write_action_log
+from spritewise.episodes.inspection.page import episode_page
 from spritewise.episodes.loading.agents import JAVA_PREFIX
 from spritewise.episodes.pictures.animation import thumbnail
 from spritewise.episodes.seeds import derive_seed
@@ -26,6 +27,7 @@ from spritewise.evaluation.results import paths
 from spritewise.evaluation.settings import Settings
 from spritewise.frames import Outcome
 from spritewise.frames.storage import write_whole
+from spritewise.frames.trace import write_trace
 
 
 class _Player:
@@ -34,11 +36,12 @@ class _Player:
     def __init__(self, session: Session, settings: Settings, results: Path, report: Progress) -> None:
         self._session, self._settings, self._results, self._report = session, settings, results, report
         self._tests = settings.plan.tests(session.game, settings.seed)
-        # With copies of the state an agent is in the planning track, where it gets one episode and no training.
+        # With copies of the state an agent is in the planning track: one episode, and no training.
         self._afresh = session.agent.advances_copies
         trains = session.learns and not self._afresh and settings.plan.training.frames != 0
         self._weight = CONFIG.training_weight if trains else 0
         self._best: Episode | None = None
+        self._has_lost = False
         self.records: list[dict[str, Any]] = []
 
     def run(self) -> None:
@@ -82,6 +85,11 @@ class _Player:
             again = engine.replay(self._session.game, level, self._results / record["actions"])
             expected = (Outcome.WON, episode.score, episode.ticks)
             record["confirmed"] = (again.outcome, again.score, again.ticks) == expected
+        if not episode.won and not self._has_lost:
+            self._has_lost, trace = True, episode.trace()
+            trace_path, page_path = (self._results / path for path in paths.loss(episode.game))
+            write_trace(trace_path, trace)
+            write_whole(page_path, episode_page(trace))
         if self._best is None or (episode.won, episode.score) > (self._best.won, self._best.score):
             self._best = episode
 

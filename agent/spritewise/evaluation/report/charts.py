@@ -1,4 +1,4 @@
-"""The report's charts, as SVG."""
+"""The report's charts, as matplotlib figures with their legends inside."""
 
 import io
 import warnings
@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, PercentFormatter
 
 from spritewise.episodes.episode import CURVE_FRAMES
@@ -29,7 +30,7 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def win_rates(games: Sequence[str], runs: Sequence[ByGame]) -> bytes:
+def win_rates(games: Sequence[str], runs: Sequence[ByGame]) -> Figure:
     figure, axes, rows = _rows_of_games(games, runs)
     for index, y, summary in rows:
         if (rate := summary.win_rate) is not None:
@@ -37,10 +38,10 @@ def win_rates(games: Sequence[str], runs: Sequence[ByGame]) -> bytes:
             axes.plot(rate.mean, y, "o", color=colour(index))
     axes.set_xlim(-0.02, 1.02)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return _svg(figure)
+    return figure
 
 
-def accuracies(games: Sequence[str], runs: Sequence[ByGame]) -> bytes | None:
+def accuracies(games: Sequence[str], runs: Sequence[ByGame]) -> Figure | None:
     if all(summary.all_accuracy is None for run in runs for summary in run.values()):
         return None
     figure, axes, rows = _rows_of_games(games, runs)
@@ -51,10 +52,10 @@ def accuracies(games: Sequence[str], runs: Sequence[ByGame]) -> bytes | None:
             axes.plot(summary.all_accuracy, y, "o", color=colour(index), markersize=5)
     axes.set_xlim(0, 1.02)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return _svg(figure)
+    return figure
 
 
-def move_times(games: Sequence[str], runs: Sequence[ByGame], limits_ms: Sequence[float]) -> bytes:
+def move_times(games: Sequence[str], runs: Sequence[ByGame], limits_ms: Sequence[float]) -> Figure:
     figure, axes, rows = _rows_of_games(games, runs)
     for index, y, summary in rows:
         times = np.maximum([summary.p50_ms, summary.p99_ms, summary.max_ms], _SHORTEST_MS)
@@ -66,7 +67,7 @@ def move_times(games: Sequence[str], runs: Sequence[ByGame], limits_ms: Sequence
         top = axes.get_xaxis_transform()
         axes.text(limit, 1.005, f"{limit:g} ms", color=_LIMIT, ha="center", va="bottom", transform=top)
     _log_scale(axes, "%g ms")
-    return _svg(figure)
+    return figure
 
 
 def learning_curve(run: Run, game: str) -> dict[int, float]:
@@ -80,7 +81,7 @@ def learning_curve(run: Run, game: str) -> dict[int, float]:
     return {frames: float(right / changed) for frames, (changed, right) in totals.items() if changed}
 
 
-def learning_curves(runs: Sequence[Run]) -> bytes | None:
+def learning_curves(runs: Sequence[Run]) -> Figure | None:
     curves = [[curve for game in run.games if (curve := learning_curve(run, game))] for run in runs]
     if not any(curves):
         return None
@@ -93,10 +94,10 @@ def learning_curves(runs: Sequence[Run]) -> bytes | None:
         if len(frames):
             mean = np.mean([np.interp(frames, list(c), list(c.values())) for c in games], axis=0)
             axes.plot(frames, mean, color=colour(index), linewidth=2.2, marker="o" if len(frames) < 5 else "")
-    axes.set(xlabel="frames seen", ylim=(0, 1.02))
+    axes.set(xlabel="frames seen", ylabel="changed objects predicted", ylim=(0, 1.02))
     _log_scale(axes, "%d")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return _svg(figure)
+    return figure
 
 
 def _figure(height: float) -> tuple[Figure, Axes]:
@@ -121,7 +122,7 @@ def _rows_of_games(
 ) -> tuple[Figure, Axes, list[tuple[int, float, Summary]]]:
     """A chart with a row for each game, and the (run's index, height, summary) of each thing to mark."""
     figure, axes = _figure(0.6 + len(games) * (0.13 + 0.11 * len(runs)))
-    names = [game if len(game) <= _LONGEST_NAME else f"{game[:_LONGEST_NAME]}..." for game in games]
+    names = [*map(_shortened, games)]
     axes.set_yticks(range(len(games)), names, parse_math=False)
     axes.set_ylim(len(games) - 0.5, -0.5)
     marks = [
@@ -133,13 +134,56 @@ def _rows_of_games(
     return figure, axes, marks
 
 
-def _svg(figure: Figure) -> bytes:
+def with_legend(figure: Figure, labels: Sequence[str], marks: Mapping[str, str]) -> Figure:
+    """Name the runs by their colours, and say what each marker stands for."""
+    handles = [Line2D([], [], color=colour(index), linewidth=5) for index in range(len(labels))]
+    handles += [Line2D([], [], color="black", marker=mark, linestyle="", markersize=6) for mark in marks]
+    names = [_shortened(label, 2 * _LONGEST_NAME) for label in labels]
+    columns = 2 if max(map(len, names)) > _LONGEST_NAME else 4
+    legend = figure.legend(
+        handles, [" "] * len(handles), loc="outside upper left", ncols=columns, frameon=False, fontsize=9
+    )
+    for text, words in zip(legend.get_texts(), [*names, *marks.values()], strict=True):
+        text.set(text=words, parse_math=False)
+    figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(handles) // columns))
+    return figure
+
+
+def _shortened(name: str, most: int = _LONGEST_NAME) -> str:
+    return name if len(name) <= most else f"{name[:most]}..."
+
+
+def saved(figure: Figure, kind: str) -> bytes:
+    """As ``svg`` or ``pdf``. The same runs give the same bytes."""
     content = io.BytesIO()
-    # Text stays text, for the browser's fonts to draw; the salt makes the same runs give the same page.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "spritewise"}),
-        warnings.catch_warnings(),
-    ):
+    # Text stays text, in the browser's fonts or in the TrueType ones that publishers ask for.
+    style = {"svg.fonttype": "none", "svg.hashsalt": "spritewise", "pdf.fonttype": 42}
+    with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(
+            content,
+            format=kind,
+            metadata={"Date" if kind == "svg" else "CreationDate": None, "Creator": None},
+        )
     return content.getvalue()
+
+
+def all_charts(runs: Sequence[Run], labels: Sequence[str], summaries: Sequence[ByGame]) -> dict[str, Figure]:
+    """By name, those that the runs have data for."""
+    games = list(dict.fromkeys(game for run in runs for game in run.games))
+    if not games:
+        return {}
+    limits = sorted({run.settings["move_ms"] for run in runs if run.settings["move_steps"] is None})
+    charts: dict[str, tuple[Figure | None, dict[str, str]]] = {
+        "wins": (win_rates(games, summaries), {"o": "win rate, with its 95% interval"}),
+        "curves": (learning_curves(runs), {}),
+        "accuracy": (
+            accuracies(games, summaries),
+            {"s": "changed objects", "o": "all objects", "|": '"nothing changes"'},
+        ),
+        "times": (
+            move_times(games, summaries, limits),
+            {"o": "median", "D": "99th percentile", "|": "slowest"},
+        ),
+    }
+    return {name: with_legend(figure, labels, marks) for name, (figure, marks) in charts.items() if figure}

@@ -1,15 +1,16 @@
 """Builds the one self-contained page."""
 
 import base64
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 
-from spritewise.episodes.pace import MOVE_MS
 from spritewise.evaluation.config import CONFIG
-from spritewise.evaluation.report import charts, tables
+from spritewise.evaluation.report import charts, paired, tables
 from spritewise.evaluation.results import paths
 from spritewise.evaluation.results.reader import Run
 from spritewise.frames.storage import read_whole, write_whole
@@ -23,16 +24,8 @@ def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> 
     labels = tables.labels(runs)
     games = [] if totals_only else list(dict.fromkeys(game for run in runs for game in run.games))
     summaries = [tables.game_summaries(run) for run in runs]
-    limits = sorted({MOVE_MS, *(run.settings["move_ms"] for run in runs)})
     colours = {label: charts.colour(index) for index, label in enumerate(labels)}
-    pictures = {}
-    if games:
-        pictures = {
-            "wins": charts.win_rates(games, summaries),
-            "curves": charts.learning_curves(runs),
-            "accuracy": charts.accuracies(games, summaries),
-            "times": charts.move_times(games, summaries, limits),
-        }
+    figures = charts.all_charts(runs, labels, summaries) if games else {}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("spritewise.evaluation.report", "."),
         autoescape=True,
@@ -46,13 +39,16 @@ def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> 
         warnings=tables.warnings(runs),
         resamples=CONFIG.resamples,
         overall=[(label, group, s.games, tables.cells(s)) for label, group, _, s in tables.comparison(runs)],
+        paired_headers=paired.HEADERS,
+        paired_key=paired.KEY,
+        paired=[paired.cells(each) for each in paired.differences(runs)],
         by_game=[
-            (game, label, tables.cells(summary[game]))
+            (game, label, tables.cells(summary[game]), _link_to_loss(run, game, path))
             for game in games
-            for label, summary in zip(labels, summaries, strict=True)
+            for label, run, summary in zip(labels, runs, summaries, strict=True)
             if game in summary
         ],
-        charts={name: _data_uri("svg+xml", svg) for name, svg in pictures.items() if svg},
+        charts={name: _data_uri("svg+xml", charts.saved(figure, "svg")) for name, figure in figures.items()},
         replays=[
             replay
             for label, run in zip(labels, runs, strict=True)
@@ -61,6 +57,12 @@ def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> 
         ],
     )
     write_whole(path, page.encode(errors="replace"))
+
+
+def _link_to_loss(run: Run, game: str, report: Path) -> str | None:
+    """Relative, so that the folders can move together."""
+    page = run.folder / paths.loss(game)[1]
+    return quote(os.fsencode(os.path.relpath(page, report.parent))) if page.is_file() else None
 
 
 def _data_uri(kind: str, content: bytes) -> str:

@@ -7,7 +7,7 @@ EPISODES = "episodes.jsonl"
 FAILURES = "failures.jsonl"
 REPORT = "report.html"
 LOCK = ".lock"
-ACTIONS, MODELS, REPLAYS = "actions", "models", "replays"
+ACTIONS, MODELS, REPLAYS, LOSSES = "actions", "models", "replays", "losses"
 
 
 def action_log(game: str, episode: int) -> str:
@@ -22,7 +22,12 @@ def replay(game: str) -> str:
     return f"{REPLAYS}/{game}.gif"
 
 
+def loss(game: str) -> tuple[str, str]:
+    """The trace of a lost test episode, and its page."""
+    return f"{LOSSES}/{game}.npz", f"{LOSSES}/{game}.html"
+
+
 def belongs_to(game: str, path: str) -> bool:
     """Whether the relative ``path`` is one of the files that a job on ``game`` makes."""
     is_log = re.fullmatch(rf"{ACTIONS}/{re.escape(game)}\.\d+\.txt", path)
-    return bool(is_log) or path in (model(game), replay(game))
+    return bool(is_log) or path in (model(game), replay(game), *loss(game))

@@ -59,6 +59,16 @@ def paired_gain(differences: Sequence[Sequence[float]], seed: int = 0) -> Estima
     return Estimate(float(means.mean()), *map(float, np.percentile(resampled, [2.5, 97.5])))
 
 
+def sign_flip_p(differences: Sequence[Sequence[float]], seed: int = 0) -> float:
+    """The two-sided p of ``paired_gain``: episodes of one game are not independent, so games flip whole."""
+    from scipy.stats import permutation_test
+
+    means = np.sort([mean for game in differences if (mean := np.mean(game))])
+    if len(means) < 2:
+        return 1.0
+    return float(permutation_test((means,), np.mean, permutation_type="samples", random_state=seed).pvalue)
+
+
 @dataclass(frozen=True)
 class Summary:
     """One game of a run, or several. Timing covers training too; the rest covers the test alone."""

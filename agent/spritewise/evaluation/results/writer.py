@@ -21,7 +21,15 @@ from spritewise.evaluation.results.reader import KIND, VERSION, Run, read_run
 from spritewise.evaluation.results.records import Change, Record
 from spritewise.frames.storage import write_document, write_whole
 
-_OUTPUTS = (paths.EPISODES, paths.FAILURES, paths.REPORT, paths.ACTIONS, paths.MODELS, paths.REPLAYS)
+_OUTPUTS = (
+    paths.EPISODES,
+    paths.FAILURES,
+    paths.REPORT,
+    paths.ACTIONS,
+    paths.MODELS,
+    paths.REPLAYS,
+    paths.LOSSES,
+)
 
 
 class Writer:
@@ -87,7 +95,7 @@ def open_writer(folder: Path, identity: Record, allow_changes: bool = False) -> 
         run = read_run(folder)
         _check_options(run, identity)
         _record_changes(run, identity, allow_changes)
-        for place in (".", paths.ACTIONS, paths.MODELS, paths.REPLAYS):
+        for place in (".", paths.ACTIONS, paths.MODELS, paths.REPLAYS, paths.LOSSES):
             for partial in (folder / place).glob(".*.partial"):
                 partial.unlink()
         yield Writer(run)

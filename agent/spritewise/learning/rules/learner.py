@@ -8,7 +8,8 @@ import numpy as np
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Edition, Frame, Transition
-from spritewise.frames.frame import ID
+from spritewise.frames.forward import ForwardModel
+from spritewise.frames.frame import CLASS, ID
 from spritewise.learning.base import Learner, Prediction, TooLargeError, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.arrivals import arriving
@@ -28,11 +29,12 @@ from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.events import with_likely_events
 from spritewise.learning.rules.state.hidden_sprites import HiddenSprites, Row
+from spritewise.learning.rules.state.numbering import AsShown
 from spritewise.learning.rules.state.tracking import History, StateTracker
 from spritewise.learning.rules.warmup import warmup_frames
 from spritewise.rules.model import Rules
 from spritewise.rules.ontology.editions import CONVENTIONS
-from spritewise.rules.simulator import Hidden
+from spritewise.rules.simulator import Hidden, SimulatedModel
 from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_CLASSES, MAX_SPRITES, Rows, TrackedFrame
 
 
@@ -64,8 +66,7 @@ class RuleLearner(Learner):
     def _adopt(self, learned: Learned) -> None:
         self.tallies, self.endings, self._levels = learned.tallies, learned.endings, learned.levels
         self._numbering = learned.numbering
-        self.surprised = False
-        """Whether the newest transition was one that the rules could not produce."""
+        self.surprised: bool = False
         self._scheduler = Scheduler(learned.tallies, self.priors)
         self._scheduler.theory, self._scheduler.offered = learned.theory, learned.offered
         self._scheduler.cases.costs = dict.fromkeys(learned.cases, 0)
@@ -75,7 +76,7 @@ class RuleLearner(Learner):
         self._endings: tuple[Cause, ...] = ()
         self._strangers: tuple[Tallies, Theory, Offers] | None = None
         self._in_vain = 0
-        self._hidden_sprites = HiddenSprites()
+        self._hidden_sprites, self._tracker.history = HiddenSprites(), ()
         self._refresh()
 
     @property
@@ -103,6 +104,11 @@ class RuleLearner(Learner):
         It has the hidden sprites that have been run into. ``shown`` is the same frame without them.
         """
         return self._tracker.frame
+
+    @property
+    def in_game(self) -> dict[int, int]:
+        """The game's number for each class of ``rules`` that has been seen."""
+        return self._numbering.in_game()
 
     @property
     def assumed(self) -> set[Pair]:
@@ -300,6 +306,15 @@ class RuleLearner(Learner):
             else slice(None)
         )
         return Prediction(prediction.alive[shown], prediction.moves[shown], prediction.births)
+
+    def forward_model(self) -> ForwardModel:
+        if not self._tracker.history:
+            raise SpritewiseError("The learner is following no episode, so it has no frame to start from.")
+        # A frozen learner may be simulating classes that its own rules lack.
+        model = self._tracker.replayer.class_model
+        rules = assemble(model, self._theory, self._endings)
+        hidden = frozenset(row[CLASS] for row in self._hidden_sprites.rows.values())
+        return SimulatedModel(rules, self.frame, self.hidden(), AsShown(self._numbering.in_game(), hidden))
 
     def explanation(self) -> Explanation:
         """The rules with the evidence for them. This replays the cases, so it is not for use in a move."""

@@ -62,7 +62,7 @@ class Tracker:
         """Shape (n, ATTRIBUTES + TARGETS): a row for each sprite of the newest frame, targets 0."""
         state, avatar = self.scene(frame)
         rows = np.zeros((len(state), ATTRIBUTES + TARGETS), np.int32)
-        _describe_all(rows, state, empty_grid(frame), avatar, int(action), self.unit or frame.block)
+        describe_all(rows, state, empty_grid(frame), avatar, int(action), self.unit or frame.block)
         return rows
 
     def training_rows(self, transition: Transition) -> Ints:
@@ -132,7 +132,7 @@ def describe(rows: Ints, state: Ints, i: int, grid: Ints, avatar: int, action: i
 
 
 @njit("void(i4[:, ::1], i4[:, ::1], i4[:, ::1], i8, i8, i8)", cache=True)
-def _describe_all(rows: Ints, state: Ints, grid: Ints, avatar: int, action: int, unit: int) -> None:
+def describe_all(rows: Ints, state: Ints, grid: Ints, avatar: int, action: int, unit: int) -> None:
     stamp(grid, state, unit)
     for i in range(len(state)):
         describe(rows, state, i, grid, avatar, action, unit)

@@ -23,6 +23,7 @@ from spritewise.learning.trees.attributes import (
     TARGETS,
     Ints,
     describe,
+    describe_all,
     nearest_cell,
     stamp,
 )
@@ -48,7 +49,7 @@ class Rollouts:
     """Shape (plans, steps): values of Outcome. Losing the avatar without a win counts as a loss."""
 
 
-class ForwardModel:
+class Forest:
     """Nothing predicts new sprites, and a class without trees does not change."""
 
     def __init__(self, trees: Mapping[int, Sequence[Tree]], outcomes: Outcomes) -> None:
@@ -85,6 +86,17 @@ class ForwardModel:
         return Rollouts(
             steps[..., :_GAIN].astype(np.int64), steps[..., _GAIN], steps[..., _OUTCOME].astype(np.int64)
         )
+
+    def step(self, state: Ints, avatar: int, grid: Ints, unit: int, action: int) -> tuple[float, Outcome]:
+        """Make ``state`` the next state. Gives the change of score and the outcome as ``Rollouts`` has it."""
+        rows, rules = np.zeros((len(state), ATTRIBUTES), np.int32), self._outcomes.rules
+        describe_all(rows, state, grid, avatar, action, unit)
+        events = np.zeros((1, rules.shape[1] - 1), np.int32)
+        _apply(state, self.changes(state[:, S_CLASS], rows), events)
+        outcome = Outcome(_ending(self._nodes, self._outcome_roots[1], rules, events))
+        lost = outcome is Outcome.PLAYING and state[avatar, S_CLASS] == GONE
+        gain = self._outcomes.gains[walk(self._nodes, self._outcome_roots[0], events, 0)]
+        return float(gain), Outcome.LOST if lost else outcome
 
     def _roots_of(self, classes: Ints) -> Ints:
         return self._roots[np.minimum(classes, len(self._roots) - 1)]

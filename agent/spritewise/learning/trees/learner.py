@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Frame, Transition
+from spritewise.frames.forward import ForwardModel
 from spritewise.frames.frame import CLASS
 from spritewise.learning.base import Learner, Prediction
 from spritewise.learning.pacing import Job, JobRunner, finish
 from spritewise.learning.trees.attributes import ACTION, ATTRIBUTES, DESTROYED, TARGETS, Tracker, rescale_all
 from spritewise.learning.trees.config import CONFIG
 from spritewise.learning.trees.explain import explain_class, explain_outcomes
-from spritewise.learning.trees.forward import ForwardModel
+from spritewise.learning.trees.forward import Forest
+from spritewise.learning.trees.model import TreeModel
 from spritewise.learning.trees.outcomes import Outcomes, Ticks
 from spritewise.learning.trees.sample import Sample
 from spritewise.learning.trees.storage import StoredLearner
@@ -41,6 +44,7 @@ class TreeLearner(Learner):
         """Which trees predict. Both kinds are kept, so this can be changed at any time."""
         self.tracker = Tracker()
         self._capacity = capacity
+        self._newest: Frame | None = None
         self._random = np.random.default_rng(seed % 2**64)
         self._start_from({}, Ticks())
 
@@ -49,17 +53,18 @@ class TreeLearner(Learner):
         self._trees: dict[int, _ClassTrees] = {}
         self.outcomes = finish(Outcomes.trained(Ticks()))
         self._outcomes_trained_on = (0, 0)
-        self._forward: dict[bool, ForwardModel] = {}
+        self._forward: dict[bool, Forest] = {}
         self._sketches, self._rebuilds = JobRunner(CONFIG.sketch_seconds), JobRunner(CONFIG.full_seconds)
 
     @property
-    def forward(self) -> ForwardModel:
+    def forward(self) -> Forest:
         if self.pruned not in self._forward:
-            self._forward[self.pruned] = ForwardModel(self._chosen_trees(), self.outcomes)
+            self._forward[self.pruned] = Forest(self._chosen_trees(), self.outcomes)
         return self._forward[self.pruned]
 
     def begin(self, frame: Frame) -> None:
         self.tracker.begin(frame)
+        self._newest = frame
 
     def observe(self, transition: Transition) -> None:
         if not self.frozen:
@@ -70,6 +75,7 @@ class TreeLearner(Learner):
                 self._samples[number].add(rows[classes == number], self.tracker.unit, self._random)
             self._ticks.add(transition)
         self.tracker.follow(transition)
+        self._newest = transition.after
 
     def fit(self, budget: Budget) -> None:
         if (
@@ -90,6 +96,11 @@ class TreeLearner(Learner):
         changes = self.forward.changes(frame.sprites[:, CLASS], self.tracker.attributes(frame, action))
         moves = rescale_all(changes[:, :DESTROYED], self.tracker.unit or frame.block, frame.block)
         return Prediction(changes[:, DESTROYED] == 0, moves.copy(), np.zeros((0, 4), np.int32))
+
+    def forward_model(self) -> ForwardModel:
+        if self._newest is None:
+            raise SpritewiseError("The learner is following no episode, so it has no frame to start from.")
+        return TreeModel(self.forward, self._newest, *self.tracker.scene(self._newest), self.tracker.unit)
 
     def dump(self) -> dict[str, Any]:
         """The samples. Growing is repeatable and quick, so ``restore`` grows the trees again."""

@@ -7,6 +7,7 @@ from spritewise.planning.config import BUDGET, SEARCH
 from spritewise.planning.heuristic.tables import Tables
 from spritewise.rules.simulator.compiled import (
     LOST,
+    NONE,
     PLAYING,
     Machine,
     entry,
@@ -81,3 +82,17 @@ def play(m: Machine, h: Tables, actions: Actions, at: int, until: int) -> int:
             m.outcome = LOST
         at += 1
     return at
+
+
+@entry
+def trace_avatar(m: Machine, h: Tables, actions: Actions, places: Words) -> int:
+    """Play on, and write the avatar's x and y after each action. Gives the number written."""
+    count, luck, draws, enough = 0, m.random, m.draws, h.work + BUDGET.slice_work // 2
+    while count < len(actions) and m.outcome == PLAYING and h.work < enough:
+        advance(m, h, actions[count])
+        if m.avatar == NONE or (m.outcome == PLAYING and not goes_on(m, h)):
+            break
+        places[count, 0], places[count, 1] = m.sprites[m.avatar].x, m.sprites[m.avatar].y
+        count += 1
+    m.random, m.draws = luck, draws
+    return count

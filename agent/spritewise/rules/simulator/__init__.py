@@ -4,9 +4,20 @@ holds a learner's changing rules against frames that it has kept.
 Code outside uses this module, or ``compiled`` if it is compiled itself.
 """
 
+from spritewise.rules.simulator.forward import SimulatedModel
 from spritewise.rules.simulator.machine.program import Code
 from spritewise.rules.simulator.tracking.replay import ErrorCosts, Replay, Replayed
 from spritewise.rules.simulator.tracking.tracker import Tracker, Verdict
 from spritewise.rules.simulator.world import Hidden, World
 
-__all__ = ["Code", "ErrorCosts", "Hidden", "Replay", "Replayed", "Tracker", "Verdict", "World"]
+__all__ = [
+    "Code",
+    "ErrorCosts",
+    "Hidden",
+    "Replay",
+    "Replayed",
+    "SimulatedModel",
+    "Tracker",
+    "Verdict",
+    "World",
+]

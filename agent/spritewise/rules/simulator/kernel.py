@@ -89,12 +89,12 @@ def rare(function: _Function) -> _Function:
     return kernel(function)
 
 
-def entry(function: _Function) -> _Function:
+def entry(function: _Function, nogil: bool = False) -> _Function:
     """Compile a function that Python may call as well. It cannot allocate: reference counting is off."""
     usual = numba.config.CACHE_DIR
     folder = numba.config.CACHE_DIR = cache_folder(Path(inspect.getfile(function)))
     try:
-        options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+        options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "nogil": nogil}
         compiled = numba.njit(cache=bool(folder), pipeline_class=_Pipeline, **options)(function)
     finally:
         numba.config.CACHE_DIR = usual
@@ -103,6 +103,27 @@ def entry(function: _Function) -> _Function:
         tuple(map(_widened, arguments)), keywords
     )
     return cast(_Function, compiled)
+
+
+def threaded(function: _Function) -> _Function:
+    """An entry during which other threads run."""
+    return entry(function, nogil=True)
+
+
+def direct(function: Any, *examples: object) -> Any:
+    """An entry, for arguments of just the types of ``examples``. It skips the search for their types."""
+    return function.compile(tuple(map(numba.typeof, examples)))
+
+
+@intrinsic
+def copy_bytes(typing: Any, target: Any, at: Any, source: Any) -> Any:
+    """Copy a whole array of bytes into another, from the ``at``-th on. Both must be contiguous."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        into, what = (context.make_array(signature.args[k])(context, builder, arguments[k]) for k in (0, 2))
+        cgutils.raw_memcpy(builder, builder.gep(into.data, [arguments[1]]), what.data, what.nitems, 1)
+
+    return types.none(target, types.int64, source), emit
 
 
 def address_of(function: Any, *examples: object) -> int:

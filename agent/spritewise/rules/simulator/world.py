@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.rules.simulator.machine.snapshots import restore_with_luck, save_with_luck, snapshot_size
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Outcome
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y
@@ -17,6 +16,7 @@ from spritewise.rules.simulator.machine.layout import NONE, Beyond
 from spritewise.rules.simulator.machine.pasts import FACINGS, Values, starting_hidden
 from spritewise.rules.simulator.machine.program import Program
 from spritewise.rules.simulator.machine.scenes import load_scene, read_scene, set_board
+from spritewise.rules.simulator.machine.snapshots import restore_whole, save_whole, whole_size
 from spritewise.rules.simulator.machine.timers import recall_timers
 from spritewise.rules.simulator.tick.stepping import new_machine, step
 
@@ -42,6 +42,11 @@ class Hidden:
     """By cell, what paths go round. None if no class finds paths."""
     met: NDArray[np.int32] | None = None
     """When the avatar met each class, from which other rules than the tracker's can set their timers."""
+
+
+def luck_of(seed: int) -> int:
+    """The state that a seed gives a machine's generator, and the first word of a snapshot."""
+    return int(np.random.default_rng(seed % 2**64).integers(2**63))
 
 
 def paths_of(program: Program, frame: Frame) -> dict[str, Any]:
@@ -74,7 +79,7 @@ class World:
         self.rules = rules
 
     def seed(self, seed: int) -> None:
-        self.machine["random"] = np.random.default_rng(seed % 2**64).integers(2**63)
+        self.machine["random"] = luck_of(seed)
 
     def start(self, level: Level) -> Hidden:
         """Go to the first frame of a level. Gives its hidden values, the hidden sprites among them."""
@@ -149,11 +154,13 @@ class World:
 
     def snapshot(self) -> NDArray[np.int64]:
         """The state with its luck. It fits any world of the same rules that last loaded the same frame."""
-        words = np.empty(1 + snapshot_size(self.machine), np.int64)
-        return words[: save_with_luck(self.machine, words)]
+        words = np.empty(whole_size(self.machine), np.int64)
+        return words[: save_whole(self.machine, words, 0)]
 
-    def restore(self, snapshot: NDArray[np.int64]) -> None:
-        restore_with_luck(self.machine, snapshot)
+    def restore(self, snapshot: NDArray[np.int64], last_action: Action = Action.NIL) -> None:
+        """Its frame has no events."""
+        restore_whole(self.machine, snapshot, 0)
+        self.machine["n_events"], self._last_action = 0, last_action
 
     @property
     def is_playable(self) -> bool:

@@ -1,7 +1,7 @@
 """Reading and writing VGDL, the language of GVG-AI's game and level files."""
 
 from spritewise.rules.vgdl.levels import parse_level, read_level, write_level
-from spritewise.rules.vgdl.reader import class_names, edition_of, parse_rules, read_rules
+from spritewise.rules.vgdl.reader import class_names, edition_of, parse_rules, read_rules, resource_names
 from spritewise.rules.vgdl.stock import stock_texts
 from spritewise.rules.vgdl.writer import write_rules
 
@@ -12,6 +12,7 @@ __all__ = [
     "parse_rules",
     "read_level",
     "read_rules",
+    "resource_names",
     "stock_texts",
     "write_level",
     "write_rules",

@@ -1,10 +1,11 @@
 """Turns a game file into Rules, refusing by name whatever the simulator does not cover."""
 
 from pathlib import Path
+from typing import Any
 
 from spritewise.frames import Edition
 from spritewise.rules.model import Ending, Rules
-from spritewise.rules.ontology import Termination
+from spritewise.rules.ontology import Behaviour, Termination
 from spritewise.rules.ontology.parameters import names
 from spritewise.rules.vgdl.checks import check, check_simulated
 from spritewise.rules.vgdl.outline import Outline, contact_of
@@ -51,3 +52,14 @@ def _rules(source: Source, framework: int | None) -> Rules:
         obstacles=names(header.get("obs")),
         declared=tuple(sorted(outline.classes, key=lambda name: outline.classes[name].line or 0)),
     )
+
+
+def resource_names(path: Path | str) -> set[str]:
+    """The classes that can be held: those declared as resources, and those that are used as one."""
+    outline = Outline(Source.read(path))
+    declared = {name for name, each in outline.classes.items() if each.word == Behaviour.RESOURCE.value}
+    users: list[Any] = [*outline.classes.values(), *outline.script.contacts]
+    used = {
+        name for each in users for key in ("resource", "ammo") for name in names(each.parameters.get(key))
+    }
+    return declared & outline.reachable | used & outline.classes.keys()

@@ -1,14 +1,13 @@
 """The learner's own numbers for a game's classes, which may be numbered past what the simulator holds."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spritewise.learning.base import TooLargeError
-from spritewise.errors import SpritewiseError
 from spritewise.frames import Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CLASS, PASSIVE_CLASS
+from spritewise.learning.base import TooLargeError
 from spritewise.rules.simulator.compiled import MAX_CLASSES
 
 MOST_CLASSES = MAX_CLASSES - 2
@@ -35,12 +34,7 @@ class Numbering:
             self.own[kind] = self._free_number(kind, len(new) - at, reserved)
         if all(self.own[kind] == kind for kind in kinds):
             return frame
-        table = np.zeros(kinds[-1] + 1, np.int32)
-        table[kinds] = [self.own[kind] for kind in kinds]
-        sprites, events = frame.sprites.copy(), frame.events.copy()
-        sprites[:, CLASS], events[:, _PARTIES] = table[sprites[:, CLASS]], table[events[:, _PARTIES]]
-        resources = {self.own[kind]: held for kind, held in frame.resources.items()}
-        return replace(frame, sprites=sprites, events=events, resources=resources)
+        return _in_numbers(frame, self.own)
 
     def _free_number(self, kind: int, waiting: int, reserved: Collection[int]) -> int:
         """Classes move in the order of their numbers, so keep that order, and leave gaps for later ones."""
@@ -51,3 +45,28 @@ class Numbering:
         high = min((own for other, own in self.own.items() if other > kind), default=MOST_CLASSES)
         free = [own for own in free if low < own < high] or free
         return kind if kind in free else free[len(free) // (waiting + 1)]
+
+
+@dataclass(frozen=True)
+class AsShown:
+    """Turns a frame of the learned rules into what the game would show."""
+
+    in_game: Mapping[int, int]
+    """By the learner's number."""
+    hidden: frozenset[int]
+
+    def __call__(self, frame: Frame) -> Frame:
+        frame = replace(frame, sprites=frame.sprites[~np.isin(frame.sprites[:, CLASS], [*self.hidden])])
+        held = {kind: amount for kind, amount in frame.resources.items() if kind in self.in_game}
+        return _in_numbers(
+            replace(frame, resources=held), dict(enumerate(range(MAX_CLASSES))) | dict(self.in_game)
+        )
+
+
+def _in_numbers(frame: Frame, numbers: Mapping[int, int]) -> Frame:
+    table = np.zeros(max(numbers) + 1, np.int32)
+    table[[*numbers]] = [*numbers.values()]
+    sprites, events = frame.sprites.copy(), frame.events.copy()
+    sprites[:, CLASS], events[:, _PARTIES] = table[sprites[:, CLASS]], table[events[:, _PARTIES]]
+    resources = {numbers[kind]: held for kind, held in frame.resources.items()}
+    return replace(frame, sprites=sprites, events=events, resources=resources)

@@ -75,16 +75,26 @@ def restore(m: Machine, words: NDArray[np.int64], at: int) -> None:
 
 
 @entry
-def save_with_luck(m: Machine, words: NDArray[np.int64]) -> int:
-    """Write the random generator into ``words[0]``, and then the state. Gives the end."""
-    words[0] = m.random
-    return save(m, words, 1)
+def whole_size(m: Machine) -> int:
+    """The most words that ``save_whole`` would write now."""
+    return 1 + m.n_classes + snapshot_size(m)
 
 
 @entry
-def restore_with_luck(m: Machine, words: NDArray[np.int64]) -> None:
-    m.random = words[0]
-    restore(m, words, 1)
+def save_whole(m: Machine, words: NDArray[np.int64], at: int) -> int:
+    """Like ``save``, with all that decides the luck: first the generator, then what orders the draws."""
+    words[at] = m.random
+    for kind in range(m.n_classes):
+        words[at + 1 + kind] = m.buckets[kind]
+    return save(m, words, at + 1 + m.n_classes)
+
+
+@entry
+def restore_whole(m: Machine, words: NDArray[np.int64], at: int) -> None:
+    m.random = words[at]
+    for kind in range(m.n_classes):
+        m.buckets[kind] = words[at + 1 + kind]
+    restore(m, words, at + 1 + m.n_classes)
 
 
 @entry

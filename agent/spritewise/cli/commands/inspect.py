@@ -1,0 +1,30 @@
+"""``spritewise inspect``: step through an episode in a browser."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spritewise.cli import options
+from spritewise.cli.output import Output
+
+
+def inspect(
+    trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A trace from play --record or evaluate.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="PAGE", help="The page to write.", show_default="beside the trace")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Write one page that steps through an episode, with what the agent predicted, planned and learned."""
+    from spritewise.episodes.files.destinations import prepare_file
+    from spritewise.episodes.inspection.page import MARK, episode_page
+    from spritewise.frames.storage import write_whole
+    from spritewise.frames.trace import read_trace
+
+    output, episode = Output(json), read_trace(trace)
+    out = out or trace.with_suffix(".html")
+    prepare_file(out, MARK, "a page of an episode")
+    write_whole(out, episode_page(episode))
+    output.record({"page": str(out), "frames": len(episode.frames), "notes": bool(episode.notes)})
+    output.say(f"The page is {out}")

@@ -1,0 +1,1 @@
+"""One page that steps through an episode."""

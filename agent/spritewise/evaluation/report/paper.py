@@ -1,0 +1,97 @@
+"""A report's tables and charts as files for a paper."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from spritewise.episodes.files.destinations import prepare_folder
+from spritewise.errors import SpritewiseError
+from spritewise.evaluation.report import charts, paired, tables
+from spritewise.evaluation.results.reader import Run
+from spritewise.frames.storage import failing_as, write_whole
+
+FORMATS = ("svg", "pdf")
+_MARK = ".spritewise-figures"
+_OURS = re.compile(r"(overall|games|paired)\.(csv|tex)|(wins|curves|accuracy|times)\.(svg|pdf)")
+_LATEX = (
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {
+        letter: f"\\text{name}{{}}"
+        for letter, name in {
+            "\\": "backslash",
+            "~": "asciitilde",
+            "^": "asciicircum",
+            "<": "less",
+            ">": "greater",
+            "|": "bar",
+        }.items()
+    }
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " "}
+)
+
+
+def prepare_figures(folder: Path) -> None:
+    """Refuse a folder in which a file that Spritewise did not write would be replaced."""
+    prepare_folder(folder)
+    with failing_as(f"write in {folder}"):
+        taken = [path for path in sorted(folder.iterdir()) if _OURS.fullmatch(path.name)]
+    if taken and not (folder / _MARK).exists():
+        raise SpritewiseError(f"Writing figures would replace {taken[0]}. Choose another folder.")
+
+
+def write_figures(runs: Sequence[Run], folder: Path, kind: str, totals_only: bool) -> list[Path]:
+    """Each table as CSV, with plain numbers, and as a LaTeX tabular for booktabs; each chart as ``kind``."""
+    labels, summaries = tables.labels(runs), [] if totals_only else [*map(tables.game_summaries, runs)]
+    overall = [(label, group, summary) for label, group, _, summary in tables.comparison(runs)]
+    by_game = [
+        (label, *each) for label, games in zip(labels, summaries, strict=False) for each in games.items()
+    ]
+    files = {}
+    for name, second, rows in (("overall", "Group", overall), ("games", "Game", by_game)):
+        if rows:
+            files[f"{name}.csv"] = _csv(
+                {"run": run, second.lower(): what} | asdict(s) for run, what, s in rows
+            )
+            files[f"{name}.tex"] = _latex(
+                ("Run", second, *tables.HEADERS), ([*row[:2], *tables.cells(row[2])] for row in rows)
+            )
+    if differences := paired.differences(runs):
+        files["paired.csv"] = _csv(each._asdict() | {"gain": asdict(each.gain)} for each in differences)
+        files["paired.tex"] = _latex(paired.HEADERS, map(paired.cells, differences))
+    figures = charts.all_charts(runs, labels, summaries) if summaries else {}
+    files |= {f"{name}.{kind}": charts.saved(figure, kind) for name, figure in figures.items()}
+    for name, content in {_MARK: b"", **files}.items():
+        write_whole(folder / name, content)
+    return [folder / name for name in files]
+
+
+def _csv(records: Iterable[Mapping[str, Any]]) -> bytes:
+    rows = [
+        dict(cell for key, value in record.items() for cell in _columns(key, value)) for record in records
+    ]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def _columns(key: str, value: Any) -> list[tuple[str, Any]]:
+    """An estimate takes three. A spreadsheet would take some texts for formulas."""
+    if key in ("win_rate", "score", "gain"):
+        return [
+            (key + f"_{part}" * (part != "mean"), value and value[part]) for part in ("mean", "low", "high")
+        ]
+    return [(key, f"'{value}" if isinstance(value, str) and re.match(r"[\t\r]|\s*[-=+@]", value) else value)]
+
+
+def _latex(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
+    head, *body = (
+        " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\" for row in (headers, *rows)
+    )
+    lines = [rf"\begin{{tabular}}{{ll{'r' * (len(headers) - 2)}}}", r"\toprule", head, r"\midrule", *body]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""]).encode(errors="replace")

@@ -1,0 +1,1 @@
+"""The speed of the calls that users make, beside Griddly."""

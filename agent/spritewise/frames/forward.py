@@ -1,0 +1,85 @@
+"""A model of a game that anyone's search can use."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from spritewise.errors import SpritewiseError
+from spritewise.frames.frame import Action, Frame, Outcome
+
+
+class Rollouts(NamedTuple):
+    """How each sequence of actions ended. All have shape (sequences,)."""
+
+    scores: NDArray[np.float64]
+    over: NDArray[np.bool_]
+    won: NDArray[np.bool_]
+    steps: NDArray[np.int64]
+    """The actions played: fewer than given if the game ended."""
+
+
+class ForwardModel(ABC):
+    """One state of a game under a model. It can be pickled, and does not change as its agent learns on.
+
+    A model and its copies share working memory, so use them from one thread at a time.
+    """
+
+    __slots__ = ()
+
+    @abstractmethod
+    def copy(self) -> Self:
+        """An independent twin. It has the same luck too, until either is seeded."""
+
+    @abstractmethod
+    def seed(self, seed: int) -> None:
+        """Set the luck of the steps to come."""
+
+    @abstractmethod
+    def step(self, action: Action | int) -> None:
+        """Play one tick. An action that is not available is NIL. Once the game is over, nothing happens."""
+
+    @abstractmethod
+    def _roll_out(self, actions: NDArray[np.int64]) -> Rollouts: ...
+
+    def rollouts(self, actions: ArrayLike) -> Rollouts:
+        """Play each row of an array (sequences, steps) on a copy of this state, with luck of its own."""
+        table = np.asarray(actions)
+        whole = table.dtype.kind in "iu" or not table.size
+        if table.ndim != 2 or not whole or (table.size and not 0 <= table.min() <= table.max() < len(Action)):
+            raise SpritewiseError(
+                f"Rollouts take an array (sequences, steps) of actions from 0 to {len(Action) - 1}."
+            )
+        return self._roll_out(np.array(table, np.int64, order="C"))
+
+    @property
+    @abstractmethod
+    def frame(self) -> Frame: ...
+
+    @property
+    @abstractmethod
+    def score(self) -> float:
+        """The frame's, without making the frame. So are the next three."""
+
+    @property
+    @abstractmethod
+    def outcome(self) -> Outcome: ...
+
+    @property
+    def over(self) -> bool:
+        return self.outcome is not Outcome.PLAYING
+
+    @property
+    def won(self) -> bool:
+        return self.outcome is Outcome.WON
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
+
+
+def refusal(action: object) -> SpritewiseError:
+    return SpritewiseError(f"{action!r} is not an action. They run from 0 to {len(Action) - 1}.")
