@@ -127,6 +127,7 @@ def test_an_evaluation_and_its_report_name_the_edition(corridor):
         assert {record["framework"] for record in records(result)} == {year}
     result = run("report", *BOTH, "--json")
     assert [row["frameworks"] for row in records(result)] == [[2015], [2021]]
+    assert ["paired" in row for row in records(result)] == [False, True]
     assert "random 2021" in result.stderr and "built-in 2021" in Path("report.html").read_text()
 
     lines = Path("2021/episodes.jsonl").read_text().splitlines(keepends=True)

@@ -40,17 +40,16 @@ def report(
     if figures:
         paper.prepare_figures(figures)
     write_report(runs, out, totals_only)
-    rows = []
+    rows, differences = [], paired.differences(runs)
+    gains = {each.run: {"paired": each._asdict() | {"gain": asdict(each.gain)}} for each in differences}
     for label, group, run, summary in tables.comparison(runs):
-        output.record(tables.summary_record(run, group, summary))
+        output.record(tables.summary_record(run, group, summary) | gains.pop(label, {}))
         rows.append([label, group, summary.games, *tables.cells(summary)])
     output.table("Test results", ["Run", "Group", "Games", *tables.HEADERS], rows)
     output.line("\n".join(["", tables.KEY, *tables.warnings(runs)]))
-    if differences := paired.differences(runs):
+    if differences:
         output.table("Differences", paired.HEADERS, map(paired.cells, differences))
         output.line(f"\n{paired.KEY}")
-    for each in differences:
-        output.record(each._asdict() | {"gain": asdict(each.gain), "group": "paired"})
     if figures:
         written = paper.write_figures(runs, figures, figure_format.lower(), totals_only)
         output.say(f"Wrote {len(written)} tables and charts to {figures}")
