@@ -7,13 +7,15 @@ from pathlib import Path
 from spritewise.engines.base import Engine, Game
 from spritewise.engines.gvgai.files import read_log
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Budget, Edition, Outcome
+from spritewise.frames import Action, Budget, Edition, Outcome, Transition
 from spritewise.frames.trace import Trace
 from spritewise.learning.base import Learner
 from spritewise.learning.rules.learner import RuleLearner
 
 _STEPS_A_FRAME = 2000
 """Half of a usual move, as the agent has. Past frames are reviewed at the end."""
+_LEAST_REVIEW = 300
+"""In frames' worth of steps."""
 
 
 def is_log(path: Path) -> bool:
@@ -54,16 +56,29 @@ def replayed(path: Path, game: Game, level: int, engine: Engine) -> Trace:
     return Trace(game.name, level, int(seed), tuple(frames), engine=engine.name)
 
 
+def digest(learner: Learner, transition: Transition) -> None:
+    """Observe, and work on a surprise for about as long as play would allow."""
+    learner.observe(transition)
+    if isinstance(learner, RuleLearner):
+        learner.fit(Budget(steps=_STEPS_A_FRAME), thorough=False)
+
+
+def review(learner: Learner, frames: int) -> None:
+    """Go over what so many frames taught. Without a limit, rules that cannot be found would take minutes."""
+    steps = _STEPS_A_FRAME * max(frames, _LEAST_REVIEW)
+    learner.fit(Budget(steps=steps) if isinstance(learner, RuleLearner) else Budget())
+
+
 def study(learner: Learner, traces: Iterable[Trace], on_frame: Callable[[], object]) -> None:
     """No clock is read, so the same traces give the same model."""
+    frames = 0
     for trace in traces:
         if isinstance(learner, RuleLearner):
             learner.begin(trace.frames[0], trace.level)
         else:
             learner.begin(trace.frames[0])
         for transition in trace.transitions():
-            learner.observe(transition)
-            if isinstance(learner, RuleLearner):
-                learner.fit(Budget(steps=_STEPS_A_FRAME), thorough=False)
+            digest(learner, transition)
+            frames += 1
             on_frame()
-    learner.fit(Budget())
+    review(learner, frames)

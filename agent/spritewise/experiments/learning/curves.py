@@ -12,13 +12,14 @@ from spritewise.engines.base import Engine, Game
 from spritewise.engines.catalog import find_game
 from spritewise.episodes.episode import Episode
 from spritewise.episodes.loading.agents import ORACLE, make_agent
+from spritewise.episodes.recordings import digest, review
 from spritewise.episodes.session import Session
 from spritewise.errors import SpritewiseError
 from spritewise.evaluation.protocols import TEST_LEVELS
 from spritewise.evaluation.results.reader import Run
 from spritewise.experiments.fidelity.games import logged, played
 from spritewise.experiments.learning.accuracy import Recording, mark, mark_true_rules
-from spritewise.frames import Budget, Transition
+from spritewise.frames import Transition
 from spritewise.learning.base import Learner
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.rules.vgdl import read_rules
@@ -111,7 +112,7 @@ def _curve(
     marks, needed = {}, None
     for seen in _teach(learner, training):
         if seen in amounts or (seen in FINE_AMOUNTS and needed is None and isinstance(learner, RuleLearner)):
-            learner.fit(Budget())
+            review(learner, seen)
             marked = mark(copy.deepcopy(learner), recordings)
             if needed is None and (marked["changed_accuracy"] or 0) >= NEAR_CEILING * ceiling:
                 needed = seen
@@ -140,9 +141,7 @@ def _teach(learner: Learner, episodes: Sequence[Recording]) -> Iterator[int]:
     for frames in episodes:
         learner.begin(frames[0])
         for transition in map(Transition, frames, frames[1:]):
-            learner.observe(transition)
-            if isinstance(learner, RuleLearner):
-                learner.fit(Budget(), thorough=False)
+            digest(learner, transition)
             yield next(count)
         if len(frames) == 1:
             yield next(count)
