@@ -32,7 +32,7 @@ def compared(tmp_path_factory):
 
 def test_runs_on_different_games_also_meet_on_those_in_common(compared):
     rows = [json.loads(line) for line in compared[0].stdout.splitlines()]
-    assert [(row["group"], row["games"], row["win_rate"]["mean"]) for row in rows[:-1]] == [
+    assert [(row["group"], row["games"], row["win_rate"]["mean"]) for row in rows] == [
         ("all games", 2, 0.5),
         ("all games", 1, 1),
         ("games in common", 1, 0),
@@ -77,7 +77,7 @@ def test_runs_are_compared_by_the_episodes_that_they_share(tmp_path):
     games = "abcdefgh"
     write_run(tmp_path / "one", [episode(game, game == "a") for game in games])
     write_run(tmp_path / "two", [episode(game, game != "h") for game in games + "z"], agent="rules")
-    row = json.loads(report(tmp_path, "--json").stdout.splitlines()[-1])
+    row = json.loads(report(tmp_path, "--json").stdout.splitlines()[1])["paired"]
     # Six games went one way and none the other, which two of the 64 sign patterns do.
     assert [row[key] for key in ("games", "pairs", "gained", "lost", "p")] == [8, 8, 6, 0, 2 / 64]
     assert row["gain"]["mean"] == 0.75
