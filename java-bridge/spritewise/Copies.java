@@ -8,14 +8,15 @@ import java.util.Map;
 import java.util.Random;
 import java.util.StringJoiner;
 import ontology.Types;
-import tools.Vector2d;
 
 /**
  * Plays the actions that Python asks for on copies of the state, and leaves the real game as it was.
  *
- * <p>A request is "START KEEP FRAMES NANOS LINE...". START and KEEP number a kept state, or are -1 for the
- * present one and for none. A line is a dash and a digit for each action. With FRAMES 1 the reply has a
- * packed frame for each step; otherwise "outcome,score,steps,x,y" for each line that there was time to begin.
+ * <p>A request is "START KEEP REPLY NANOS LUCK UNCOUNTED UNPLACED LINE...". START and KEEP number a kept state,
+ * or are -1 for the present one and for none. A line is a dash and a digit for each action. REPLY asks for a
+ * packed frame for each step, or for "outcome,score,steps,x,y,census,layout" for each step or for each line
+ * that there was time to begin. With a LUCK other than -1, a tick's chance depends on it and on the tick
+ * alone. The two masks are those of {@link Digest}.
  */
 final class Copies {
     private final Map<Integer, Copy> kept = new HashMap<>();
@@ -27,10 +28,39 @@ final class Copies {
         final StateObservation state;
         final Observer observer;
         boolean stopped;
+        /** What its last step took, which can be most of a move in a crowded game. */
+        long stepNanos;
 
         Copy(StateObservation state, Observer observer) {
             this.state = state;
             this.observer = observer;
+        }
+    }
+
+    private enum Reply { LINES, STEPS, FRAMES }
+
+    private static final class Request {
+        static final int FIRST_LINE = 7;
+
+        final long since = System.nanoTime();
+        final StringJoiner answer = new StringJoiner(" ");
+        final Reply reply;
+        final long nanos;
+        final int luck;
+        final Digest digest;
+
+        Request(String[] words) {
+            reply = Reply.valueOf(words[2]);
+            nanos = Long.parseLong(words[3]);
+            luck = Integer.parseInt(words[4]);
+            digest = new Digest(Long.parseUnsignedLong(words[5]), Long.parseUnsignedLong(words[6]));
+        }
+
+        /** Each refusal lowers the estimate, as a step may have been slow by accident. */
+        boolean hasTimeFor(Copy copy) {
+            boolean fits = System.nanoTime() - since + copy.stepNanos < nanos;
+            copy.stepNanos -= fits ? 0 : copy.stepNanos / 8;
+            return fits;
         }
     }
 
@@ -42,19 +72,17 @@ final class Copies {
         String[] words = request.split(" ");
         int start = Integer.parseInt(words[0]);
         int keep = Integer.parseInt(words[1]);
-        boolean framed = words[2].equals("1");
-        long since = System.nanoTime();
-        long nanos = Long.parseLong(words[3]);
-        StringJoiner reply = new StringJoiner(" ");
-        Copy origin = start < 0 ? atPresent(framed || keep >= 0) : kept.get(start);
+        Request asked = new Request(words);
+        Copy origin = start < 0 ? atPresent(asked.reply == Reply.FRAMES || keep >= 0) : kept.get(start);
         boolean mayEnd = Framework.mayEnd();
         MessageLog.mute(true);
         try {
-            for (int at = 4; origin != null && at < words.length && (at == 4 || System.nanoTime() - since < nanos); at++) {
-                Copy copy = start >= 0 && start == keep && words.length == 5 ? origin : copyOf(origin);
+            int first = Request.FIRST_LINE;
+            for (int at = first; origin != null && at < words.length && asked.hasTimeFor(origin); at++) {
+                Copy copy = start >= 0 && start == keep && words.length == first + 1 ? origin : copyOf(origin);
                 forgetTicks();
                 Framework.setMayEnd(mayEnd);
-                play(copy, words[at], framed, since, nanos, reply);
+                play(copy, words[at], asked);
                 if (keep >= 0) {
                     kept.put(keep, copy);
                 }
@@ -64,7 +92,7 @@ final class Copies {
             Framework.setMayEnd(mayEnd);
             MessageLog.mute(false);
         }
-        return reply.toString();
+        return asked.answer.toString();
     }
 
     private Copy atPresent(boolean observed) {
@@ -79,31 +107,43 @@ final class Copies {
         Copy copy = new Copy(origin.state.copy(), origin.observer);
         copy.state.setNewSeed(seeds.nextInt());
         copy.stopped = origin.stopped;
+        copy.stepNanos = origin.stepNanos;
         return copy;
     }
 
     /** A copy stops when its game ends, its avatar dies, or the framework throws. */
-    private static void play(Copy copy, String line, boolean framed, long since, long nanos, StringJoiner reply) {
+    private static void play(Copy copy, String line, Request asked) {
         StateObservation state = copy.state;
         int steps = 0;
-        Vector2d place = Types.NIL;
-        try {
-            while (!copy.stopped && steps + 1 < line.length() && (steps == 0 || System.nanoTime() - since < nanos)) {
-                Types.ACTIONS action = Observer.ACTIONS.get(line.charAt(++steps) - '0');
+        while (!copy.stopped && steps + 1 < line.length() && (steps == 0 || asked.hasTimeFor(copy))) {
+            long began = System.nanoTime();
+            Types.ACTIONS action = Observer.ACTIONS.get(line.charAt(++steps) - '0');
+            if (asked.luck >= 0) {
+                state.setNewSeed((int) Digest.mix((long) asked.luck << 32 | state.getGameTick()));
+            }
+            try {
                 state.advance(action);
                 copy.stopped = state.isGameOver() || !Framework.mayHaveAvatar(state);
-                if (framed && (state.isGameOver() || !copy.stopped)) {
-                    reply.add(copy.observer.copied(state, action));
+                if (asked.reply == Reply.FRAMES && (state.isGameOver() || !copy.stopped)) {
+                    asked.answer.add(copy.observer.copied(state, action));
                 }
+            } catch (RuntimeException thrown) {
+                copy.stopped = true;
             }
-            place = copy.stopped ? place : state.getAvatarPosition();
-        } catch (RuntimeException thrown) {
-            copy.stopped = true;
+            copy.stepNanos = System.nanoTime() - began;
+            if (asked.reply == Reply.STEPS) {
+                asked.answer.add(result(copy, steps, asked.digest));
+            }
         }
-        if (!framed) {
-            int outcome = state.getGameWinner() == Types.WINNER.PLAYER_WINS ? 1 : copy.stopped ? 0 : -1;
-            reply.add(outcome + "," + state.getGameScore() + "," + steps + "," + (int) place.x + "," + (int) place.y);
+        if (asked.reply == Reply.LINES) {
+            asked.answer.add(result(copy, steps, asked.digest));
         }
+    }
+
+    private static String result(Copy copy, int steps, Digest digest) {
+        StateObservation state = copy.state;
+        int outcome = state.getGameWinner() == Types.WINNER.PLAYER_WINS ? 1 : copy.stopped ? 0 : -1;
+        return outcome + "," + state.getGameScore() + "," + steps + "," + (copy.stopped ? "0,0,0,0" : digest.of(state));
     }
 
     /**

@@ -1,69 +1,18 @@
 """Plays games on the compiled simulator, with no Java."""
 
-import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 from spritewise.engines.base import Engine, Game, Reply
+from spritewise.engines.builtin_copies import WorldCopies
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Budget, Frame, Outcome
-from spritewise.frames.copies import PRESENT, Copies, Result
-from spritewise.frames.frame import X, Y
+from spritewise.frames import Action, Frame
+from spritewise.frames.copies import Copies
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import read_level, read_rules
 from spritewise.rules.vgdl.source import NotSimulated
 
 _ADVICE = "The real framework may play it: try --engine gvgai."
-
-
-class _WorldCopies(Copies):
-    """It borrows the engine's own world, and puts its state and its luck back."""
-
-    def __init__(self, world: World) -> None:
-        self._world, self._seeds = world, itertools.count()
-        self._kept = {PRESENT: world.snapshot()}
-        world.restore(self._kept[PRESENT])
-
-    def play(
-        self, actions: Sequence[int], budget: Budget, start: int = PRESENT, keep: int | None = None
-    ) -> tuple[Frame, ...]:
-        with self._borrowed(start, keep) as world:
-            frames = [world.frame() for _ in self._steps(actions, budget)]
-        return tuple(frame for frame in frames if frame.over or frame.avatar is not None)
-
-    def try_out(
-        self, lines: Sequence[Sequence[int]], budget: Budget, start: int = PRESENT, keep: int | None = None
-    ) -> list[Result]:
-        results: list[Result] = []
-        for line in itertools.takewhile(lambda _: not results or budget.seconds_left() > 0, lines):
-            with self._borrowed(start, keep) as world:
-                steps, frame = sum(1 for _ in self._steps(line, budget)), world.frame()
-            x, y = (0, 0) if frame.avatar is None else frame.avatar[X : Y + 1].tolist()
-            outcome = Outcome.LOST if frame.avatar is None and not frame.over else frame.outcome
-            results.append(Result(outcome, frame.score, steps, (x, y)))
-        return results
-
-    @contextmanager
-    def _borrowed(self, start: int, keep: int | None) -> Iterator[World]:
-        world = self._world
-        present = self._kept[PRESENT] = world.snapshot()
-        world.restore(self._kept[start])
-        world.machine["random"] = next(self._seeds) << 32
-        try:
-            yield world
-            if keep is not None:
-                self._kept[keep] = world.snapshot()
-        finally:
-            world.restore(present)
-
-    def _steps(self, actions: Sequence[int], budget: Budget) -> Iterator[None]:
-        for at, action in enumerate(actions):
-            if not self._world.is_playable or (at and budget.seconds_left() <= 0):
-                return
-            self._world.step(Action(action))
-            yield
 
 
 class BuiltinEngine(Engine):
@@ -122,7 +71,7 @@ class BuiltinEngine(Engine):
 
     def copies(self) -> Copies:
         assert self._world is not None
-        return _WorldCopies(self._world)
+        return WorldCopies(self._world)
 
     def escape(self) -> float:
         assert self._world is not None

@@ -73,6 +73,11 @@ class Planner:
         return Headway.NEARER if stochastic and self._stochastic.advanced else Headway.NONE
 
     @property
+    def line(self) -> list[int]:
+        """The moves left in its best line, which need not win."""
+        return list(self._driver.line)
+
+    @property
     def plan(self) -> tuple[Action, ...]:
         """The moves left in the plan that wins; none unless the status is FOLLOWING."""
         return tuple(map(Action, self._driver.line)) if self.status is Status.FOLLOWING else ()

@@ -5,28 +5,50 @@ from typing import NamedTuple
 
 class PracticeConfig(NamedTuple):
     # Time, in seconds or in shares of what is left.
-    margin: float = 0.009  # Of a move, for the bridge and for the check of the move.
+    margin: float = 0.008  # Of a move, for the bridge, and for a core that is shared with the JVM's threads.
+    learning_margin: float = 0.016  # For learning and planning, some of whose steps cannot be cut short.
     opening_share: float = 0.85  # Of the constructor's second.
     scouting_share: float = 0.2  # For finding how long the avatar may stand still.
-    experiment_share: float = 0.4  # Once the avatar plays, and no win is known.
+    opening_exploration: float = 0.6  # Most first wins that the explorer finds at all, it finds at once.
+    playing_share: float = 0.45  # For the real move, while there is more to learn beside it.
+    full_share: float = 0.85  # And once there is not. The check of the move takes the rest.
+    escape_share: float = 0.8  # For finding a safer move. The rest fetches the lesson.
     hasty_frame: float = 0.007  # For a frame of practice where things roam: there more frames teach more.
     longest_frame: float = 0.03  # For any other, as in a real move.
-    least_frame: float = 0.003  # With less left, no frame is begun,
-    least_opening: float = 0.014  # and with less than this no episode.
-    overrun_kept: float = 0.97  # Of the worst overrun of a frame, which is kept in reserve.
+    least_frame: float = 0.002  # With less left, no frame is begun,
+    least_opening: float = 0.008  # and with less than this no episode.
+    usual_overrun: float = 0.005  # Of a frame. What it passes this by is kept in reserve,
+    overrun_kept: float = 0.97  # and so much of that in each later move.
+    fitting_share: float = 0.6  # For surprises that wait. More frames would only add to them.
     # Under ``Budget.steps``.
     steps_a_frame: int = 1000  # Learning from a frame and choosing the next move.
     steps_an_advance: int = 4  # The framework's step against ours, as far as tests can afford.
 
     # Standing still while it practises.
     scouts: int = 3  # Copies that stand still to the end. One may be lucky.
-    lively_wait: float = 0.3  # Of the ticks until that loses, where things roam,
-    longest_lively_wait: int = 200  # and no more than this, as such games can take long to win.
+    most_scouts: int = 100  # If they all win, the avatar stands still too, and the scouts go on.
+    chance_probe: int = 60  # Ticks after which two copies of a game of chance differ.
+    lively_wait: float = 0.3  # Of the ticks until standing still loses, where things happen by themselves,
+    longest_lively_wait: int = 400  # and no more than this, as such games can take long to win.
+    clockwork_wait: float = (
+        0.45  # Of those ticks, with no chance: there a line that won is sure to win again.
+    )
+    near_doom: int = 400  # A game of chance that is lost so soon is being lost from its first tick.
     still_wait: float = 0.75  # In a puzzle, a move that was not practised may spoil everything.
+    lively_encore: int = 30  # Further ticks of practice once a win has been watched,
+    still_encore: int = 400  # and in a puzzle, after which one long search is better than many short ones.
+
+    # Experiments.
+    most_aimless: int = 25  # Frames of wandering, which the explorer does far faster.
+    fresh_every: int = 3  # Of the episodes after that, one in so many starts from the level's start.
 
     # Checks on the framework's model.
     confirmations: int = 4  # Copies in which a line must win to be followed blindly.
-    risk_samples: int = 2  # Of each move with each sequel.
+    foresight: int = 6  # Moves of the agent's line that are tried before each move,
+    least_foresight: int = 3  # and the fewest.
+    first_step_samples: int = 3  # Further tries of the move itself, whose loss is past mending.
+    later_peril: float = 0.6  # Of a loss a move later, which may yet be avoided.
+    untried_risk: float = 0.3  # Of a move that there was no time to try.
     shortest_checked_plan: int = 4  # The check of each move covers a shorter one.
     vain_checks: int = 3  # Plans that may fail under the same rules before one is followed regardless.
 
@@ -37,10 +59,21 @@ class PracticeConfig(NamedTuple):
     miss_weight: float = 0.02  # Of the newest in the running share of misses,
     most_misses: float = 0.5  # past which a plan is worth nothing.
 
+    # Exploring the framework's model for a first win.
+    sortie: int = 14  # Random moves from a state that it has returned to.
+    least_sorties: int = 5  # From each such state,
+    return_a_sortie: int = 20  # and one more for so many steps that the return cost.
+    sortie_share: float = 0.7  # Of the time left. Filing the states takes the rest.
+    doomed: int = 3  # The last steps before a loss, from which there may be no way on.
+    greed: float = 6  # Further visits that a gain in score, or a change in the counts, earns a stage,
+    layout_greed: float = 30  # and where it has every layout of a puzzle to go through.
+    most_cells: int = 20_000  # Of a stage. A larger table would take much of a move to grow.
+    least_search: float = 0.001  # With less left, no call is made.
+
     # The search of the framework's model.
     depth: int = 20  # Twice the sample MCTS's, which needs every step for its tree.
     most_lines: int = 160  # More than a move has time for in a usual game.
-    persistence: float = 0.7  # The chance that a line repeats an action, so that it gets somewhere.
+    persistence: tuple[float, float] = (0.3, 0.85)  # The range of chances that a line repeats an action.
     mutated_share: float = 0.3  # Of the lines, that start as the best so far did.
     ending: float = 1000.0  # A win or a loss, in points.
     novelty: float = 0.5  # Points for ending in a cell that the avatar has never been in.

@@ -2,16 +2,18 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from spritewise.agents.base import Briefing
 from spritewise.agents.practice.config import CONFIG
-from spritewise.agents.practice.search import EXPERIMENT, START
-from spritewise.agents.rules.agent import RulesAgent
-from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
-from spritewise.frames.copies import Copies
+from spritewise.agents.practice.explorer import LUCK
+from spritewise.agents.practice.lines import Kept
+from spritewise.agents.rules.agent import RulesAgent, share_of
+from spritewise.agents.rules.goals import Aim
+from spritewise.frames import Budget, Category, Frame, Outcome, Transition
+from spritewise.frames.copies import Copies, Route
 from spritewise.frames.frame import CATEGORY
 from spritewise.learning.rules.learner import Bookmark
 
@@ -19,20 +21,24 @@ from spritewise.learning.rules.learner import Bookmark
 class Experiments:
     """``trainee`` shares the real player's learner, which is left at the real frame after each call."""
 
-    def __init__(self, trainee: RulesAgent, copies: Copies, first: Frame, level: int) -> None:
+    def __init__(
+        self, trainee: RulesAgent, copies: Copies, first: Frame, level: int, starts: Callable[[], bytes]
+    ) -> None:
+        """``starts`` gives the line to some far state, for when the trainee finds nothing to try."""
+        self._starts = starts
         self._trainee, self._learner, self._copies = trainee, trainee.learner, copies
         self._first, self._briefing = first, Briefing(level, training=True, may_give_up=True)
         self._frame: Frame | None = None
-        self._actions: list[Action] = []
+        self._actions = b""
         self._place = self._lesson_place = self._learner.bookmark()
         self._lesson: deque[Transition] = deque()
-        self._overrun = 0.0
+        self._demonstration = b""
+        self._overrun, self._aimless, self._episodes = 0.0, 0, 0
         self.frames = 0
-        self.winning_line: list[Action] = []
+        self.winning_line = b""
         """The actions of the first episode that was won."""
         self.misses = 0.0
         """The running share of frames in which the avatar did not do as predicted."""
-        copies.try_out([()], Budget(), keep=START)
 
     @property
     def has_a_lesson(self) -> bool:
@@ -45,13 +51,25 @@ class Experiments:
             self._learner.bookmark(),
         )
 
+    def demonstrate(self, line: bytes) -> None:
+        """Begin a new episode with a line that the explorer found, and with its luck."""
+        self._demonstration, self._frame = line, None
+
+    @property
+    def is_demonstrating(self) -> bool:
+        return bool(self._demonstration)
+
     def work(self, budget: Budget, experiment: bool) -> None:
-        """Study the lesson, and then, if asked to, experiment until an episode is won."""
+        """Study the lesson and the demonstration, and then, if asked to, experiment until an episode is won.
+
+        Learning cannot always stop on time, so no frame is begun near the deadline.
+        """
+        self._learner.fit(share_of(budget, CONFIG.fitting_share), thorough=False)
         real = self._learner.bookmark()
         turns = np.inf if budget.steps is None else max(budget.steps // CONFIG.steps_a_frame, 1)
-        while turns and (self._lesson or (experiment and not self.winning_line)):
+        while turns and (self._lesson or self._demonstration or (experiment and not self.winning_line)):
             least = CONFIG.least_frame if self._frame or self._lesson else CONFIG.least_opening
-            if (left := budget.seconds_left() - self._overrun) < least:
+            if (left := budget.seconds_left() - max(self._overrun - CONFIG.usual_overrun, 0)) < least:
                 break
             allowed = min(left, CONFIG.hasty_frame if self._trainee.is_lively else CONFIG.longest_frame)
             turn = (
@@ -75,25 +93,45 @@ class Experiments:
         return self._learner.bookmark()
 
     def _experiment(self, budget: Budget) -> Bookmark:
-        before, self._frame = self._frame, None
-        if before is None:
+        if self._aimless >= CONFIG.most_aimless and not self._demonstration:
+            self._episodes += 1
+            self.demonstrate(self._starts() if self._episodes % CONFIG.fresh_every else b"")
+        if self._frame is None:
             self._trainee.begin(self._first, self._briefing, budget)
-            self._frame, self._actions = self._first, []
+            self._frame, self._actions, self._aimless = self._first, b"", 0
             return self._learner.bookmark()
         self._learner.resume(self._place)
-        action = self._trainee.act(before, budget)
-        start = EXPERIMENT if self._actions else START
-        for after in () if action is None else self._copies.play([action], Budget(), start, EXPERIMENT):
-            transition, self.frames = Transition(before, after), self.frames + 1
-            if self.frames % CONFIG.judged_every == 0:
+        shown = self._demonstration[len(self._actions) :]
+        if (action := shown[0] if shown else self._trainee.act(self._frame, budget)) is None:
+            self._frame, self._aimless = None, CONFIG.most_aimless
+        elif transition := self._advance(action, LUCK if shown else None):
+            if self.frames % CONFIG.judged_every == 0 and not shown:
                 self._judge(transition)
             self._trainee.observe(transition)
-            self._actions.append(transition.action)
-            self._frame = None if after.over else after
-            self.winning_line = self._actions if after.outcome is Outcome.WON else []
+            goal, won = self._trainee.goal, transition.after.outcome is Outcome.WON
+            self._aimless += not shown and goal is not None and goal.aim is Aim.WANDER
+            self.winning_line = self._actions if won and not shown else b""
+            if len(shown) == 1 or transition.after.over:
+                self._demonstration = b""
         return self._learner.bookmark()
+
+    def _advance(self, action: int, luck: int | None = None) -> Transition | None:
+        """Gives nothing, and ends the episode, if the avatar is gone or the move's time has run out."""
+        before, self._frame = self._frame, None
+        assert before is not None
+        route = Route(Kept.EXPERIMENT if self._actions else Kept.START, Kept.EXPERIMENT, luck)
+        for after in self._copies.play([action], Budget(), route):
+            self._frame, self._actions = None if after.over else after, self._actions + bytes([action])
+            self.frames += 1
+            return Transition(before, after)
+        return None
 
     def _judge(self, transition: Transition) -> None:
         own = transition.before.sprites[:, CATEGORY] == Category.AVATAR
-        predicted = self._learner.predict(transition.before, transition.action).moves[own]
-        self.misses += CONFIG.miss_weight * ((predicted != transition.fates()[1][own]).any() - self.misses)
+        predicted, (alive, moves) = (
+            self._learner.predict(transition.before, transition.action),
+            transition.fates(),
+        )
+        # An avatar that changes its form is a new sprite, with no move to compare.
+        own &= alive & predicted.alive
+        self.misses += CONFIG.miss_weight * ((predicted.moves[own] != moves[own]).any() - self.misses)

@@ -73,6 +73,11 @@ class RulesAgent(Agent):
         return self._planner.plan if self.goal and self.goal.aim is not Aim.WANDER else ()
 
     @property
+    def line(self) -> list[int]:
+        """The moves that it means to make after the newest one, whether or not they reach the goal."""
+        return self._planner.line if self.goal and self.goal.aim is not Aim.WANDER else []
+
+    @property
     def is_lively(self) -> bool:
         """Whether anything roams or is spawned, as far as it knows."""
         return self._lively

@@ -17,7 +17,10 @@ from spritewise.errors import SpritewiseError
 START_TIMEOUT_S = 120
 _GREETING = "spritewise-listening "
 # The serial collector has no threads of its own to take a core from the agent.
-_OPTIONS = ("-XX:+UseSerialGC", "-Xms48m", "-Xmx512m", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8")
+_COLLECTOR = "-XX:+UseSerialGC"
+# A full collection takes half a move. With room for survivors, copies of the state die before they cause one.
+_HEAP = ("-Xms128m", "-Xmn28m", "-XX:SurvivorRatio=2", "-Xmx512m")
+_OPTIONS = (_COLLECTOR, *_HEAP, "-XX:-UsePerfData", "-Dfile.encoding=UTF-8")
 
 
 class Jvm:
