@@ -22,13 +22,14 @@ final class Copies {
     private final Map<Integer, Copy> kept = new HashMap<>();
     private final Random seeds = new Random(0);
     private StateObservation present;
+    private long presentNanos;
     private List<Object> clocked;
 
     private static final class Copy {
         final StateObservation state;
         final Observer observer;
         boolean stopped;
-        /** What its last step took, which can be most of a move in a crowded game. */
+        /** What one more step should take, which can be most of a move in a crowded game. */
         long stepNanos;
 
         Copy(StateObservation state, Observer observer) {
@@ -79,10 +80,13 @@ final class Copies {
         try {
             int first = Request.FIRST_LINE;
             for (int at = first; origin != null && at < words.length && asked.hasTimeFor(origin); at++) {
+                long began = System.nanoTime();
                 Copy copy = start >= 0 && start == keep && words.length == first + 1 ? origin : copyOf(origin);
+                long copying = System.nanoTime() - began;
                 forgetTicks();
                 Framework.setMayEnd(mayEnd);
                 play(copy, words[at], asked);
+                origin.stepNanos = copying + copy.stepNanos;
                 if (keep >= 0) {
                     kept.put(keep, copy);
                 }
@@ -91,6 +95,7 @@ final class Copies {
             forgetTicks();
             Framework.setMayEnd(mayEnd);
             MessageLog.mute(false);
+            presentNanos = start < 0 ? origin.stepNanos : presentNanos;
         }
         return asked.answer.toString();
     }
@@ -100,7 +105,9 @@ final class Copies {
         if (observed) {
             observer.first(present);
         }
-        return new Copy(present, observer);
+        Copy origin = new Copy(present, observer);
+        origin.stepNanos = presentNanos;
+        return origin;
     }
 
     private Copy copyOf(Copy origin) {

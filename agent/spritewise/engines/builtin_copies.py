@@ -33,7 +33,7 @@ class WorldCopies(Copies):
         each_step: bool = False,
     ) -> list[Result]:
         results: list[Result] = []
-        for line in itertools.takewhile(lambda _: not results or budget.seconds_left() > 0, lines):
+        for line in itertools.takewhile(lambda _: budget.seconds_left() > 0, lines):
             with self._borrowed(route):
                 steps = self._steps(line, budget, route.luck)
                 results += map(self._result, steps if each_step else [max(steps, default=0)])

@@ -21,7 +21,7 @@ class Result(NamedTuple):
     y: int
     """The avatar's place, in pixels."""
     census: int
-    """A hash of the avatar's form and stock, and of how many sprites each class has. Its shots are left out."""
+    """A hash of the avatar's form and stock, and of each class's count, but for the avatar's shots."""
     layout: int
     """A hash of the cells of all sprites but the avatar and the NPCs."""
 

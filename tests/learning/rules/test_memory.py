@@ -108,7 +108,7 @@ def test_no_edit_makes_the_player_s_group_a_parameter(monkeypatch):
     proposed = []
 
     def recorded(editor):
-        proposed.extend(theories := list(edits(editor)))
+        proposed.extend(theories := list(filter(None, edits(editor))))
         return theories
 
     monkeypatch.setattr("spritewise.learning.rules.contacts.search.edits", recorded)

@@ -9,17 +9,18 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
-from spritewise.agents.practice.checks import Script, is_safe, safest
+from spritewise.agents.practice.checks import PlanCheck, is_safe, safest
 from spritewise.agents.practice.config import CONFIG
 from spritewise.agents.practice.experiments import Experiments
 from spritewise.agents.practice.explorer import Explorer
 from spritewise.agents.practice.lines import Kept
-from spritewise.agents.practice.scouts import Scouts, has_chance, is_off_the_grid
+from spritewise.agents.practice.scouts import Scouts, is_off_the_grid
+from spritewise.agents.practice.script import Script
 from spritewise.agents.practice.search import LineSearch
 from spritewise.agents.rules.agent import RulesAgent, share_of
 from spritewise.agents.rules.goals import Aim
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Budget, Frame, Outcome, Transition
+from spritewise.frames import Action, Budget, Frame, Transition
 from spritewise.frames.copies import Route
 from spritewise.learning.base import TooLargeError
 from spritewise.learning.rules.learner import RuleLearner
@@ -62,7 +63,7 @@ class PracticeAgent(Agent):
             raise SpritewiseError(
                 "Agent practice needs copies of the state, which only the planning track has."
             )
-        self._copies = copies = briefing.copies
+        self._copies, self._first = (copies := briefing.copies), frame
         self._episodes += 1
         level = self._episodes if briefing.level is None else briefing.level
         copies.try_out([()], Budget(), Route(keep=Kept.START))
@@ -73,23 +74,19 @@ class PracticeAgent(Agent):
         )
         self._script: Script | None = None
         self._taken: set[bytes] = {b""}
-        self._failed_checks: tuple[object, int] = (None, 0)
-        self._checked_plan: tuple[Action, ...] = ()
+        self._plan_check = PlanCheck(copies)
         self._waits_until = 0.0 if self._knows_a_win else math.inf
         self._stage = Stage.WAIT
 
         budget = share_of(budget, CONFIG.opening_share)
         self.is_searching = is_off_the_grid(copies, frame, self._random, budget)
-        self._has_chance = has_chance(copies, budget)
         self._scouts.advance(frame, share_of(budget, CONFIG.scouting_share))
+        self._scouts.look_for_chance(share_of(budget, CONFIG.scouting_share))
         self._learning(
             self._player.begin, frame, Briefing(briefing.level), share_of(budget, self._knows_a_win / 2)
         )
         self._explorer.work(share_of(budget, CONFIG.opening_exploration))
         self._take_wins(frame, budget)
-        if not (self._script or self._has_chance or self._scouts.is_still):
-            # A line holds only from the tick at which it starts, and that will have passed.
-            self._explorer = Explorer(copies, frame, self._random, int(self._last_tick_of_waiting()))
         if not self._script:
             self._learning(self._experiments.work, budget, not self._knows_a_win)
             self._take_wins(frame, budget)
@@ -100,11 +97,10 @@ class PracticeAgent(Agent):
         self._learning(self._player.observe, transition)
 
     def act(self, frame: Frame, budget: Budget) -> Action:
-        self._learning_budget = replace(budget, deadline=budget.deadline - CONFIG.learning_margin)
         budget = replace(budget, deadline=budget.deadline - CONFIG.margin)
         if (action := self._follow(frame, budget)) is not None:
             return action
-        if frame.tick < self._last_tick_of_waiting() or self._scouts.idling_wins:
+        if frame.tick < min(self._waits_until, self._scouts.patience) or self._scouts.idling_wins:
             return self._wait(frame, budget)
         self._waits_until, self._script = 0, None
         return self._play(frame, budget)
@@ -125,30 +121,15 @@ class PracticeAgent(Agent):
     def _knows_a_win(self) -> bool:
         return any(ending.win for ending in self.learner.rules.endings)
 
-    def _last_tick_of_waiting(self) -> float:
-        doom = self._scouts.doom
-        if self._scouts.is_still:
-            return min(self._waits_until, CONFIG.still_wait * doom)
-        if doom < CONFIG.near_doom:
-            most = 0 if self._has_chance else CONFIG.lively_wait * doom
-        else:
-            most = (
-                min(CONFIG.lively_wait * doom, CONFIG.longest_lively_wait)
-                if self._has_chance
-                else CONFIG.clockwork_wait * doom
-            )
-        return min(self._waits_until, int(most))
-
     def _take_wins(self, frame: Frame, budget: Budget) -> None:
         """Make a script of a line that has newly won, and go on checking it."""
         explored, practised = self._explorer.win, self._experiments.winning_line
         if explored not in self._taken:
             self._experiments.demonstrate(explored)
-        for line in {explored, practised} - self._taken:
+        for line in sorted({explored, practised} - self._taken, key=len):
             self._taken.add(line)
-            if self._waits_until and not self._script:
-                waited = min(frame.tick, len(line) - len(line.lstrip(bytes([Action.NIL]))))
-                self._script = Script(self._copies, frame.tick, line[waited:])
+            if (self._waits_until or not frame.tick) and not self._script:
+                self._script = Script(self._copies, line, frame.tick, self._scouts.is_still)
         if self._script:
             self._script.check(budget)
             self._script = None if self._script.has_failed else self._script
@@ -158,18 +139,23 @@ class PracticeAgent(Agent):
         if not (self._script and self._script.is_confirmed):
             return None
         rest = self._script.rest(frame.tick)
-        if rest and not self._script.has_failed and is_safe(self._copies, rest, budget):
+        if rest and is_safe(self._copies, rest, budget):
             self._stage = Stage.FOLLOW
             return Action(rest[0])
         self._script, self._waits_until = None, 0
         return None
 
     def _wait(self, frame: Frame, budget: Budget) -> Action:
-        self._stage, experiments = Stage.WAIT, self._experiments
+        self._stage, experiments, scouts = Stage.WAIT, self._experiments, self._scouts
         action = self._checked(frame, [Action.NIL], budget)
         self._scouts.advance(frame, share_of(budget, CONFIG.scouting_share))
+        # Where things move by themselves, a line is sure to hold only from the tick that it was found for.
+        start = 0 if scouts.is_still or scouts.has_chance else scouts.patience
+        if start != self._explorer.wait and not self._explorer.win:
+            self._explorer = Explorer(self._copies, self._first, self._random, start)
         if not (self._script or self._scouts.idling_wins):
-            self._practise(budget, experiment=True)
+            self._experiment(budget)
+            self._use_up(budget)
         self._take_wins(frame, budget)
         if self._script:
             return action
@@ -180,57 +166,44 @@ class PracticeAgent(Agent):
             self._waits_until = min(self._waits_until, frame.tick + encore)
         return action
 
-    def _practise(self, budget: Budget, experiment: bool) -> None:
-        """The explorer comes last, as it can stop on time."""
-        self._learning(self._experiments.work, self._learning_budget, experiment)
-        self._learning(self.learner.fit, share_of(budget, CONFIG.fitting_share), thorough=False)
-        if experiment:
-            self._explorer.work(budget)
+    def _experiment(self, budget: Budget) -> None:
+        self._learning(self._experiments.work, budget, experiment=True)
+
+    def _use_up(self, budget: Budget) -> None:
+        """The end of a move goes to work that can stop on time."""
+        self._learning(self.learner.fit, share_of(budget, CONFIG.last_fitting_share), thorough=False)
+        self._explorer.work(budget)
 
     def _play(self, frame: Frame, budget: Budget) -> Action:
         experiments, player = self._experiments, self._player
-        if self.is_searching or experiments.misses > CONFIG.most_misses:
-            self._stage = Stage.SEARCH
-            return self._search.choose(frame, budget)
         self._stage = Stage.PLAN
-        if experiments.has_a_lesson and self._scouts.is_still:
-            self._practise(budget, experiment=False)
+        if experiments.has_a_lesson and self._scouts.is_still and not self.is_searching:
+            self._learning(experiments.work, budget, experiment=False)
             return Action.NIL
-        curious = not self._knows_a_win
-        busy = curious or experiments.has_a_lesson or experiments.is_demonstrating
-        allowance = share_of(budget, CONFIG.playing_share if busy else CONFIG.full_share)
-        action, goal = self._learning(player.act, frame, allowance) or Action.NIL, player.goal
-        if goal and goal.aim is Aim.WANDER:
+        hopeful = not self.is_searching and experiments.misses <= CONFIG.most_misses
+        urgent = experiments.has_a_lesson or experiments.is_demonstrating or not self._knows_a_win
+        if urgent or not hopeful:
+            self._experiment(share_of(budget, CONFIG.practice_share))
+        allowance = share_of(budget, CONFIG.shared_playing_share if urgent else CONFIG.playing_share)
+        action = self._learning(player.act, frame, allowance) if hopeful else None
+        # Wandering and daring are for copies to do.
+        if action is None or (player.goal and player.goal.aim in (Aim.WANDER, Aim.DARE)):
             self._stage = Stage.SEARCH
             return self._search.choose(frame, budget)
-        if goal and not goal.trials and not self._is_sound(frame, action, budget):
+        means_to_win = player.goal is not None and not player.goal.trials and not player.is_lively
+        plan = (action, *player.plan) if means_to_win else ()
+        if frames := self._plan_check.refutation(plan, self.learner.rules, budget):
+            experiments.set_lesson([frame, *frames])
             return Action.NIL
         action = self._checked(frame, [action, *player.line], budget)
-        if busy or not experiments.winning_line:
-            self._practise(budget, experiment=True)
+        if not experiments.winning_line:
+            self._experiment(budget)
+            self._use_up(budget)
             self._take_wins(frame, budget)
         return action
 
-    def _is_sound(self, frame: Frame, action: Action, budget: Budget) -> bool:
-        """Check a new plan of a puzzle on a copy. One that does not win there becomes the lesson."""
-        plan, last = (action, *self._player.plan), self._checked_plan
-        self._checked_plan, (rules, failures) = plan, self._failed_checks
-        failures *= rules is self.learner.rules
-        new = plan != last[1:] and len(plan) >= CONFIG.shortest_checked_plan
-        if not new or self._player.is_lively or failures >= CONFIG.vain_checks:
-            return True
-        frames = self._copies.play(plan, budget)
-        if not frames or frames[-1].outcome is Outcome.WON:
-            return True
-        # A check that was cut short has shown nothing.
-        if len(frames) < len(plan) and not frames[-1].over:
-            return True
-        self._experiments.set_lesson([frame, *frames])
-        self._failed_checks, self._checked_plan = (self.learner.rules, failures + 1), ()
-        return False
-
     def _checked(self, frame: Frame, line: Sequence[int], budget: Budget) -> Action:
-        """The line's first move, unless copies show another to be safer. The loss that it would meet is a lesson."""
+        """The line's first move, unless copies show another to be safer. Its loss is then a lesson."""
         if is_safe(self._copies, line, budget):
             return Action(line[0])
         action = safest(self._copies, frame, Action(line[0]), share_of(budget, CONFIG.escape_share))

@@ -1,49 +1,40 @@
-"""Checks on the framework's model: whether a line wins whatever the luck, and whether a move is safe."""
+"""Checks on the framework's model: whether a plan wins, and whether a move is safe."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
 from spritewise.agents.practice.config import CONFIG
-from spritewise.agents.practice.lines import Kept, affordable
 from spritewise.frames import Action, Budget, Frame, Outcome
-from spritewise.frames.copies import Copies, Result, Route
+from spritewise.frames.copies import Copies, Result
+from spritewise.rules.model import Rules
 
 
-class Script:
-    """A line to follow from the tick at which it was made, once it has won on several copies of that state."""
+class PlanCheck:
+    """Plays each new plan of a puzzle on a copy, before a wrong one can spoil the real level."""
 
-    def __init__(self, copies: Copies, tick: int, line: bytes) -> None:
-        self._copies, self._tick, self._line = copies, tick, line
-        self._done = self._wins = 0
-        self.has_failed = not copies.try_out([()], Budget(), Route(keep=Kept.CHECK_START))
+    def __init__(self, copies: Copies) -> None:
+        self._copies = copies
+        self._last: Sequence[Action] = ()
+        self._rules: Rules | None = None
+        self._failures = 0
 
-    @property
-    def is_confirmed(self) -> bool:
-        return self._wins >= CONFIG.confirmations
-
-    def check(self, budget: Budget) -> None:
-        """Go on playing it on copies, which can take several moves."""
-        steps = affordable(budget)
-        while not (self.has_failed or self.is_confirmed) and steps > 0 and budget.seconds_left() > 0:
-            route = Route(Kept.CHECK if self._done else Kept.CHECK_START, Kept.CHECK)
-            results = self._copies.try_out([self._line[self._done :]], budget, route)
-            if not results:
-                return
-            self._done, steps = self._done + results[0].steps, steps - results[0].steps
-            if results[0].outcome is Outcome.WON:
-                self._done, self._wins = 0, self._wins + 1
-            else:
-                self.has_failed = results[0].outcome is Outcome.LOST or self._done == len(self._line)
-
-    def rest(self, tick: int) -> bytes:
-        return self._line[tick - self._tick :]
-
-    def note(self, tick: int, action: Action) -> None:
-        """Take the move really made. A line waits for an avatar that stood still instead, and for no other."""
-        if self.rest(tick)[:1] != bytes([action]):
-            self._tick += 1
-            self.has_failed |= action is not Action.NIL
+    def refutation(self, plan: Sequence[Action], rules: Rules, budget: Budget) -> tuple[Frame, ...]:
+        """The plan's frames if it does not win. Rules that keep failing get their way."""
+        is_new, self._last = plan != self._last[1:], plan
+        self._rules, self._failures = rules, self._failures if rules is self._rules else 0
+        if not is_new or len(plan) < CONFIG.shortest_checked_plan or self._failures >= CONFIG.vain_checks:
+            return ()
+        frames = self._copies.play(plan, budget)
+        # A check that was cut short has shown nothing.
+        if (
+            not frames
+            or frames[-1].outcome is Outcome.WON
+            or not (frames[-1].over or len(frames) == len(plan))
+        ):
+            return ()
+        self._last, self._failures = (), self._failures + 1
+        return frames
 
 
 def _peril(result: Result) -> float:

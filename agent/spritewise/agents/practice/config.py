@@ -6,20 +6,23 @@ from typing import NamedTuple
 class PracticeConfig(NamedTuple):
     # Time, in seconds or in shares of what is left.
     margin: float = 0.008  # Of a move, for the bridge, and for a core that is shared with the JVM's threads.
-    learning_margin: float = 0.016  # For learning and planning, some of whose steps cannot be cut short.
     opening_share: float = 0.85  # Of the constructor's second.
     scouting_share: float = 0.2  # For finding how long the avatar may stand still.
     opening_exploration: float = 0.6  # Most first wins that the explorer finds at all, it finds at once.
-    playing_share: float = 0.45  # For the real move, while there is more to learn beside it.
-    full_share: float = 0.85  # And once there is not. The check of the move takes the rest.
+    practice_share: float = 0.6  # Before the real move, while much is left to learn. It includes the reserve.
+    shared_playing_share: float = 0.6  # For the real move after that,
+    playing_share: float = 0.85  # and with no practice before it. The check of the move takes the rest.
     escape_share: float = 0.8  # For finding a safer move. The rest fetches the lesson.
     hasty_frame: float = 0.007  # For a frame of practice where things roam: there more frames teach more.
     longest_frame: float = 0.03  # For any other, as in a real move.
+    slowest_step: float = 0.012  # Of the framework. A game that floods so would make real moves late.
     least_frame: float = 0.002  # With less left, no frame is begun,
-    least_opening: float = 0.008  # and with less than this no episode.
-    usual_overrun: float = 0.005  # Of a frame. What it passes this by is kept in reserve,
-    overrun_kept: float = 0.97  # and so much of that in each later move.
-    fitting_share: float = 0.6  # For surprises that wait. More frames would only add to them.
+    least_opening: float = 0.005  # and with less than this no episode.
+    usual_overrun: float = 0.008  # Kept in reserve for a frame's learning, or else its worst overrun,
+    overrun_kept: float = 0.97  # of which so much is remembered in each later move.
+    planner_spare: float = 0.006  # What the planner leaves unused of a long frame, and so of the reserve.
+    first_fitting_share: float = 0.4  # For surprises that wait, as more frames would only add to them,
+    last_fitting_share: float = 0.6  # and again once no frame fits. The explorer gets the rest.
     # Under ``Budget.steps``.
     steps_a_frame: int = 1000  # Learning from a frame and choosing the next move.
     steps_an_advance: int = 4  # The framework's step against ours, as far as tests can afford.
@@ -30,9 +33,7 @@ class PracticeConfig(NamedTuple):
     chance_probe: int = 60  # Ticks after which two copies of a game of chance differ.
     lively_wait: float = 0.3  # Of the ticks until standing still loses, where things happen by themselves,
     longest_lively_wait: int = 400  # and no more than this, as such games can take long to win.
-    clockwork_wait: float = (
-        0.45  # Of those ticks, with no chance: there a line that won is sure to win again.
-    )
+    clockwork_wait: float = 0.45  # Of those ticks where there is no chance, so that a win can be repeated.
     near_doom: int = 400  # A game of chance that is lost so soon is being lost from its first tick.
     still_wait: float = 0.75  # In a puzzle, a move that was not practised may spoil everything.
     lively_encore: int = 30  # Further ticks of practice once a win has been watched,
@@ -44,6 +45,7 @@ class PracticeConfig(NamedTuple):
 
     # Checks on the framework's model.
     confirmations: int = 4  # Copies in which a line must win to be followed blindly.
+    checks_a_move: int = 60  # Moves of such a line that a move has time to check on all those copies.
     foresight: int = 6  # Moves of the agent's line that are tried before each move,
     least_foresight: int = 3  # and the fewest.
     first_step_samples: int = 3  # Further tries of the move itself, whose loss is past mending.

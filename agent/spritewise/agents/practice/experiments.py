@@ -46,10 +46,8 @@ class Experiments:
 
     def set_lesson(self, frames: Sequence[Frame]) -> None:
         """Study these, which follow from the real frame that comes first, up to their first surprise."""
-        self._lesson, self._lesson_place = (
-            deque(map(Transition, frames, frames[1:])),
-            self._learner.bookmark(),
-        )
+        self._lesson = deque(map(Transition, frames, frames[1:]))
+        self._lesson_place = self._learner.bookmark()
 
     def demonstrate(self, line: bytes) -> None:
         """Begin a new episode with a line that the explorer found, and with its luck."""
@@ -64,14 +62,19 @@ class Experiments:
 
         Learning cannot always stop on time, so no frame is begun near the deadline.
         """
-        self._learner.fit(share_of(budget, CONFIG.fitting_share), thorough=False)
+        self._learner.fit(share_of(budget, CONFIG.first_fitting_share), thorough=False)
         real = self._learner.bookmark()
         turns = np.inf if budget.steps is None else max(budget.steps // CONFIG.steps_a_frame, 1)
         while turns and (self._lesson or self._demonstration or (experiment and not self.winning_line)):
             least = CONFIG.least_frame if self._frame or self._lesson else CONFIG.least_opening
-            if (left := budget.seconds_left() - max(self._overrun - CONFIG.usual_overrun, 0)) < least:
+            left = budget.seconds_left() - max(self._overrun, CONFIG.usual_overrun)
+            if left < least:
                 break
-            allowed = min(left, CONFIG.hasty_frame if self._trainee.is_lively else CONFIG.longest_frame)
+            allowed = (
+                min(left, CONFIG.hasty_frame)
+                if self._trainee.is_lively
+                else min(left + CONFIG.planner_spare, CONFIG.longest_frame)
+            )
             turn = (
                 Budget.of_ms(1000 * allowed) if budget.steps is None else Budget(steps=CONFIG.steps_a_frame)
             )
@@ -104,7 +107,7 @@ class Experiments:
         shown = self._demonstration[len(self._actions) :]
         if (action := shown[0] if shown else self._trainee.act(self._frame, budget)) is None:
             self._frame, self._aimless = None, CONFIG.most_aimless
-        elif transition := self._advance(action, LUCK if shown else None):
+        elif transition := self._advance(action, LUCK if shown else None, budget):
             if self.frames % CONFIG.judged_every == 0 and not shown:
                 self._judge(transition)
             self._trainee.observe(transition)
@@ -115,12 +118,13 @@ class Experiments:
                 self._demonstration = b""
         return self._learner.bookmark()
 
-    def _advance(self, action: int, luck: int | None = None) -> Transition | None:
-        """Gives nothing, and ends the episode, if the avatar is gone or the move's time has run out."""
+    def _advance(self, action: int, luck: int | None, budget: Budget) -> Transition | None:
+        """Gives nothing, and ends the episode, if the avatar is gone or the game has grown too slow."""
+        allowance = Budget.of_ms(1000 * CONFIG.slowest_step) if budget.steps is None else budget
         before, self._frame = self._frame, None
         assert before is not None
         route = Route(Kept.EXPERIMENT if self._actions else Kept.START, Kept.EXPERIMENT, luck)
-        for after in self._copies.play([action], Budget(), route):
+        for after in self._copies.play([action], allowance, route):
             self._frame, self._actions = None if after.over else after, self._actions + bytes([action])
             self.frames += 1
             return Transition(before, after)
@@ -128,10 +132,8 @@ class Experiments:
 
     def _judge(self, transition: Transition) -> None:
         own = transition.before.sprites[:, CATEGORY] == Category.AVATAR
-        predicted, (alive, moves) = (
-            self._learner.predict(transition.before, transition.action),
-            transition.fates(),
-        )
+        predicted = self._learner.predict(transition.before, transition.action)
+        alive, moves = transition.fates()
         # An avatar that changes its form is a new sprite, with no move to compare.
         own &= alive & predicted.alive
         self.misses += CONFIG.miss_weight * ((predicted.moves[own] != moves[own]).any() - self.misses)

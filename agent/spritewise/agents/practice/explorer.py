@@ -1,4 +1,4 @@
-"""A search of the framework's model for a first win, which needs no rules: return to a rare state, then explore.
+"""A search of copies for a first win, which needs no rules: return to a rare state, then explore from it.
 
 The method is Go-Explore (Ecoffet et al., 2021). Luck is fixed, so a state is no more than the path to it.
 """
@@ -30,7 +30,7 @@ class _Stage:
 
 
 class _Archive:
-    """Visits stages in turn, and the least visited cell of each. A stage gets ``greed`` more visits than its forerunner."""
+    """Visits stages in turn, and the least visited cell of each. Progress earns ``greed`` visits."""
 
     def __init__(self, greed: float) -> None:
         self.stages: dict[Hashable, _Stage] = {}
@@ -70,14 +70,13 @@ class Explorer:
     """Searches a little in each move, from the level's start after ``wait`` ticks of standing still."""
 
     def __init__(self, copies: Copies, first: Frame, random: np.random.Generator, wait: int = 0) -> None:
-        self._prelude, self._waited = bytes(wait), -1
+        self.wait, self._waited = wait, -1
         self._copies, self._random, self._block = copies, random, first.block
         self._actions: Sequence[Action] = first.actions
-        self._places, self._gains, self._layouts = (
-            _Archive(0),
-            _Archive(CONFIG.greed),
-            _Archive(CONFIG.layout_greed),
-        )
+        # Three views of the same states, which take turns.
+        self._places = _Archive(0)
+        self._gains = _Archive(CONFIG.greed)
+        self._layouts = _Archive(CONFIG.layout_greed)
         self._turn = self._offers = 0
         self._reached: bytes | None = None
         """The path of ``Kept.FRONTIER``."""
@@ -90,7 +89,7 @@ class Explorer:
     def work(self, budget: Budget) -> None:
         last = self.steps + affordable(budget)
         while not self.win and self.steps < last and budget.seconds_left() > CONFIG.least_search:
-            if self._waited < len(self._prelude):
+            if self._waited < self.wait:
                 task = self._wait
             else:
                 task = self._explore if self._reached == self._target else self._return
@@ -105,7 +104,7 @@ class Explorer:
     def _wait(self, budget: Budget) -> bool:
         done = max(self._waited, 0)
         route = Route(Kept.ROOT if done else Kept.START, Kept.ROOT, LUCK)
-        results = self._copies.try_out([self._prelude[done:]], budget, route)
+        results = self._copies.try_out([bytes(self.wait - done)], budget, route)
         self._waited = done + results[0].steps if results else self._waited
         return bool(results and results[0].outcome is Outcome.PLAYING)
 
@@ -142,7 +141,7 @@ class Explorer:
     def _file(self, path: bytes, results: list[Result]) -> None:
         assert self._there is not None
         if results[-1].outcome is Outcome.WON:
-            self.win = self._prelude + path[: len(self._target) + len(results)]
+            self.win = bytes(self.wait) + path[: len(self._target) + len(results)]
             return
         if results[-1].outcome is Outcome.LOST:
             results = results[: -CONFIG.doomed]
@@ -151,15 +150,9 @@ class Explorer:
         progress = gains.progress if gains else 0
         for result in results:
             _, score, steps, x, y, census, layout = result
-            so_far, place = (
-                path[: len(self._target) + steps],
-                ((x + half) // self._block, (y + half) // self._block),
-            )
-            progress += (
-                (score > before.score)
-                - (score < before.score)
-                + (census != before.census and score == before.score)
-            )
+            so_far = path[: len(self._target) + steps]
+            place = (x + half) // self._block, (y + half) // self._block
+            progress += -1 if score < before.score else score > before.score or census != before.census
             progress = self._gains.add((census, score), place, so_far, progress).progress
             self._places.add(census, place, so_far, progress)
             self._layouts.add(census, (place, layout), so_far, progress)

@@ -1,6 +1,4 @@
-"""First looks at a game on the framework's model: what happens if the avatar stands still, and if it moves."""
-
-from dataclasses import replace
+"""First looks at a game on copies: what happens if the avatar stands still, and if it moves."""
 
 import numpy as np
 
@@ -8,19 +6,20 @@ from spritewise.agents.practice.config import CONFIG
 from spritewise.agents.practice.lines import Kept, affordable, random_lines
 from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
 from spritewise.frames.copies import PRESENT, Copies, Route
-from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X
+from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK
 
 
 class Scouts:
     """Copies that stand still until their game ends, a little further in each move.
 
-    What comes and goes without the avatar's doing tells no state from another, so the copies are told to ignore it.
+    What comes and goes by itself tells no state from another, so the copies are told to leave it out.
     """
 
     def __init__(self, copies: Copies) -> None:
         self._copies = copies
         self._newest: Frame | None = None
         self._ends: list[tuple[Outcome, int]] = []
+        self._differed = False
         self.is_still = True
         """Whether nothing has been seen to happen by itself."""
 
@@ -33,12 +32,34 @@ class Scouts:
     def idling_wins(self) -> bool:
         return len(self._ends) >= CONFIG.scouts and all(outcome is Outcome.WON for outcome, _ in self._ends)
 
+    @property
+    def has_chance(self) -> bool:
+        return self._differed or len(set(self._ends)) > 1
+
+    @property
+    def patience(self) -> int:
+        """The tick until which the avatar can afford to stand still."""
+        if self.is_still:
+            return int(CONFIG.still_wait * self.doom)
+        if self.doom < CONFIG.near_doom:
+            return 0 if self.has_chance else int(CONFIG.lively_wait * self.doom)
+        if self.has_chance:
+            return min(int(CONFIG.lively_wait * self.doom), CONFIG.longest_lively_wait)
+        return int(CONFIG.clockwork_wait * self.doom)
+
+    def look_for_chance(self, budget: Budget) -> None:
+        """See whether two copies that stand still for a while come to differ."""
+        line, ends = bytes(min(CONFIG.chance_probe, max(self.doom - 2, 0))), []
+        for _ in range(2):
+            results = self._copies.try_out([line], budget, Route(keep=Kept.CHECK))
+            ends.append((results, self._copies.play([Action.NIL], Budget(), Route(Kept.CHECK))))
+        self._differed = ends[0] != ends[1]
+
     def advance(self, present: Frame, budget: Budget) -> None:
         steps, onward = affordable(budget), Route(Kept.SCOUT, Kept.SCOUT)
         while (
-            (len(self._ends) < CONFIG.scouts or (self.idling_wins and len(self._ends) < CONFIG.most_scouts))
-            and steps > 0
-            and budget.seconds_left() > 0
+            len(self._ends) < (CONFIG.most_scouts if self.idling_wins else CONFIG.scouts)
+            and min(steps, budget.seconds_left()) > 0
         ):
             before, route = (self._newest, onward) if self._newest else (present, Route(PRESENT, Kept.SCOUT))
             stride = 1 + (before.tick - present.tick) // 2 if not self._ends else LAST_TICK
@@ -49,31 +70,23 @@ class Scouts:
             steps -= results[0].steps + 1
             if outcome is Outcome.PLAYING:
                 frames = self._copies.play([Action.NIL], Budget(), onward)
-                if not frames:
-                    continue
-                outcome, self._newest = frames[0].outcome, None if frames[0].over else frames[0]
-                self._note(Transition(before, frames[0]))
+                outcome, tick = frames[0].outcome if frames else Outcome.LOST, tick + 1
+                if outcome is Outcome.PLAYING:
+                    self._newest = frames[0]
+                    self._note(before, frames[0])
             if outcome is not Outcome.PLAYING:
                 self._ends.append((outcome, tick))
 
-    def _note(self, idling: Transition) -> None:
-        if idling.after.over:
-            return
+    def _note(self, before: Frame, after: Frame) -> None:
+        idling = Transition(before, after)
+        (alive, moves), births = idling.fates(), idling.births()
         # An avatar that stands on what changes its form is made anew in each tick.
-        before, after = (
-            replace(f, sprites=f.sprites[f.sprites[:, CATEGORY] != Category.AVATAR])
-            for f in (idling.before, idling.after)
-        )
-        alive, moves = Transition(before, after).fates()
-        born = frozenset(Transition(before, after).births()[:, CLASS].tolist())
+        born = frozenset(births[births[:, CATEGORY] != Category.AVATAR, CLASS].tolist())
+        died = (before.sprites[~alive, CATEGORY] != Category.AVATAR).any()
         moved = frozenset(before.sprites[moves.any(axis=1), CLASS].tolist())
         self._copies.uncounted |= born
         self._copies.unplaced |= born | moved
-        places = [
-            None if (avatar := f.avatar) is None else avatar[X:].tolist()
-            for f in (idling.before, idling.after)
-        ]
-        self.is_still &= bool(alive.all()) and not born and not moved and places[0] == places[1]
+        self.is_still &= not (born or died or moved)
 
 
 def is_off_the_grid(copies: Copies, first: Frame, random: np.random.Generator, budget: Budget) -> bool:
@@ -85,12 +98,3 @@ def is_off_the_grid(copies: Copies, first: Frame, random: np.random.Generator, b
         for each in map(Transition, frames, frames[1:])
     )
     return sum(map(bool, signs)) > CONFIG.slanted_share * CONFIG.probe_moves
-
-
-def has_chance(copies: Copies, budget: Budget) -> bool:
-    """Whether two copies that stand still for a while come to differ."""
-    ends = []
-    for _ in range(2):
-        results = copies.try_out([bytes(CONFIG.chance_probe)], budget, Route(keep=Kept.CHECK))
-        ends.append((results, copies.play([Action.NIL], Budget(), Route(Kept.CHECK))))
-    return ends[0] != ends[1]

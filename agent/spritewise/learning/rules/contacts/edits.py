@@ -19,12 +19,15 @@ from spritewise.rules.ontology.effects import TIMING
 from spritewise.rules.ontology.primitives import Op
 
 
-def edits(editor: Editor) -> Iterator[Theory]:
-    """Theories that differ from the editor's by one idea each."""
+def edits(editor: Editor) -> Iterator[Theory | None]:
+    """Theories that differ from the editor's by one idea each.
+
+    An impossible idea gives None, since a long run of them would otherwise keep a caller past its deadline.
+    """
     old = set(editor.theory.clauses)
     for theory in _edits(editor):
-        if all(editor.is_possible(c) for each in theory.clauses if each not in old for c in each.contacts):
-            yield theory
+        new = (contact for each in theory.clauses if each not in old for contact in each.contacts)
+        yield theory if all(map(editor.is_possible, new)) else None
 
 
 def _edits(editor: Editor) -> Iterator[Theory]:

@@ -178,12 +178,12 @@ class TheorySearch:
         better: list[tuple[float, int, Theory]] = []
         seen = set(tried)
         for theory in edits(Editor(node.theory, found, self._replayer.class_model, self._tallies)):
-            if (key := (theory.clauses, theory.tweaks)) not in seen:
+            if theory is not None and (key := (theory.clauses, theory.tweaks)) not in seen:
                 seen.add(key)
                 if (errors := self.errors(theory, case)) < before:
                     doubt = errors + self._price(theory) + self._suspicion(theory, node.theory)
                     better.append((doubt, len(better), theory))
-                yield
+            yield
         return [theory for *_, theory in sorted(better)[: CONFIG.finalists]]
 
     def _suspicion(self, theory: Theory, old: Theory) -> float:

@@ -1,0 +1,45 @@
+"""A line that has won from the level's start, to be followed if it wins from the present too."""
+
+from spritewise.agents.practice.config import CONFIG
+from spritewise.agents.practice.lines import Kept, affordable
+from spritewise.frames import Action, Budget, Outcome
+from spritewise.frames.copies import Copies, Route
+
+
+class Script:
+    def __init__(self, copies: Copies, line: bytes, tick: int, is_still: bool) -> None:
+        """The avatar has waited until ``tick``. Unless the game ``is_still``, it must start on time."""
+        moves = line.lstrip(bytes([Action.NIL]))
+        pause = len(line) - len(moves) - tick
+        checking = 0 if is_still or not tick else 1 + len(moves) // CONFIG.checks_a_move
+        self._line = bytes(pause if pause > 0 else checking) + moves
+        self._copies, self._tick, self._is_still = copies, tick, is_still
+        self._done = self._wins = 0
+        self.has_failed = not copies.try_out([()], Budget(), Route(keep=Kept.CHECK_START))
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self._wins >= CONFIG.confirmations
+
+    def check(self, budget: Budget) -> None:
+        """Go on playing it on copies, each with its own luck. That can take several moves."""
+        steps = affordable(budget)
+        while not (self.has_failed or self.is_confirmed) and steps > 0 and budget.seconds_left() > 0:
+            route = Route(Kept.CHECK if self._done else Kept.CHECK_START, Kept.CHECK)
+            results = self._copies.try_out([self._line[self._done :]], budget, route)
+            if not results:
+                return
+            self._done, steps = self._done + results[0].steps, steps - results[0].steps
+            if results[0].outcome is Outcome.WON:
+                self._done, self._wins = 0, self._wins + 1
+            else:
+                self.has_failed = results[0].outcome is Outcome.LOST or self._done == len(self._line)
+
+    def rest(self, tick: int) -> bytes:
+        return b"" if self.has_failed else self._line[tick - self._tick :]
+
+    def note(self, tick: int, action: Action) -> None:
+        """Take the move really made. The line waits for an avatar that stood still instead."""
+        if self.rest(tick)[:1] != bytes([action]):
+            self._tick += 1
+            self.has_failed |= action is not Action.NIL or not (self._is_still or self.is_confirmed)
