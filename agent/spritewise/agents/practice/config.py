@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class PracticeConfig(NamedTuple):
     # Time, in seconds or in shares of what is left.
-    margin: float = 0.008  # Of a move, for the bridge, and for a core that is shared with the JVM's threads.
+    margin: float = 0.011  # Of a move, for the bridge, and for stalls of a core that others want too.
     opening_share: float = 0.85  # Of the constructor's second.
     scouting_share: float = 0.2  # For finding how long the avatar may stand still.
     opening_exploration: float = 0.6  # Most first wins that the explorer finds at all, it finds at once.
@@ -18,9 +18,9 @@ class PracticeConfig(NamedTuple):
     slowest_step: float = 0.012  # Of the framework. A game that floods so would make real moves late.
     least_frame: float = 0.002  # With less left, no frame is begun,
     least_opening: float = 0.005  # and with less than this no episode.
-    usual_overrun: float = 0.008  # Kept in reserve for a frame's learning, or else its worst overrun,
+    usual_overrun: float = 0.006  # Kept in reserve for a frame's learning, or else its worst overrun,
     overrun_kept: float = 0.97  # of which so much is remembered in each later move.
-    planner_spare: float = 0.006  # What the planner leaves unused of a long frame, and so of the reserve.
+    planner_spare: float = 0.005  # What the planner leaves unused of a long frame, and so of the reserve.
     first_fitting_share: float = 0.4  # For surprises that wait, as more frames would only add to them,
     last_fitting_share: float = 0.6  # and again once no frame fits. The explorer gets the rest.
     # Under ``Budget.steps``.
