@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 import ontology.Types;
 
 /**
@@ -19,6 +20,10 @@ import ontology.Types;
  * alone. The two masks are those of {@link Digest}.
  */
 final class Copies {
+    private static final long UNTIMED_NANOS = TimeUnit.HOURS.toNanos(1);
+    private static final long NOTABLE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long FLOODED_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
     private final Map<Integer, Copy> kept = new HashMap<>();
     private final Random seeds = new Random(0);
     private StateObservation present;
@@ -31,10 +36,21 @@ final class Copies {
         boolean stopped;
         /** What one more step should take, which can be most of a move in a crowded game. */
         long stepNanos;
+        long lastNanos;
+        boolean spurted;
 
         Copy(StateObservation state, Observer observer) {
             this.state = state;
             this.observer = observer;
+        }
+
+        /** Sprites that multiply would soon make one step outlast a move. A single slow step may be a stall. */
+        void took(long nanos, boolean timed) {
+            boolean spurts = nanos > NOTABLE_NANOS && nanos > 2 * lastNanos && lastNanos > 0;
+            stopped |= timed && (spurts && spurted || Math.min(nanos, lastNanos) > FLOODED_NANOS);
+            spurted = spurts;
+            stepNanos = nanos;
+            lastNanos = nanos;
         }
     }
 
@@ -115,10 +131,12 @@ final class Copies {
         copy.state.setNewSeed(seeds.nextInt());
         copy.stopped = origin.stopped;
         copy.stepNanos = origin.stepNanos;
+        copy.lastNanos = origin.lastNanos;
+        copy.spurted = origin.spurted;
         return copy;
     }
 
-    /** A copy stops when its game ends, its avatar dies, or the framework throws. */
+    /** A copy stops when its game ends, its avatar dies, it floods, or the framework throws. */
     private static void play(Copy copy, String line, Request asked) {
         StateObservation state = copy.state;
         int steps = 0;
@@ -137,7 +155,7 @@ final class Copies {
             } catch (RuntimeException thrown) {
                 copy.stopped = true;
             }
-            copy.stepNanos = System.nanoTime() - began;
+            copy.took(System.nanoTime() - began, asked.nanos < UNTIMED_NANOS);
             if (asked.reply == Reply.STEPS) {
                 asked.answer.add(result(copy, steps, asked.digest));
             }

@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 
 from spritewise import Action, Agent, Budget, Outcome, Session
+from spritewise.agents.base import AgentOptions
 from spritewise.agents.practice.checks import is_safe, safest
+from spritewise.agents.practice.config import CONFIG
+from spritewise.agents.practice.experiments import Experiments
 from spritewise.agents.practice.explorer import Explorer
 from spritewise.agents.practice.lines import Kept
 from spritewise.agents.practice.scouts import Scouts
 from spritewise.agents.practice.script import Script
+from spritewise.agents.rules.agent import RulesAgent
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.episodes.files.action_log import write_action_log
@@ -181,6 +185,20 @@ def test_the_explorers_line_wins_though_every_other_call_comes_too_late(
     line, confirmed, result = opening(TRAPS.save(tmp_path, TRAPPED, edition), engine, look)
     assert line.startswith(bytes(wait)) and confirmed
     assert (result.outcome, result.steps) == (Outcome.WON, len(line))
+
+
+def test_an_episode_of_practice_ends_where_sprites_flood(tmp_path, monkeypatch):
+    monkeypatch.setattr("spritewise.agents.practice.experiments.CONFIG", CONFIG._replace(flood=5))
+
+    def look(copies, frame):
+        experiments = Experiments(RulesAgent(AgentOptions()), copies, frame, 0, bytes)
+        experiments.demonstrate(bytes(100))
+        experiments.work(Budget(steps=200_000), experiment=False)
+        return experiments
+
+    sketch = Sketch("g > Door; x > Immovable; s > SpawnPoint stype=x prob=1", "", WON)
+    experiments = opening(sketch.save(tmp_path, "wwwww wAsgw wwwww", Edition.Y2021), "builtin", look)
+    assert 5 <= experiments.frames <= 6 and not experiments.is_demonstrating
 
 
 def test_a_line_that_won_by_luck_is_not_confirmed(tmp_path):

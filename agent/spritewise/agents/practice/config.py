@@ -40,6 +40,7 @@ class PracticeConfig(NamedTuple):
     still_encore: int = 400  # and in a puzzle, after which one long search is better than many short ones.
 
     # Experiments.
+    flood: int = 1000  # More sprites than at the start. Learning from one such frame could take a whole move.
     most_aimless: int = 25  # Frames of wandering, which the explorer does far faster.
     fresh_every: int = 3  # Of the episodes after that, one in so many starts from the level's start.
 

@@ -125,6 +125,9 @@ class Experiments:
         assert before is not None
         route = Route(Kept.EXPERIMENT if self._actions else Kept.START, Kept.EXPERIMENT, luck)
         for after in self._copies.play([action], allowance, route):
+            if len(after.sprites) > len(self._first.sprites) + CONFIG.flood:
+                self._demonstration = b""
+                break
             self._frame, self._actions = None if after.over else after, self._actions + bytes([action])
             self.frames += 1
             return Transition(before, after)
