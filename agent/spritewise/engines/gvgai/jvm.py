@@ -19,7 +19,7 @@ _GREETING = "spritewise-listening "
 # The serial collector has no threads of its own to take a core from the agent.
 _COLLECTOR = "-XX:+UseSerialGC"
 # A full collection takes half a move. With room for survivors, copies of the state die before they cause one.
-_HEAP = ("-Xms128m", "-Xmn28m", "-XX:SurvivorRatio=2", "-Xmx512m")
+_HEAP = ("-XX:OldSize=100m", "-Xmn28m", "-XX:SurvivorRatio=2", "-Xmx512m")
 _OPTIONS = (_COLLECTOR, *_HEAP, "-XX:-UsePerfData", "-Dfile.encoding=UTF-8")
 
 
