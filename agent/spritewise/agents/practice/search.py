@@ -23,10 +23,8 @@ class LineSearch:
         if frame.avatar is not None:
             self._visits[int(frame.avatar[X]) // frame.block, int(frame.avatar[Y]) // frame.block] += 1
         count = min(max(affordable(budget) // CONFIG.depth, len(Action)), CONFIG.most_lines)
-        lines, firsts = (
-            random_lines(frame.actions, self._random, count, CONFIG.depth),
-            (Action.NIL, *frame.actions),
-        )
+        firsts = (Action.NIL, *frame.actions)
+        lines = random_lines(frame.actions, self._random, count, CONFIG.depth)
         lines[:, 0] = np.resize(self._random.permutation(np.array(firsts)), count)
         mutated = self._random.random(count) < CONFIG.mutated_share
         kept = self._random.integers(1, CONFIG.depth, count) * mutated
