@@ -97,6 +97,12 @@ class SearchConfig(NamedTuple):
     most_visits: int = 400_000  # Sprites that one step's contacts look at: about two milliseconds.
 
 
+class OutlookConfig(NamedTuple):
+    # That a goal can be reached: with a path, with one that is barred, and with none that the estimate sees.
+    chances: tuple[float, ...] = (1.0, 0.2, 0.01)
+    stage_frames: int = 6  # For each stage of a chain: a short walk.
+
+
 class BudgetConfig(NamedTuple):
     margin: float = 0.3  # The share of the time left that is kept back, for the bridge and for stalls.
     largest_margin: float = 0.1  # Seconds. The cap on the margin, as delays do not grow with the budget.
@@ -180,4 +186,4 @@ class PlayConfig(NamedTuple):
 
 
 COST, PATH, TERM, RISK = CostConfig(), PathConfig(), TermConfig(), RiskConfig()
-SEARCH, BUDGET, PLAY = SearchConfig(), BudgetConfig(), PlayConfig()
+SEARCH, OUTLOOK, BUDGET, PLAY = SearchConfig(), OutlookConfig(), BudgetConfig(), PlayConfig()

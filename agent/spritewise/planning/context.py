@@ -14,7 +14,8 @@ from spritewise.planning.heuristic.estimate import estimate
 from spritewise.planning.heuristic.paths import note_resting
 from spritewise.planning.heuristic.tables import TABLES
 from spritewise.planning.search.futures import play, state_key, trace_avatar
-from spritewise.rules.model import Rules
+from spritewise.rules.model import Level, Rules, SpriteClass
+from spritewise.rules.ontology import Avatar, Behaviour
 from spritewise.rules.simulator import Hidden, World
 from spritewise.rules.simulator.compiled import (
     LARGEST_SNAPSHOT,
@@ -25,6 +26,9 @@ from spritewise.rules.simulator.compiled import (
     restore,
     save,
 )
+
+EMPTY_GAME = Rules((SpriteClass("wall", Behaviour.IMMOVABLE), SpriteClass("avatar", Avatar.MOVING)))
+"""For compiling the kernels before there are any rules."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,12 @@ class Scene:
         row, column = divmod(cell, frame.columns)
         sprites[sprites[:, ID] == frame.avatar[ID], X:] = column * frame.block, row * frame.block
         return Scene(replace(frame, sprites=sprites), self.hidden)
+
+
+def empty_scene(world: World) -> Scene:
+    """An avatar alone, in a world of ``EMPTY_GAME``."""
+    world.start(Level(3, 1, ((1, 0, 0),)))
+    return Scene(frame := world.frame(), world.starting_hidden(frame))
 
 
 class Context:

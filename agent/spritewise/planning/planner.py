@@ -4,18 +4,15 @@ from enum import Enum
 
 from spritewise.frames import Action, Budget, Frame
 from spritewise.planning.config import PLAY
-from spritewise.planning.context import Context, Scene
+from spritewise.planning.context import EMPTY_GAME, Context, Scene, empty_scene
 from spritewise.planning.search.best_first import Search
 from spritewise.planning.strategies.deterministic import DeterministicStrategy, Status
 from spritewise.planning.strategies.stochastic import StochasticStrategy
-from spritewise.rules.model import Level, Rules, SpriteClass
-from spritewise.rules.ontology import Avatar, Behaviour
+from spritewise.rules.model import Rules
 from spritewise.rules.simulator import Hidden
 from spritewise.rules.simulator.compiled import NONE
 
 __all__ = ["Headway", "Planner", "Status"]
-
-_EMPTY_GAME = Rules((SpriteClass("wall", Behaviour.IMMOVABLE), SpriteClass("avatar", Avatar.MOVING)))
 
 
 class Headway(Enum):
@@ -34,7 +31,7 @@ class Planner:
     def __init__(self, seed: int = 0) -> None:
         self.patient = True
         """Whether it may stand still while it searches. If not, it follows its best line so far."""
-        self._context = Context(_EMPTY_GAME, seed)
+        self._context = Context(EMPTY_GAME, seed)
         self._search = Search(self._context)
         self._stochastic = StochasticStrategy(self._context, self._search)
         self._warm_up()
@@ -144,14 +141,11 @@ class Planner:
         return True
 
     def _warm_up(self) -> None:
-        world = self._context.world
-        world.start(Level(3, 1, ((1, 0, 0),)))
-        frame = world.frame()
-        hidden = world.starting_hidden(frame)
+        scene = empty_scene(self._context.world)
         for has_chance in (False, True):
             self.reset()
             self._has_chance = has_chance
-            self.choose(frame, hidden, Budget(steps=1000))
+            self.choose(scene.frame, scene.hidden, Budget(steps=1000))
             self.path()
         self._stochastic.warm_up()
         self.reset()

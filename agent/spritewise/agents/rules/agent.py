@@ -1,29 +1,27 @@
 """The agent that learns a game's rules and plans with them."""
 
+import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
-from spritewise.agents.rules.candidates import open_goals
-from spritewise.agents.rules.config import CONFIG
-from spritewise.agents.rules.exploration import Survey, Wanderer
-from spritewise.agents.rules.goal_rules import rules_for
-from spritewise.agents.rules.goals import Aim, Goal
-from spritewise.agents.rules.records import Records
-from spritewise.agents.rules.scheduler import GoalScheduler
-from spritewise.agents.rules.situation import Situation
+from spritewise.agents.rules.config import CONFIG, TEST, TRAINING, Weights
+from spritewise.agents.rules.goals import Aim, Goal, rules_for
+from spritewise.agents.rules.pursuit import Pursuit
+from spritewise.agents.rules.ranking import Ranking, feared
 from spritewise.agents.rules.thoughts import Beliefs, goal_words
-from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
-from spritewise.frames.frame import CATEGORY, CLASS
-from spritewise.learning.rules.behaviours.infer import count_trials
+from spritewise.agents.rules.wandering import Wanderer
+from spritewise.frames import Action, Budget, Frame, Outcome, Transition
+from spritewise.frames.frame import CLASS
+from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.learner import RuleLearner
-from spritewise.learning.rules.priors import read_priors
 from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Rules
+from spritewise.rules.simulator.compiled import MAX_CLASSES
 
 
 def share_of(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
@@ -34,38 +32,33 @@ def share_of(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
     return Budget.of_ms(1000 * max(share * left, min(least_seconds, left)))
 
 
+class Level:
+    """What training has shown of one level."""
+
+    def __init__(self, first: Frame) -> None:
+        self.first, self.wins = first, 0
+        self.failures: defaultdict[Goal, float] = defaultdict(float)
+        self.worth = math.inf
+        """The value of its best goal at the start, when that was last ranked."""
+
+
 class RulesAgent(Agent):
-    """In training it goes for what it does not know. In a test it does so only when no known way wins."""
+    """It pursues the goal of the highest value, be that a win, a trial or score."""
 
     learner: RuleLearner
 
     def __init__(self, options: AgentOptions, learner: RuleLearner | None = None) -> None:
         """``learner`` is one to share with another agent."""
-        self.learner = learner or RuleLearner(read_priors(options.sources))
-        self._planner = Planner(options.seed)
-        self._wanderer = Wanderer(options.seed)
-        self._survey = Survey()
-        self._briefing = Briefing()
-        self._scheduler = GoalScheduler(False, Counter())
+        self.learner = learner or RuleLearner.from_sources(options.sources)
+        self._planner, self._ranking, self._wanderer = Planner(options.seed), Ranking(), Wanderer(options.seed)
+        self._levels: dict[int | None, Level] = {}
+        self._unseen: set[int] = set()
         self._beliefs = Beliefs(self.learner.rules, (), {})
-        self._planned: Rules | None = None
-        self._seen: object = None
-        self._trials = self._replanning = 0.0
-        self._scarcest: dict[int, int] = {}
-        self._gained = self._discovered = self._lively = False
-        self._known: object = None
-        self._dull = self._most_sprites = 0
-        self._obstacles: list[int] = []
-        # By level.
-        self._failures: dict[int | None, Counter[object]] = {}
-        self._records: dict[int | None, Records] = {}
-        self._effort: Counter[int | None] = Counter()
-        self._wins: Counter[int | None] = Counter()
-        self._episodes: Counter[int | None] = Counter()
-
-    @property
-    def goal(self) -> Goal | None:
-        return self._scheduler.goal
+        self._replanning = 0.0
+        self._mechanisms: set[tuple[str, str]] = set()
+        self.goal: Pursuit | None = None
+        self.is_lively = False
+        """Whether anything roams or is spawned, as far as it knows."""
 
     @property
     def plan(self) -> tuple[Action, ...]:
@@ -77,190 +70,140 @@ class RulesAgent(Agent):
         """The moves that it means to make after the newest one, whether or not they reach the goal."""
         return self._planner.line if self.goal and self.goal.aim is not Aim.WANDER else []
 
-    @property
-    def is_lively(self) -> bool:
-        """Whether anything roams or is spawned, as far as it knows."""
-        return self._lively
-
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
-        self._briefing, self._most_sprites = briefing, len(frame.sprites) + CONFIG.flood
-        self._survey.begin(briefing)
+        self._briefing = briefing
         self.learner.begin(frame, briefing.level)
-        frame = self.learner.frame
-        self.learner.fit(
-            share_of(budget, CONFIG.training_review_share if briefing.training else CONFIG.learning_share)
-        )
-        self._episodes[briefing.level] += briefing.training
-        boldness = (
-            min(1 + CONFIG.boldness_an_episode * (self._episodes[briefing.level] - 1), CONFIG.most_boldness)
-            if briefing.training
-            else 1
-        )
-        if briefing.level is None:  # It may be another level than the last.
-            self._failures[None], self._records[None] = Counter(), Records(frame)
-        self._records.setdefault(briefing.level, Records(frame))
+        frame, share = self.learner.frame, CONFIG.training_share if briefing.training else 1
+        self.learner.fit(share_of(budget, share * CONFIG.learning_share))
+        self._level = Level(frame)
+        if briefing.training and briefing.level is not None:
+            self._level = self._levels.setdefault(briefing.level, self._level)
+            self._level.first = frame
+        self._weights = self._weights_for(self._level) if briefing.training else TEST
+        self._unseen.discard(briefing.level)
+        ample = briefing.frames_left is None or briefing.frames_left >= CONFIG.least_training
+        self._is_glancing = briefing.may_give_up and ample and bool(self._unseen)
+        self._failures = self._level.failures.copy()
         self._wanderer.note(frame, briefing.level)
-        self._scheduler = GoalScheduler(
-            briefing.training, self._failures.setdefault(briefing.level, Counter()), boldness
-        )
-        self._seen = self._planned = None
-        self._scarcest = {}
-        self._look_around(frame)
-        if not self._is_idle():
-            share = CONFIG.prepare_share if self._needs_all_the_time() else CONFIG.training_prepare_share
-            self._planner.prepare(frame, self.learner.hidden(), share_of(budget, share))
+        self._scarcest = np.bincount(frame.sprites[:, CLASS], minlength=MAX_CLASSES)
+        self._planned: Rules | None = None
+        self._ranked: object = None
+        self.goal, self._progressed = None, False
+        if frame.avatar is not None and not self._is_glancing:
+            self._rank(self.learner.belief, frame)
+            self._planner.prepare(frame, self.learner.hidden(), share_of(budget, self._share * share * CONFIG.opening_share))
 
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
-        before, after, level = transition.before, self.learner.frame, self._briefing.level
-        self._gained |= after.score > before.score
-        goal = self._scheduler.goal
-        record, new_ground = self._records[level].note(after), self._wanderer.note(after, level)
-        if goal is not None and goal.aim is Aim.SURPASS:
-            self._gained, self._seen = record, None if record else self._seen
-        elif goal is not None and goal.aim is Aim.WANDER:
-            self._gained |= new_ground and not self._wins.total()
-        elif goal is not None and goal.aim is not Aim.SURVIVE:
-            counts = np.bincount(after.sprites[:, CLASS], minlength=len(self.learner.rules.classes)).tolist()
-            self._gained |= any(count < self._scarcest.get(kind, 0) for kind, count in enumerate(counts))
-            self._scarcest = {k: min(count, self._scarcest.get(k, count)) for k, count in enumerate(counts)}
-        if self._briefing.training:
-            known = (self.learner.clauses, self.learner.rules.endings)
-            self._known, self._dull = known, self._dull + 1 if known == self._known else 0
-            self._effort[level] += 1
-            self._wins[level] += after.outcome is Outcome.WON
-            planned = after.outcome is Outcome.LOST and self._planner.status is Status.FOLLOWING
-            if planned and self._trials == count_trials(self.learner.tallies):
-                self._scheduler.blame()
+        after, aim = self.learner.frame, self.goal and self.goal.aim
+        counts = np.bincount(after.sprites[:, CLASS], minlength=MAX_CLASSES)
+        scored, scarcer = after.score > transition.before.score, (counts < self._scarcest).any()
+        self._scarcest = np.minimum(counts, self._scarcest)
+        new_ground = self._wanderer.note(after, self._briefing.level)
+        if aim is Aim.WANDER:
+            self._progressed = new_ground
+        elif aim not in (Aim.TRY, Aim.DARE):
+            self._progressed = (scored or scarcer) and not self.learner.surprised
+        if after.over:
+            self._level.wins += after.outcome is Outcome.WON
+            if after.outcome is Outcome.LOST or aim not in (Aim.WIN, Aim.GUESS):
+                self._fail()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         reserve = min(CONFIG.replanning * self._replanning, budget.seconds_left() / 2)
         spare = replace(budget, deadline=budget.deadline - reserve)
         self.learner.fit(share_of(spare, CONFIG.learning_share), thorough=False)
-        frame = self.learner.frame
-        if self._briefing.may_give_up and len(frame.sprites) > self._most_sprites:
+        frame, belief, briefing = self.learner.frame, self.learner.belief, self._briefing
+        if briefing.may_give_up and len(frame.sprites) > len(self._level.first.sprites) + CONFIG.flood:
             return None
-        if self._survey.has_seen_enough(self.learner.tallies, frame):
-            self._episodes[self._briefing.level] -= 1
+        if self._is_glancing and (frame.tick >= CONFIG.longest_glance or belief.has_seen_motion(frame)):
             return None
-        if (action := self._untried_action(frame)) is not None:
+        if (action := belief.untried_action(frame, briefing.training and not self._is_glancing)) is not None:
             return action
-        if self._survey.is_too_soon_to_move(self.learner.tallies, frame):
-            return Action.NIL
         planned = self._planned
-        self._look_around(frame)
+        if not self._rank(belief, frame):
+            return None
         if self._planned is not planned and budget.seconds_left() < CONFIG.replanning * self._replanning:
             return Action.NIL  # The planner could not take the new rules in before the deadline.
-        if self._is_idle():
-            return Action.NIL
-        spoiled = self._scheduler.is_stale and not self._lively and frame.tick >= CONFIG.unspoiled
-        if self._briefing.may_give_up and (self._scheduler.is_spent or spoiled):
-            return None
-        assert self._scheduler.goal is not None
-        aim = self._scheduler.goal.aim
-        if aim is Aim.WANDER:
-            action = self._wanderer.choose(frame, self._obstacles, self._is_fatal)
+        return self._pursue(belief, frame, budget)
+
+    def _pursue(self, belief: Belief, frame: Frame, budget: Budget) -> Action:
+        assert self.goal is not None
+        if self.goal.aim is Aim.WANDER:
+            (outlook := self._ranking.outlook).look(feared(belief, self._weights), frame, self.learner.hidden())
+            action = self._wanderer.choose(frame, outlook.obstacles, outlook.is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
         else:
-            self._planner.patient = self._is_in_earnest()
-            share = (
-                1 if self._needs_all_the_time() else CONFIG.planning_shares.get(aim, CONFIG.planning_share)
-            )
-            allowance = share_of(budget, share, CONFIG.least_planning)
+            # In a puzzle, haste may spoil the level.
+            careful = not self.is_lively and (self.goal.failures > 0 or not self.goal.trials)
+            self._planner.patient = careful or not self._briefing.training
+            allowance = share_of(budget, self._share, CONFIG.least_planning)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
-        if self._scheduler.review(status, headway, self._gained, self._discovered, self.learner.surprised):
-            self._seen = None
-        self._gained = self._discovered = False
+        if self.goal.has_failed(status, headway, self._progressed):
+            self._fail()
+        if headway is Headway.ARRIVING:
+            self._ranked = None
         return action
 
+    @property
+    def _share(self) -> float:
+        """Of a move, for the planner. Training saves time where more search would be of little use."""
+        easy = self.goal is None or self.goal.aim is Aim.LAST or (self.is_lively and not self.goal.failures)
+        return CONFIG.training_share if self._briefing.training and easy else 1
+
+    def _fail(self) -> None:
+        for goal in self.goal.goals if self.goal else ():
+            self._failures[goal] += 1
+            self._level.failures[goal] += CONFIG.carried
+        self.goal = self._ranked = None
+
+    def _rank(self, belief: Belief, frame: Frame) -> bool:
+        """Choose the goal again if anything may have changed. Gives False if a new episode is worth more."""
+        key = (belief.rules, belief.timeline.ever.tobytes(), frame.tick // CONFIG.rank_every)
+        if key == self._ranked:
+            return True
+        began, self._ranked, self.is_lively = time.thread_time(), key, belief.is_lively
+        if not self._mechanisms.issuperset(mechanisms := belief.mechanisms):
+            self._mechanisms |= mechanisms
+            for failures in (self._failures, *(level.failures for level in self._levels.values())):
+                failures.update({goal: count * CONFIG.carried for goal, count in failures.items()})
+        values = self._ranking.values(belief, frame, self._weights, self._failures)
+        if not (self.goal and self.goal.holds(values)):
+            self.goal = Pursuit(values, self._weights, self._failures)
+            if self._briefing.may_give_up and frame.tick and not self._is_glancing:
+                self._appraise(belief, self._level)
+                worth = max(level.worth for level in (self._level, *self._levels.values()))
+                if worth > CONFIG.margin * values[self.goal.goals[0]]:
+                    return False
+        guarded = self.goal.aim is Aim.LAST or not (self._briefing.training or belief.knows_a_win)
+        losses = belief.wards if guarded and self.is_lively else ()
+        if (rules := rules_for(feared(belief, self._weights), self.goal.goals, losses)) != self._planned:
+            self._planned = rules
+            self._planner.set_rules(rules)
+            self._replanning = time.thread_time() - began
+        return True
+
+    def _weights_for(self, level: Level) -> Weights:
+        """Each win of a level leaves less for another to show."""
+        return TRAINING._replace(known_win=TRAINING.known_win * CONFIG.failure**level.wins)
+
+    def _appraise(self, belief: Belief, level: Level) -> None:
+        values = self._ranking.values(belief, level.first, self._weights_for(level), level.failures)
+        level.worth = max(values.values())
+
     def thought(self) -> Thought:
-        rules, goal = self.learner.rules, self._scheduler.goal
+        rules, goal = self.learner.rules, self.goal
         if self._beliefs.rules is not rules:
             self._beliefs = Beliefs(rules, self.learner.clauses, self.learner.in_game)
         words = goal_words(goal, rules, self._beliefs.in_game) if goal else ""
         return Thought(words, self._planner.path(), self._beliefs)
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
-        """The level that has had least attention, a win counting as a good deal."""
-        if (level := self._survey.next_level(levels)) is not None:
-            return level
-        return min(
-            levels,
-            key=lambda n: (
-                self._effort[n]
-                + CONFIG.win_effort * self._wins[n]
-                + CONFIG.episode_effort * self._episodes[n]
-            ),
-        )
-
-    def _is_in_earnest(self) -> bool:
-        """Whether the planner may stand and think. In a puzzle, haste may spoil a first win."""
-        aim = self._scheduler.goal and self._scheduler.goal.aim
-        return not self._briefing.training or aim is Aim.INSIST or (aim is Aim.CLEAR and not self._lively)
-
-    def _needs_all_the_time(self) -> bool:
-        """Training saves time where it can, but not in a puzzle that has yet to be won."""
-        return self._is_in_earnest() or not (self._lively or self._wins.total())
-
-    def _is_idle(self) -> bool:
-        """Whether training has no more to teach. Standing by then costs nothing, and may show a timeout."""
-        if not self._briefing.training or not self._wins.total() or (self.goal and self.goal.trials):
-            return False
-        return self._wins[self._briefing.level] >= CONFIG.wins_to_master or self._dull > CONFIG.dull_after
-
-    def _is_fatal(self, action: Action) -> bool:
-        frame = self.learner.shown
-        fate = self.learner.predict(frame, action)
-        survivors = np.concatenate([frame.sprites[fate.alive, CATEGORY], fate.births[:, CATEGORY - CLASS]])
-        return Category.AVATAR not in survivors
-
-    def _untried_action(self, frame: Frame) -> Action | None:
-        """Try USE until it has fired something: twice in each form, and again with each new stock.
-
-        In training, then try it with a shot still about, since the rules allow only one until they see two.
-        A form that has a facing also pauses after a step, to see whether it goes on by itself.
-        """
-        tallies, avatar = self.learner.tallies, frame.avatar
-        if avatar is None:
-            return Action.NIL
-        form = int(avatar[CLASS])
-        undecided = frame.facing != (0, 0) and not (tallies.drifts.of(form) or tallies.rests.of(form))
-        if (
-            undecided
-            and frame.last_action.step == frame.facing
-            and 0 < tallies.obeys.total(form) <= CONFIG.pauses
-        ):
-            return Action.NIL
-        uses = tallies.uses.total(form)
-        if tallies.fires.of(form):
-            at_leisure = self._briefing.training and not self._survey.glancing
-            due = (
-                at_leisure
-                and not tallies.uses_again.of(form)
-                and tallies.fires.total(form) < CONFIG.shots_for_overlap
-                and uses < CONFIG.uses_for_overlap
-            )
-        else:
-            misfires = tallies.misfires_with.of(form)
-            news = any((kind, held) not in misfires for kind, held in frame.resources.items())
-            due = uses < CONFIG.first_uses or (news and uses < CONFIG.most_uses)
-        return Action.USE if due and Action.USE in frame.actions else None
-
-    def _look_around(self, frame: Frame) -> None:
-        """Choose the goal again if anything that it depends on may have changed."""
-        learner = self.learner
-        seen = (learner.rules, count_trials(learner.tallies), frame.tick // CONFIG.look_around_every)
-        if seen == self._seen:
-            return
-        began, now = time.thread_time(), Situation(learner, frame, self._briefing.training)
-        if self._seen is not None and self._trials != seen[1]:
-            self._scheduler.reopen()
-            self._discovered = True
-        self._seen, self._trials, self._lively = seen, seen[1], now.is_lively
-        goal = self._scheduler.pick(open_goals(now, self._records[self._briefing.level]))
-        self._obstacles = now.obstacles if goal.aim is Aim.WANDER else []
-        if (rules := rules_for(now, goal)) != self._planned:
-            self._planned = rules
-            self._planner.set_rules(rules)
-            self._replanning = time.thread_time() - began
+        """One that it has not seen, since levels differ in their classes, or else that of the best goal."""
+        self._unseen = set(levels) - self._levels.keys()
+        if self._unseen:
+            return min(self._unseen)
+        for level in levels:
+            self._appraise(self.learner.belief, self._levels[level])
+        return max(levels, key=lambda level: self._levels[level].worth)

@@ -1,47 +1,61 @@
-"""What the rule-learning agent can set out to do."""
+"""What the agent can set out to do, and that as Rules for the planner to win."""
 
-from dataclasses import dataclass
-from enum import Enum, IntEnum
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from enum import Enum
+from typing import NamedTuple
 
-from spritewise.rules.model import Ending, Rule
+from spritewise.frames.frame import LAST_TICK
+from spritewise.rules.model import Ending, Rule, Rules, SpriteClass
+from spritewise.rules.ontology import Behaviour, Termination
+from spritewise.rules.ontology.primitives import Op, Step
+
+_MARKER = "marker"
+"""The class that a meeting makes when it is the goal."""
 
 
 class Aim(Enum):
     WIN = "win in a known way"
-    TOUCH = "touch something untried that looks harmless"
-    USE = "shoot or push something at a class that it has not met"
-    DARE = "touch something untried that may kill"
-    CLEAR = "remove a class altogether, in case that wins"
-    REPEAT = "use up a class though that does not win, in case it opens a way that no rule foresees"
-    SURPASS = "make some class scarcer or more numerous than this level has ever had it"
-    INSIST = "think long about a contact that has stayed out of reach, in case a win lies beyond it"
-    WANDER = "try things with no plan, in case a rule is wrong"
-    SURVIVE = "stay alive and gather score, in case lasting wins"
+    GUESS = "reach a count that no game has gone on from"
+    TRY = "try a meeting"
+    DARE = "try a meeting that may kill"
+    SCORE = "score"
+    LAST = "stay alive and gather score"
+    WANDER = "go where it has never been"
 
 
-class Promise(IntEnum):
-    """What other games suggest of a goal."""
-
-    FAVOURED = 0
-    """It is how games like this one are won."""
-    OPEN = 1
-    FOREGONE = 2
-    """It would most likely show nothing, or only a death that is assumed already."""
-
-
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     aim: Aim
-    trials: tuple[Rule, ...] = ()
-    """Contacts to bring about. Any one will do."""
-    cleared: tuple[str, ...] = ()
-    promise: Promise = Promise.OPEN
-    counts: tuple[Ending, ...] = ()
-    """Counts to reach. Any one will do."""
-    risk: int = 0
-    """Of a dare. The lowest comes first."""
+    target: Rule | Ending | None = None
+    """A meeting under its guards, or a count."""
+    hopes: tuple[Rule, ...] = ()
+    """The uncertain rules that it counts on."""
 
-    @property
-    def name(self) -> tuple[Aim, tuple[str, ...], Promise, int]:
-        """What stays the same while the trials and counts come and go."""
-        return self.aim, self.cleared, self.promise, self.risk
+
+def supposing(rules: Rules, early: Sequence[Rule], late: Iterable[Rule] = ()) -> Rules:
+    """The ``early`` rules run after the last push, before a block can undo its meetings."""
+    known = rules.lowered()
+    pushes = [at for at, rule in enumerate(known) if any(step.op is Op.PUSH for step in rule.steps)]
+    at = max(pushes, default=-1) + 1
+    return replace(rules, contacts=(), primitives=(*known[:at], *early, *known[at:], *late))
+
+
+def rules_for(rules: Rules, goals: Sequence[Goal], losses: Sequence[Ending]) -> Rules:
+    """Rules that any of some goals of one aim wins, and nothing else. They have further ``losses``."""
+    aim, _, hopes = goals[0]
+    mark = Step(Op.CREATE, kind=_MARKER)
+    events = [each._replace(steps=(*each.steps, mark)) for _, each, _ in goals if isinstance(each, Rule)]
+    wins = [each for _, each, _ in goals if isinstance(each, Ending)]
+    if aim is Aim.LAST:
+        wins = [Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True)]
+    elif events:
+        wins = [Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True)]
+    kept = [each for each in rules.endings if not each.win or each in wins or aim is Aim.LAST]
+    losses = [each for each in losses if not any({*each.classes} & {*win.classes} for win in wins)]
+    # The first ending that holds decides, and only a dare is worth dying for.
+    endings = (*wins, *kept) if aim is Aim.DARE else (*kept, *losses, *wins)
+    rules = supposing(rules, [*events, *hopes])
+    # An earlier rule may end a meeting before the pushes, too.
+    primitives = (*events, *rules.primitives) if events and rules.primitives[0] != events[0] else rules.primitives
+    classes = (*rules.classes, SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True))
+    return replace(rules, classes=classes, primitives=primitives, endings=tuple(dict.fromkeys(endings)))

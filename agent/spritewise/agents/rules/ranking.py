@@ -1,52 +1,112 @@
-"""What other games suggest of this one's goals: which is likely to win, and which will show nothing."""
+"""One value for every goal.
 
-from collections.abc import Iterable
+value = (chance of a win + weight x chance of news + weight x score - life x chance of its loss) / frames
+"""
 
-from spritewise.agents.rules.config import CONFIG
-from spritewise.agents.rules.goals import Promise
-from spritewise.frames.frame import LAST_TICK
-from spritewise.learning.rules.config import CONFIG as LEARNER
-from spritewise.learning.rules.evidence.tallies import PLAYER, number
-from spritewise.learning.rules.learner import RuleLearner
-from spritewise.rules.model import Rule
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from spritewise.agents.rules.config import CONFIG, Weights
+from spritewise.agents.rules.goals import Aim, Goal, supposing
+from spritewise.frames import Frame
+from spritewise.learning.rules.belief import Belief
+from spritewise.planning import Outlook, Prospect
+from spritewise.rules.model import Rule, Rules
 from spritewise.rules.ontology import Termination
 
 
-def timeouts_ahead(learner: RuleLearner) -> float:
-    """The share of winning timeouts that this game could still have."""
-    if any(ending.kind is Termination.TIMEOUT for ending in learner.rules.endings):
-        return 0
-    latest = learner.endings.seen.latest
-    shares = (share for tick, share in CONFIG.later_timeouts if latest >= tick)
-    return min(shares, default=1) * (latest < LAST_TICK - 1)
+class Stakes(NamedTuple):
+    """The chances of what a goal may bring, once it is reached."""
+
+    known_win: float = 0
+    win: float = 0
+    news: float = 0
+    score: float = 0
+    loss: float = 0
+
+
+Option = tuple[Goal, Prospect, Stakes]
+
+
+def feared(belief: Belief, weights: Weights) -> Rules:
+    """The best rules, and any likely alternative that is fatal."""
+    return supposing(belief.rules, (), (rule for rule, chance in belief.hazards if chance > weights.feared))
 
 
 class Ranking:
-    """Until a way to win is known, it favours removing the likeliest of ``candidates``, or lasting."""
+    def __init__(self) -> None:
+        self.outlook, self._hopeful = Outlook(), Outlook()
 
-    def __init__(self, learner: RuleLearner, candidates: Iterable[str]) -> None:
-        self._priors, self._parts = priors, parts = learner.priors, learner.parts
-        self._outlasts = learner.tallies.outlasts
-        chances = {name: priors.win_chance(parts[name]) for name in candidates}
-        lasting = priors.lasting_chance(parts.values()) * CONFIG.lasting_bonus * timeouts_ahead(learner)
-        lasting *= 1 + learner.tallies.frames.total(0) / CONFIG.fruitless_frames
-        best = max([lasting, *chances.values()])
-        holds = best > LEARNER.unknown and not any(ending.win for ending in learner.rules.endings)
-        self._targets = {name for name in chances if holds and chances[name] == best}
-        self.is_to_last = holds and lasting == best
+    def values(
+        self, belief: Belief, frame: Frame, weights: Weights, failures: Mapping[Goal, float]
+    ) -> dict[Goal, float]:
+        """The goals that are open in a frame, the best first."""
+        self.outlook.look(rules := feared(belief, weights), frame)
+        options = [*_counts(belief, frame, self.outlook, ()), *self._meetings(belief, frame, weights)]
+        options += _pastimes(belief, frame, weights)
 
-    def of_trial(self, trial: Rule) -> Promise:
-        mover, other = self._parts[trial.first], self._parts[trial.second]
-        danger = self._priors.danger(other) if mover == "player" else LEARNER.unknown
-        hardy = trial.first != PLAYER and self._outlasts.total(number(trial.second)) >= CONFIG.usual_hits
-        if hardy or max(self._priors.dullness(mover, other), danger) > CONFIG.foregone:
-            return Promise.FOREGONE
-        # What is harmless to touch may be the key to the target.
-        bears_on_it = danger < CONFIG.harmless or self._targets & {trial.first, trial.second}
-        return Promise.FAVOURED if self._targets and bears_on_it else Promise.OPEN
+        def chance(goal: Goal, prospect: Prospect) -> float:
+            return float(prospect.chance * CONFIG.failure ** failures.get(goal, 0))
 
-    def of_clearing(self, group: tuple[str, ...]) -> Promise:
-        if self._targets.intersection(group):
-            return Promise.FAVOURED
-        chance = min(self._priors.win_chance(self._parts[name]) for name in group)
-        return Promise.OPEN if chance > CONFIG.unheard_of else Promise.FOREGONE
+        def best(gains: Iterator[float]) -> float:
+            return max(gains, default=0) * weights.life
+
+        # With one life, what else there is to know matters only if no known way wins.
+        need = 1 - best(chance(goal, prospect) * stakes.known_win for goal, prospect, stakes in options)
+        if weights.life and need > CONFIG.spoiling:
+            options += self._hoped_for(belief, frame, rules)
+        gains = [weights.known_win * stakes.known_win + need * stakes.win for *_, stakes in options]
+        life = best(chance(*option[:2]) * gain for option, gain in zip(options, gains, strict=True))
+        values = {}
+        for (goal, prospect, stakes), gain in zip(options, gains, strict=True):
+            gain += need * (weights.news * stakes.news + weights.score * stakes.score) - life * stakes.loss
+            frames = weights.overhead + prospect.frames
+            if prospect.chance:
+                values[goal] = max(chance(goal, prospect) * gain / frames, values.get(goal, -1))
+        return dict(sorted(values.items(), key=lambda item: -item[1]))
+
+    def _meetings(self, belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:
+        outlook = self.outlook
+        trials = belief.trials(frame, outlook.movers, outlook.possible)
+        prospects = outlook.prospects([*(trial.event for trial in trials), *belief.rewards])
+        for (event, news, danger), prospect in zip(trials, prospects, strict=False):
+            pushes = event.first in outlook.pushable or event.second in outlook.pushable
+            goal = Goal(Aim.DARE if danger > weights.feared else Aim.TRY, event)
+            if danger and not weights.life:  # The way here has to be made again.
+                prospect = prospect._replace(frames=prospect.frames + danger * weights.patience)
+            yield goal, prospect, Stakes(news=news, loss=max(danger, CONFIG.spoiling * pushes))
+        for event, prospect in zip(belief.rewards, prospects[len(trials) :], strict=True):
+            yield Goal(Aim.SCORE, event), prospect, Stakes(score=1)
+
+    def _hoped_for(self, belief: Belief, frame: Frame, rules: Rules) -> Iterator[Option]:
+        """A trial on the way to a whole win uses up nothing that the win needs."""
+        obstacles = [rules.classes[kind].name for kind in self.outlook.obstacles]
+        if hopes := belief.hopes(self.outlook.tools, obstacles):
+            hoped, chance = tuple(hope.rule for hope in hopes), max(hope.chance for hope in hopes)
+            self._hopeful.look(supposing(rules, hoped), frame)
+            for goal, prospect, stakes in _counts(belief.supposing(hopes), frame, self._hopeful, hoped):
+                yield goal, prospect._replace(chance=prospect.chance * chance), stakes
+
+
+def _counts(belief: Belief, frame: Frame, outlook: Outlook, hopes: tuple[Rule, ...]) -> Iterator[Option]:
+    known, guesses = belief.known_wins(frame), belief.guesses(frame, outlook.made)
+    prospects = outlook.prospects([guess.ending for guess in (*known, *guesses)])
+    for (ending, win, _), prospect in zip(known, prospects, strict=False):
+        if ending.kind is Termination.TIMEOUT:
+            prospect = Prospect(1, max(ending.limit - frame.tick, 0))
+        yield Goal(Aim.WIN, ending, hopes), prospect, Stakes(known_win=win)
+    for (ending, win, news), prospect in zip(guesses, prospects[len(known) :], strict=True):
+        yield Goal(Aim.GUESS, ending, hopes), prospect, Stakes(win=win, news=news)
+
+
+def _pastimes(belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:
+    """The goals that are always open. One of them brings what a known win awaits."""
+    spell = Prospect(1, weights.patience * CONFIG.margin)
+    awaits = belief.awaits(frame)
+    digs = awaits and belief.has_buried
+    yield Goal(Aim.WANDER), spell, Stakes(known_win=digs, news=CONFIG.wandering, loss=CONFIG.wandering * belief.is_lively)
+    yield Goal(Aim.LAST), spell, Stakes(known_win=awaits and not digs, score=CONFIG.wandering)
+    if guess := belief.lasting:
+        # A timeout that loses is news only for later episodes.
+        stakes = Stakes(win=guess.win, news=guess.news * (1 - weights.life))
+        yield Goal(Aim.LAST), Prospect(1, guess.ending.limit - frame.tick), stakes

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from spritewise.agents.rules.goals import Goal
+from spritewise.agents.rules.pursuit import Pursuit
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label
 from spritewise.learning.rules.output.sentences import Phrases, listed
@@ -19,7 +19,7 @@ def _phrases(rules: Rules, in_game: Mapping[int, int]) -> Phrases:
     return Phrases(rules.framework, unseen | words | {PLAYER: "the player", KIN: "one of a group"})
 
 
-def goal_words(goal: Goal, rules: Rules, in_game: Mapping[int, int]) -> str:
+def goal_words(goal: Pursuit, rules: Rules, in_game: Mapping[int, int]) -> str:
     name = _phrases(rules, in_game).name
     parts = [f"{name(trial.first)} with {name(trial.second)}" for trial in goal.trials[:_MOST_NAMED]]
     parts += ["others"] * (len(goal.trials) > _MOST_NAMED)

@@ -1,135 +1,117 @@
 """The best rules, with the likely alternatives to them and the events that would settle those."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
-from spritewise.learning.rules.config import CONFIG, LENGTHS
-from spritewise.learning.rules.endings import Cause, Endings
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, meetings, number
-from spritewise.learning.rules.evidence.timeline import STOCKS, Timeline
-from spritewise.learning.rules.priors import Priors
+from spritewise.frames import Action, Frame
+from spritewise.learning.rules.config import CONFIG
+from spritewise.learning.rules.doubts import controls, meetings, suppositions, wins
+from spritewise.learning.rules.doubts.evidence import Evidence
+from spritewise.learning.rules.doubts.meetings import Doubt, Trial
+from spritewise.learning.rules.doubts.suppositions import Supposition
+from spritewise.learning.rules.doubts.wins import Guess, Rival
+from spritewise.learning.rules.evidence.censuses import counts_of
+from spritewise.learning.rules.evidence.tallies import PLAYER, number
 from spritewise.learning.rules.roles import FIRED
-from spritewise.learning.rules.search.families import is_untested
-from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, clause
-from spritewise.learning.rules.theory.theory import ClassModel, Theory
-from spritewise.rules.model import TRIGGERS, Rules
-from spritewise.rules.ontology.primitives import Op, Step
+from spritewise.learning.rules.state.hidden_sprites import unearthed
+from spritewise.learning.rules.theory.clauses import clause
+from spritewise.rules.model import TRIGGERS, Ending, Rule
+from spritewise.rules.ontology.primitives import Op
 
 
-class Doubt(NamedTuple):
-    """A clause may be otherwise."""
-
-    chance: float
-    held: Clause
-    instead: Clause
-    event: Clause
-    """The trigger and the guards under which the two differ. It has no effects."""
-
-
-class Rival(NamedTuple):
-    """Another ending that fits as well. A state in which just one of the two holds would settle it."""
-
-    chance: float
-    held: Cause
-    instead: Cause
-
-
-@dataclass(frozen=True, eq=False)
-class Belief:
-    """It is of one moment: ask it before the learner takes another frame."""
-
-    rules: Rules
-    theory: Theory
-    causes: Sequence[Cause]
-    """Those of the endings."""
-    model: ClassModel
-    tallies: Tallies
-    timeline: Timeline
-    endings: Endings
-    priors: Priors
-
-    @cached_property
-    def assumed(self) -> frozenset[Clause]:
-        """The clauses that came from other games or from a family, and that have not been seen to act."""
-        assumed = self.theory.assumed.intersection(self.theory.clauses)
-        return frozenset(each for each in assumed if is_untested(each, self.tallies))
+class Belief(Evidence):
+    """It is of one moment: ask it before the learner takes another frame. Classes have the rules' names."""
 
     @cached_property
     def doubts(self) -> list[Doubt]:
         """The likeliest first."""
-        found: list[Doubt] = []
-        for each in self.theory.clauses:
-            sides = [side for side in (FIRST, SECOND) if self.model.general(each.pair[side]) == PLAYER]
-            if sides and each not in self.assumed and each.second not in TRIGGERS:
-                other = each.pair[1 - sides[0]]
-                if self.model.roles.get(other) != "wall" and not each.blocks:
-                    found += [*self._of_forms(each, sides[0]), *self._of_stocks(each, sides[0])]
-        return sorted(found, key=lambda doubt: -doubt.chance)
-
-    def _of_forms(self, each: Clause, side: int) -> Iterator[Doubt]:
-        """What one form of the avatar has done, another may not do."""
-        forms = self.model.forms if each.pair[side] == PLAYER else []
-        narrowed = [each.but(**{("first", "second")[side]: form}) for form in forms]
-        seen = [one for one in narrowed if self.timeline.meeting(*one.pair).any()]
-        if len(seen) == 1:
-            for one in narrowed:
-                if one not in seen:
-                    yield Doubt(_chance(LENGTHS.guard), each, seen[0], clause(*one.pair, (), each.guards))
-
-    def _of_stocks(self, each: Clause, side: int) -> Iterator[Doubt]:
-        """A clause may ask for less than it is thought to, or for what was held in every example."""
-        met = self.timeline.meeting(*each.pair) if self.model.resources else None
-        if met is not None and met.any():
-            for resource in self.model.resources:
-                held = self.timeline.states[met, STOCKS + number(resource)]
-                stock = Step(Op.HOLDS, (FIRST, SECOND)[side], counter=resource)
-                guard = next(
-                    (one for one in each.guards if one.op is Op.HOLDS and one.counter == resource), None
-                )
-                others = [one for one in each.guards if one is not guard]
-                if guard is None and held.min() > 0:
-                    event = clause(*each.pair, (), [*others, stock._replace(high=0)])
-                    yield Doubt(
-                        _chance(LENGTHS.guard), each, each.but(guards=[*others, stock._replace(low=1)]), event
-                    )
-                elif guard and (least := int(held[held < guard.low].max(initial=0)) + 1) < guard.low:
-                    is_price = any(
-                        step.counter == resource and step.amount == -guard.low for step in each.effects
-                    )
-                    chance = _chance(LENGTHS.far) if is_price else 1 - 1 / (guard.low - least + 1)
-                    event = clause(*each.pair, (), [*others, stock._replace(low=least, high=guard.low - 1)])
-                    yield Doubt(chance, each, each.but(guards=[*others, guard._replace(low=least)]), event)
+        return sorted(meetings.doubts(self), key=lambda doubt: -doubt.chance)
 
     @cached_property
     def rivals(self) -> list[Rival]:
-        found = (
-            Rival(chance, cause, other)
-            for cause in self.causes
-            for other, chance in self.endings.rivals(cause).items()
-        )
-        likely = (each for each in found if each.instead != each.held and each.chance > CONFIG.likely)
+        likely = (each for each in wins.rivals(self) if each.chance > CONFIG.likely)
         return sorted(likely, key=lambda rival: -rival.chance)
 
     @cached_property
     def untried(self) -> dict[tuple[str, str], float]:
-        """The meetings that the avatar could bring about and has not, each with its chance of doing more
-        than stop the mover."""
-        roles, parts = self.model.roles, self.model.parts
-        ruled = {self.model.parties(each) for each in self.theory.clauses if each not in self.theory.assumed}
-        things = [name for name, role in roles.items() if role not in ("player", "edge")]
-        things = [name for name in things if self.tallies.most.total(number(name))]
+        """The meetings that the avatar could bring about and has not, each with its chance of news."""
+        seen = [name for name in self.model.roles if name in self.things or name in self.model.fired]
+        seen = [name for name in seen if self.tallies.most.total(number(name))]
+        ruled = {self.model.parties(each) for each in self.known}
         return {
-            (mover, name): 1 - self.priors.dullness(parts[mover], parts[name])
-            for mover in (PLAYER, *(name for name in things if roles[name] in (*FIRED, "block")))
-            for name in things
-            if name != mover and roles[name] not in FIRED
-            if not meetings(self.tallies, mover, name) and frozenset((mover, name)) not in ruled
+            (mover, name): meetings.news(self, mover, name)
+            for mover in (PLAYER, *(name for name in seen if self.model.roles[name] in (*FIRED, "block")))
+            for name in seen
+            if name != mover and name in self.things
+            if not self.times_met(mover, name) and frozenset((mover, name)) not in ruled
         }
 
+    def trials(self, frame: Frame, movers: Collection[str], possible: Collection[str]) -> list[Trial]:
+        """The meetings that would settle something. ``movers`` are the ``possible`` classes that can move."""
+        found = meetings.trials(self, frame, movers, possible)
+        for chance, held, _, event in self.doubts:
+            if event.guards:  # A form's first touch is a trial already.
+                found.append(Trial(Rule(*event.pair, event.guards), chance, float(self.kills(held))))
+        return found
 
-def _chance(longer: float) -> float:
-    """That of the longer of two rules that fit alike."""
-    return 1 / (1 + math.exp(longer))
+    @cached_property
+    def rewards(self) -> list[Rule]:
+        """The meetings that score, each with its guards."""
+        return [
+            Rule(*each.pair, each.guards)
+            for each in self.known
+            if each.second not in TRIGGERS and not self.kills(each)
+            if any(step.op is Op.SCORE and step.amount > 0 for step in each.effects)
+        ]
+
+    @cached_property
+    def hazards(self) -> list[Supposition]:
+        return [*suppositions.hazards(self)]
+
+    def hopes(self, tools: Collection[str], obstacles: Collection[str]) -> list[Supposition]:
+        return [*suppositions.hopes(self, tools, obstacles)]
+
+    def supposing(self, hopes: Collection[Supposition]) -> "Belief":
+        """The same, with some hopes among its clauses."""
+        more = (clause(*rule[:3]) for rule, _ in hopes)
+        return replace(self, theory=replace(self.theory, clauses=(*self.theory.clauses, *more)))
+
+    @property
+    def mechanisms(self) -> set[tuple[str, str]]:
+        """The pairs that are known to do more than stop or score."""
+        return {each.pair for each in self.known if each.does(Op.REMOVE, Op.BECOME, Op.CREATE, Op.PUSH, Op.ADD)}
+
+    def known_wins(self, frame: Frame) -> list[Guess]:
+        return [*wins.known_wins(self, frame)]
+
+    def guesses(self, frame: Frame, made: Collection[str]) -> list[Guess]:
+        """Counts that have never been reached. ``made`` are the classes that the avatar can have made."""
+        return [*wins.guesses(self, frame, made)]
+
+    @property
+    def lasting(self) -> Guess | None:
+        """Outlasting the longest episode so far."""
+        return wins.lasting(self)
+
+    @cached_property
+    def wards(self) -> list[Ending]:
+        """The losses that have never been seen, and are likely."""
+        return [*wins.wards(self)]
+
+    def awaits(self, frame: Frame) -> bool:
+        """Whether a known win needs sprites that are in no frame yet."""
+        counts = counts_of(frame)
+        return any(wins.is_awaited(self, ending, counts) for ending in self.rules.endings)
+
+    @property
+    def has_buried(self) -> bool:
+        """Whether hidden sprites turn into something."""
+        return bool(unearthed(self.theory, self.tallies))
+
+    def untried_action(self, frame: Frame, at_leisure: bool) -> Action | None:
+        """The move that must come before any plan, as it shows what the controls do or what moves."""
+        return controls.untried_action(self.tallies, frame, at_leisure)
+
+    def has_seen_motion(self, frame: Frame) -> bool:
+        return controls.has_seen_motion(self.tallies, frame)

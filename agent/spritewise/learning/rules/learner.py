@@ -1,6 +1,7 @@
 """The rule learner: it follows frames, keeps the evidence, and has the search mend its theory."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from spritewise.learning.rules.output.explain import Explanation, describe, desc
 from spritewise.learning.rules.output.migration import is_version_1, migrated
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
 from spritewise.learning.rules.output.vgdl import game_texts
-from spritewise.learning.rules.priors import Priors
+from spritewise.learning.rules.priors import Priors, read_priors
 from spritewise.learning.rules.search.families import Offers, assume
 from spritewise.learning.rules.search.scheduler import Scheduler
 from spritewise.learning.rules.state.events import with_likely_events
@@ -71,6 +72,11 @@ class RuleLearner(PacedLearner):
         self.fit(Budget())
         self._adopt(Learned())
 
+    @classmethod
+    def from_sources(cls, sources: tuple[Path, ...]) -> "RuleLearner":
+        """One with the priors of some saved models."""
+        return cls(read_priors(sources))
+
     def _adopt(self, learned: Learned) -> None:
         self.tallies, self.endings, self._levels = learned.tallies, learned.endings, learned.levels
         self._numbering, self.timeline = learned.numbering, learned.timeline
@@ -108,14 +114,6 @@ class RuleLearner(PacedLearner):
         return self._rules
 
     @property
-    def roles(self) -> Mapping[str, str]:
-        return self._class_model.roles
-
-    @property
-    def parts(self) -> Mapping[str, str]:
-        return self._class_model.parts
-
-    @property
     def frame(self) -> Frame:
         """The newest frame, in the class numbers of ``rules``: the game's own, unless those run too high.
 
@@ -143,7 +141,6 @@ class RuleLearner(PacedLearner):
         A frame of another edition than the rules' makes that theirs.
         """
         self.shown = frame = self._renumbered(frame)
-        self.first_classes = classes_in(frame.sprites)
         self._hidden_sprites.begin(frame, level)
         self._episodes += 1
         self._tracker.begin(self._hidden_sprites.added_to(frame), level, self._episodes)

@@ -26,13 +26,13 @@ class Analysis:
     """What the rules mean for the level that a machine has loaded, in which ``present`` classes exist."""
 
     def __init__(self, machine: Machine, present: int, tables: Tables) -> None:
-        game = self._game = Mechanics(machine, present)
-        abilities = self._abilities = Abilities(game, machine)
+        game = self.game = Mechanics(machine, present)
+        abilities = self.abilities = Abilities(game, machine)
         objectives = Objectives(game, abilities, machine)
         obstacles = Obstacles(game, abilities, objectives.losing, machine)
-        self._makers = self._find_makers()
+        self._makers, self._decisive = self._find_makers(), objectives.decisive
         operators = [
-            each for rule in game.rules if rule.label not in objectives.losing for each in self._of(rule)
+            each for rule in game.rules if rule.label not in objectives.losing for each in self.operators_of(rule)
         ]
         # What the avatar does itself is cheapest, so trying it first lets ``pursue`` skip the rest.
         operators = sorted(dict.fromkeys([*operators, *self._lifecycles()]), key=self._is_indirect)
@@ -68,29 +68,30 @@ class Analysis:
         """Whether surviving wins, and the avatar has a harmful chaser that an obstacle can block."""
 
     def _is_indirect(self, operator: Operator) -> bool:
-        return not operator.actor & (self._abilities.controlled | self._abilities.pushable)
+        return not operator.actor & (self.abilities.controlled | self.abilities.pushable)
 
     def _find_makers(self) -> list[int]:
         """For each class, those that spawn it, directly or not. The avatar is left out."""
-        makers = [0] * len(self._game.traits)
-        for kind, traits in self._game.kinds:
+        makers = [0] * len(self.game.traits)
+        for kind, traits in self.game.kinds:
             made, before = traits.offspring * (traits.drive < Drive.WALK), 0
             while made != before:
-                made, before = made | union(self._game.traits[k].offspring for k in members(made)), made
+                made, before = made | union(self.game.traits[k].offspring for k in members(made)), made
             for child in members(made):
                 makers[child] |= 1 << kind
         return makers
 
-    def _of(self, rule: Consequence) -> Iterator[Operator]:
+    def operators_of(self, rule: Consequence) -> Iterator[Operator]:
         """The operators of a consequence: one for each party that may be the one to move."""
-        forms, abilities = self._game.forms, self._abilities
+        forms, abilities = self.game.forms, self.abilities
         gains = SCORE * (rule.step.op == Op.SCORE and rule.step.amount > 0)
         if rule.change and rule.affected & forms:
-            gains |= union(change_of(counter, rule.change > 0) for counter in self._game.counters(rule))
+            gains |= union(change_of(counter, rule.change > 0) for counter in self.game.counters(rule))
         removes = rule.removes & ~(forms * (not rule.creates))
         if not (removes or gains or rule.creates):
             return
         operator = Operator(0, 0, rule.trigger == Trigger.EDGE, removes, ACTOR, rule.creates, gains)
+        operator = operator._replace(daring=bool(rule.creates & self._decisive))
         if need := rule.need(forms):
             operator = operator._replace(counter=need.counter, least=need.low, most=need.high)
         if count := next((guard for guard in rule.guards if guard.op == Op.COUNTS), None):
@@ -111,7 +112,7 @@ class Analysis:
 
     def _lifecycles(self) -> Iterator[Operator]:
         """What classes do on their own: spawn, fire and expire."""
-        for kind, t in self._game.kinds:
+        for kind, t in self.game.kinds:
             if t.drive < Drive.WALK and (t.total or t.lifespan or t.offspring):
                 yield Operator(1 << kind, removes=bool(t.total or t.lifespan) << kind, creates=t.offspring)
             elif t.offspring:
@@ -122,4 +123,4 @@ class Analysis:
     def _travellers(self, operators: list[Operator], wanted: int) -> int:
         """The mobile classes that can change, by getting somewhere, what a win counts."""
         actors = (each.actor for each in operators if each.target and (each.removes | each.creates) & wanted)
-        return union(actors) & self._abilities.mobile & ~self._abilities.controlled
+        return union(actors) & self.abilities.mobile & ~self.abilities.controlled

@@ -32,6 +32,11 @@ class Objectives:
                 last = abs(limit - count) == 1
                 fatal_births |= classes * (grows and last)
                 fatal_losses |= classes * (not grows and last and not self._is_renewed(classes))
+        self.decisive = 0
+        """The classes of which one more wins, even as the avatar dies."""
+        for classes, test, limit, verdict in endings[:1]:
+            last = limit - sum(census[kind] for kind in members(classes)) == 1
+            self.decisive = classes * (last and verdict == Verdict.WON and test in (Test.EXACTLY, Test.AT_LEAST))
         self.losing = {
             rule.label
             for rule in game.rules

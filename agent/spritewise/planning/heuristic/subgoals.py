@@ -124,7 +124,7 @@ def _cost(m: Machine, h: Tables, k: int, goal: Any, every: bool, best: float) ->
     walks, shots = actor >> form & 1, actor & h.shots[form]
     if (operator.target and not target) or not _is_ready(m, h, operator, cost, shots != 0 and not walks):
         return FAR
-    if walks and not shots and target:
+    if walks and not shots and target and not operator.daring:
         # A meeting that the avatar does not survive may still win, if nothing else does.
         safe = target & ~h.kills[form]
         target, cost = safe or target, cost + NO_PATH * (not safe)

@@ -61,6 +61,8 @@ class Operator(NamedTuple):
     most_counted: int = 0
     makers: int = 0
     """The classes that spawn the actor, directly or not."""
+    daring: int = 0
+    """Whether it is worth the avatar's death."""
 
 
 class Condition(NamedTuple):
@@ -95,7 +97,7 @@ WAYPOINT = np.dtype([("arrangement", "i8"), ("cell", "i4"), ("progress", "i4")])
 _NUMBERS = (
     "estimate_code",
     # What the rules say.
-    *("n_operators", "n_conditions", "n_reserves", "survival_wins", "by_score", "period"),
+    *("n_operators", "n_candidates", "n_conditions", "n_reserves", "survival_wins", "by_score", "period"),
     *("terrain", "removable", "crossable", "portals", "wrapping", "durable"),
     # Sets of classes.
     "moving",  # they move by themselves
@@ -148,6 +150,7 @@ TABLES = np.dtype(
         ("conditions", _row(Condition), (MAX_CONDITIONS,)),
         ("reserves", _row(Reserve), (MAX_CONDITIONS,)),
         ("operators", _row(Operator), (MAX_OPERATORS,)),
+        ("candidates", _row(Operator), (MAX_OPERATORS,)),  # the goals that an outlook is asked about
         ("tabu", "u1", (MAX_OPERATORS,)),  # whether an operator has been tried in vain
         ("resting_cells", "i4", (MAX_SPRITES,)),  # the cell of each resting slot
         ("actors", "i4", (MAX_SPRITES,)),

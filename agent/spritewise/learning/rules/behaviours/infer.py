@@ -151,16 +151,6 @@ def tally_sudden_death(tallies: Tallies, last: Frame) -> None:
         tallies.kills_unforeseen.add(*touched)
 
 
-def count_trials(tallies: Tallies) -> float:
-    """A number that grows whenever a contact is tried for the first time, or with a larger stock."""
-    tried = (tallies.touched, tallies.touched_without, tallies.pushed_at)
-    firsts: float = sum(len(sums.of(kind)) for sums in tried for kind in sums.kinds())
-    firsts += sum(map(tallies.outlasts.total, tallies.outlasts.kinds()))
-    tools = [kind for kind in tallies.met.kinds() if tallies.category.commonest(kind) != (Category.NPC,)]
-    firsts += sum(len(tallies.met.of(kind)) for kind in tools)
-    return firsts + sum(tallies.touched_with.total(kind) for kind in tallies.reacts.kinds())
-
-
 def infer_class_model(tallies: Tallies, odds: Odds, tweaks: tuple[Tweak, ...]) -> ClassModel:
     """The parts are those that the classes play with ``tweaks``."""
     kinds, edition = tallies.category.kinds(), tallies.edition

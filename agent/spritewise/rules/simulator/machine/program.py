@@ -139,7 +139,7 @@ class Program:
             rules.append(CompiledRule(rule.trigger, first, second, label, *timing, len(rule.steps)))
             if any(step.op is Op.SCHEDULE for step in rule.steps):
                 rules.append(CompiledRule(Trigger.DELAY, 0, 0, NONE, *timing, len(rule.later)))
-            steps += map(self._step, rule.steps + rule.later)
+            steps += map(self.step, rule.steps + rule.later)
         return Code(np.array(rules, layout.RULE).tobytes(), np.array(steps, layout.STEP).tobytes())
 
     def mask(self, *families: str | None) -> int:
@@ -215,7 +215,7 @@ class Program:
     def _is_phased(self, traits: Traits) -> bool:
         return self._conventions.phases_spawners and traits.spawner in _CLOCKED and traits.cooldown > 1
 
-    def _step(self, step: Step) -> CompiledStep:
+    def step(self, step: Step) -> CompiledStep:
         numbers: dict[str, Any] = {
             "kind": self.numbers.get(step.kind, NONE),
             "among": self._among(step.among),

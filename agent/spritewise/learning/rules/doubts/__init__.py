@@ -1,0 +1,1 @@
+"""What the evidence leaves open: about meetings, about endings and about the controls."""

@@ -1,0 +1,93 @@
+"""The best theory with all that it rests on, at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from spritewise.learning.rules.endings import Cause, Endings
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings, number
+from spritewise.learning.rules.evidence.timeline import Timeline
+from spritewise.learning.rules.priors import Priors
+from spritewise.learning.rules.roles import FIRED
+from spritewise.learning.rules.search.families import is_untested
+from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.theory import ClassModel, Theory
+from spritewise.rules.model import Rules
+from spritewise.rules.ontology.primitives import Op, is_block, is_removal
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    rules: Rules
+    theory: Theory
+    causes: Sequence[Cause]
+    """Those of the endings."""
+    model: ClassModel
+    tallies: Tallies
+    timeline: Timeline
+    endings: Endings
+    priors: Priors
+
+    @cached_property
+    def assumed(self) -> frozenset[Clause]:
+        """The clauses that came from other games or from a family, and that have not been seen to act."""
+        assumed = self.theory.assumed.intersection(self.theory.clauses)
+        return frozenset(each for each in assumed if is_untested(each, self.tallies))
+
+    @cached_property
+    def known(self) -> list[Clause]:
+        return [each for each in self.theory.clauses if each not in self.assumed]
+
+    @cached_property
+    def things(self) -> list[str]:
+        """The classes seen, but for the avatar and what it fires."""
+        return [name for name, role in self.model.roles.items() if role not in ("player", "edge", *FIRED)]
+
+    @cached_property
+    def idle(self) -> set[str]:
+        """The things that have yet to show a purpose. Authors seldom add a class for nothing."""
+        used = {name for ending in self.rules.endings for name in ending.classes}
+        for each in self.known:
+            if not all(is_block(step) or step.op is Op.TURN_BACK for step in each.effects):
+                used.update(each.pair)
+        return {name for name in self.things if self.model.roles[name] not in ("wall", "floor")} - used
+
+    @cached_property
+    def is_lively(self) -> bool:
+        """Whether anything roams or is spawned."""
+        roles = self.model.roles
+        return any(roles.get(each.name) in ("creature", "bomber") or each.prob for each in self.rules.classes)
+
+    @property
+    def knows_a_win(self) -> bool:
+        return any(ending.win for ending in self.rules.endings)
+
+    def moves(self, name: str) -> bool:
+        return bool(self.rules.classes[number(name)].speed)
+
+    def times_met(self, first: str, second: str) -> int:
+        """A meeting that was undone shows only in a replay, and counts once."""
+        kinds, mask = kinds_named(self.tallies, first), self.timeline.mask(second)
+        return meetings(self.tallies, first, second) or any(self._ever[kind] & mask for kind in kinds)
+
+    @cached_property
+    def _ever(self) -> list[int]:
+        return list(self.timeline.ever.tolist())
+
+    @cached_property
+    def with_avatar(self) -> dict[str, list[Clause]]:
+        """By class, the clauses of its meetings with the avatar."""
+        found: dict[str, list[Clause]] = {}
+        for each in self.theory.clauses:
+            for one, other in (each.pair, each.pair[::-1]):
+                if self.model.general(one) == PLAYER:
+                    found.setdefault(other, []).append(each)
+        return found
+
+    def kills(self, each: Clause) -> bool:
+        """Whether it can remove the avatar."""
+        gone = (name for step in each.effects if step.op is Op.REMOVE for name in each.subjects(step))
+        return PLAYER in map(self.model.general, gone)
+
+    def removed_by(self, each: Clause) -> set[str]:
+        return {name for step in filter(is_removal, each.effects) for name in each.subjects(step)}

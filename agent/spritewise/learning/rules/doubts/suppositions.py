@@ -1,0 +1,51 @@
+"""Rules that are too uncertain to hold, and that a plan may have to fear or to count on."""
+
+from collections.abc import Collection, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from spritewise.learning.rules.config import CONFIG, DOUBTS
+from spritewise.learning.rules.doubts.evidence import Evidence
+from spritewise.learning.rules.doubts.meetings import danger, protections
+from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, number
+from spritewise.rules.model import Rule
+from spritewise.rules.ontology.primitives import Op, Step, Who
+
+_GOES = Step(Op.REMOVE)
+
+
+class Supposition(NamedTuple):
+    rule: Rule
+    chance: float
+
+
+def hazards(known: Evidence) -> Iterator[Supposition]:
+    """The ways in which the avatar may die, beyond those of the rules."""
+    for name in known.things:
+        clauses = known.with_avatar.get(name, [])
+        if any(map(known.kills, clauses)) or not is_shown(known.tallies, number(name)):
+            continue
+        if risk := danger(known, name):
+            yield Supposition(Rule(PLAYER, name, (_GOES,)), risk)
+        # What a moving thing drains is taken to be vital.
+        drains = (step for each in clauses for step in each.effects if step.op is Op.ADD and step.amount < 0)
+        needs = [(step.counter, 1) for step in drains if isinstance(step.counter, str) and known.moves(name)]
+        for resource, most in (*needs, *((resource, 0) for resource in protections(known, name))):
+            lack = Step(Op.HOLDS, counter=resource, high=most)
+            yield Supposition(Rule(PLAYER, name, (lack, _GOES)), DOUBTS.moving_danger)
+
+
+def hopes(known: Evidence, tools: Collection[str], obstacles: Collection[str]) -> Iterator[Supposition]:
+    """A tool may clear an obstacle, and be used up. What is pushed onto a thing may fill it, or be taken in."""
+    parts, roles = known.model.parts, known.model.roles
+    ruled = {known.model.parties(each) for each in known.known}
+    for tool, name in product(tools, known.things):
+        fixed = roles[name] in ("item", "terrain", "door")
+        if tool not in roles or not fixed or known.times_met(tool, name) or frozenset((tool, name)) in ruled:
+            continue
+        if name in obstacles:
+            yield Supposition(Rule(name, tool, (_GOES, Step(Op.REMOVE, Who.SECOND))), CONFIG.unknown)
+        elif roles[tool] == "block":
+            for victim, other in ((name, tool), (tool, name)):
+                if (chance := known.priors.removal_chance(parts[victim], parts[other])) > CONFIG.likely:
+                    yield Supposition(Rule(victim, other, (_GOES,)), chance)
