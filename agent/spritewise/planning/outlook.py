@@ -106,17 +106,25 @@ class Outlook:
         context.go_to(context.scene)
         _costs(context.machine, context.tables, costs := np.full(len(rows), _NEVER))
         found = iter(costs.tolist())
-        return [_prospect([next(found) for _ in each]) for each in ways]
+        each_way = [[_prospect(next(found)) for _ in each] for each in ways]
+        return [self._of_count(aim, each) if isinstance(aim, Ending) else _best(each) for aim, each in zip(aims, each_way, strict=True)]
+
+    def _of_count(self, ending: Ending, parts: list[Prospect]) -> Prospect:
+        """All its parts are needed, and each sprite takes a walk."""
+        census, counted = self._context.machine["census"], self._context.world.program.mask(*ending.classes)
+        sprites = abs(sum(int(census[kind]) for kind in members(counted)) - ending.limit)
+        first = sum(each.frames for each in parts) / max(len(parts), 1)
+        return Prospect(min((each.chance for each in parts), default=1), first + sprites * OUTLOOK.stage_frames)
 
     def _ways(self, aim: Rule | Ending) -> list[Operator]:
         analysis, program = self._context.analysis, self._context.world.program
         if isinstance(aim, Ending):
             test, families, limit, *_ = aim.condition(program.rules.framework)
             fewest, most = limit * (test != Test.AT_MOST), UNBOUNDED if test > Test.EXACTLY else limit
-            counted = program.mask(*families)
-            return [
-                Operator(analysis.game.forms, creates=_DONE, counted=counted, fewest=fewest, most_counted=most)
-            ]
+            counted = program.mask(*families) & analysis.possible
+            parts = [1 << kind for kind in members(counted)] if not most else [counted] * (test != Test.TIMEOUT)
+            count = Operator(analysis.game.forms, creates=_DONE, fewest=fewest, most_counted=most)
+            return [count._replace(counted=part) for part in parts]
         first, second = (program.mask(name) & analysis.possible for name in (aim.first, aim.second))
         if not (first and second and (first | second) & (self._handled | self._made)):
             return []
@@ -126,8 +134,12 @@ class Outlook:
         return [way._replace(daring=1) for way in analysis.operators_of(meeting) if way.actor & moving]
 
 
-def _prospect(costs: Sequence[float]) -> Prospect:
+def _best(ways: list[Prospect]) -> Prospect:
+    return max(ways, key=lambda each: (each.chance, -each.frames), default=Prospect(0, 0))
+
+
+def _prospect(cost: float) -> Prospect:
     """A cost is a walk, scaled to less than a stage, after whole stages for what must come first."""
-    barred, cost = divmod(min(costs, default=_NEVER), COST.no_path)
+    barred, cost = divmod(cost, COST.no_path)
     chance = OUTLOOK.chances[int(barred)] if barred < len(OUTLOOK.chances) else 0
     return Prospect(chance, cost % COST.stage + cost // COST.stage * OUTLOOK.stage_frames)

@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
 from spritewise.agents.rules.config import CONFIG, TEST, TRAINING, Weights
 from spritewise.agents.rules.goals import Aim, Goal, rules_for
@@ -16,12 +14,10 @@ from spritewise.agents.rules.ranking import Ranking, feared
 from spritewise.agents.rules.thoughts import Beliefs, goal_words
 from spritewise.agents.rules.wandering import Wanderer
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
-from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Rules
-from spritewise.rules.simulator.compiled import MAX_CLASSES
 
 
 def share_of(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
@@ -85,7 +81,6 @@ class RulesAgent(Agent):
         self._is_glancing = briefing.may_give_up and ample and bool(self._unseen)
         self._failures = self._level.failures.copy()
         self._wanderer.note(frame, briefing.level)
-        self._scarcest = np.bincount(frame.sprites[:, CLASS], minlength=MAX_CLASSES)
         self._planned: Rules | None = None
         self._ranked: object = None
         self.goal, self._progressed = None, False
@@ -96,17 +91,12 @@ class RulesAgent(Agent):
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
         after, aim = self.learner.frame, self.goal and self.goal.aim
-        counts = np.bincount(after.sprites[:, CLASS], minlength=MAX_CLASSES)
-        scored, scarcer = after.score > transition.before.score, (counts < self._scarcest).any()
-        self._scarcest = np.minimum(counts, self._scarcest)
         new_ground = self._wanderer.note(after, self._briefing.level)
-        if aim is Aim.WANDER:
-            self._progressed = new_ground
-        elif aim not in (Aim.TRY, Aim.DARE):
-            self._progressed = (scored or scarcer) and not self.learner.surprised
+        scored = after.score > transition.before.score and not self.learner.surprised
+        self._progressed = new_ground if aim is Aim.WANDER else scored and aim not in (Aim.TRY, Aim.DARE)
         if after.over:
             self._level.wins += after.outcome is Outcome.WON
-            if after.outcome is Outcome.LOST or aim not in (Aim.WIN, Aim.GUESS):
+            if after.outcome is Outcome.LOST or aim is not Aim.WIN:
                 self._fail()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
@@ -141,7 +131,10 @@ class RulesAgent(Agent):
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
             status, headway = self._planner.status, self._planner.headway
         if self.goal.has_failed(status, headway, self._progressed):
-            self._fail()
+            # With one life, a search that is merely slow must not make way for a rash move.
+            self._fail(1 if self._briefing.training or status is Status.EXHAUSTED else CONFIG.carried)
+        if status is Status.EXHAUSTED:
+            return Action.NIL
         if headway is Headway.ARRIVING:
             self._ranked = None
         return action
@@ -152,10 +145,10 @@ class RulesAgent(Agent):
         easy = self.goal is None or self.goal.aim is Aim.LAST or (self.is_lively and not self.goal.failures)
         return CONFIG.training_share if self._briefing.training and easy else 1
 
-    def _fail(self) -> None:
+    def _fail(self, share: float = 1) -> None:
         for goal in self.goal.goals if self.goal else ():
-            self._failures[goal] += 1
-            self._level.failures[goal] += CONFIG.carried
+            self._failures[goal] += share
+            self._level.failures[goal] += share * CONFIG.carried
         self.goal = self._ranked = None
 
     def _rank(self, belief: Belief, frame: Frame) -> bool:
@@ -163,18 +156,21 @@ class RulesAgent(Agent):
         key = (belief.rules, belief.timeline.ever.tobytes(), frame.tick // CONFIG.rank_every)
         if key == self._ranked:
             return True
-        began, self._ranked, self.is_lively = time.thread_time(), key, belief.is_lively
+        began, self.is_lively = time.thread_time(), belief.is_lively
         if not self._mechanisms.issuperset(mechanisms := belief.mechanisms):
             self._mechanisms |= mechanisms
             for failures in (self._failures, *(level.failures for level in self._levels.values())):
                 failures.update({goal: count * CONFIG.carried for goal, count in failures.items()})
-        values = self._ranking.values(belief, frame, self._weights, self._failures)
-        if not (self.goal and self.goal.holds(values)):
-            self.goal = Pursuit(values, self._weights, self._failures)
+        ratings = self._ranking.rate(belief, frame, self._weights, self._failures)
+        if self.goal and (self.goal.is_settled(ratings) or not self.goal.holds(ratings)):
+            self._fail(self.goal.effort * (not self.goal.is_settled(ratings) or self.goal.aim is Aim.GUESS))
+        self._ranked = key
+        if not self.goal:
+            self.goal = Pursuit(ratings, self._weights, self._failures)
             if self._briefing.may_give_up and frame.tick and not self._is_glancing:
                 self._appraise(belief, self._level)
                 worth = max(level.worth for level in (self._level, *self._levels.values()))
-                if worth > CONFIG.margin * values[self.goal.goals[0]]:
+                if worth > CONFIG.margin * ratings[self.goal.goals[0]].value:
                     return False
         guarded = self.goal.aim is Aim.LAST or not (self._briefing.training or belief.knows_a_win)
         losses = belief.wards if guarded and self.is_lively else ()
@@ -189,8 +185,8 @@ class RulesAgent(Agent):
         return TRAINING._replace(known_win=TRAINING.known_win * CONFIG.failure**level.wins)
 
     def _appraise(self, belief: Belief, level: Level) -> None:
-        values = self._ranking.values(belief, level.first, self._weights_for(level), level.failures)
-        level.worth = max(values.values())
+        ratings = self._ranking.rate(belief, level.first, self._weights_for(level), level.failures)
+        level.worth = max(ratings.values()).value
 
     def thought(self) -> Thought:
         rules, goal = self.learner.rules, self.goal

@@ -44,7 +44,7 @@ class AgentConfig(NamedTuple):
     wandering: float = 0.05  # The chance that a spell of wandering shows something.
 
     # Patience.
-    count_patience: int = 5  # Times that for a meeting, which is near or barred.
+    win_patience: int = 3  # Times the usual. A known win is worth a long search.
     plans_fail_after: int = 5  # Times the patience: wrong rules can promise a win for ever.
     longest_doubling: int = 3  # Failures, after which patience grows no more.
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from spritewise.agents.rules.config import CONFIG, Weights
 from spritewise.agents.rules.goals import Aim, Goal
+from spritewise.agents.rules.ranking import Ratings
 from spritewise.planning import Headway, Status
 from spritewise.rules.model import Ending, Rule
 from spritewise.rules.ontology import Termination
@@ -12,19 +13,19 @@ from spritewise.rules.ontology import Termination
 class Pursuit:
     """The best goal, and those of its aim that are about as good. Any one will do."""
 
-    def __init__(self, values: Mapping[Goal, float], weights: Weights, failures: Mapping[Goal, float]) -> None:
-        """``values`` are in order, the best first."""
-        best = next(iter(values))
+    def __init__(self, ratings: Ratings, weights: Weights, failures: Mapping[Goal, float]) -> None:
+        best, (value, self._nearest) = next(iter(ratings.items()))
         self.aim, self.goals = best.aim, [best]
         if isinstance(best.target, Rule):
-            near = (goal for goal, value in values.items() if value * CONFIG.margin > values[best])
+            near = (goal for goal, rating in ratings.items() if rating.value * CONFIG.margin > value)
             self.goals += [goal for goal in near if goal.aim is best.aim and goal != best][: CONFIG.most_joined]
         self.failures = min(failures.get(goal, 0) for goal in self.goals)
-        self._patience = weights.patience * 2 ** min(self.failures, CONFIG.longest_doubling)
-        self._patience *= CONFIG.count_patience if isinstance(best.target, Ending) else 1
+        self._patience = weights.patience + min(self._nearest, weights.patience * CONFIG.margin)
+        self._patience *= 2 ** min(self.failures, CONFIG.longest_doubling)
+        self._patience *= CONFIG.win_patience if best.aim is Aim.WIN else 1
         # Lasting shows nothing until it ends.
         timeout = isinstance(best.target, Ending) and best.target.kind is Termination.TIMEOUT
-        self._endless = timeout or best.aim is Aim.LAST
+        self._is_endless = timeout or best.aim is Aim.LAST
         self._waited = self._spent = 0.0
 
     @property
@@ -36,12 +37,20 @@ class Pursuit:
         target = self.goals[0].target
         return target.classes if isinstance(target, Ending) else ()
 
-    def holds(self, values: Mapping[Goal, float]) -> bool:
-        """Whether its goals are all still open, and no other is much better."""
-        if not all(goal in values for goal in self.goals):
-            return False
-        own = max(values[goal] for goal in self.goals)
-        return max(own, own * CONFIG.margin) >= next(iter(values.values()))
+    @property
+    def effort(self) -> float:
+        """The share of its patience that has gone on it since the last progress."""
+        return 0 if self._is_endless else min((self._spent + CONFIG.rank_every) / self._patience, 1)
+
+    def is_settled(self, ratings: Ratings) -> bool:
+        return not all(goal in ratings for goal in self.goals)
+
+    def holds(self, ratings: Ratings) -> bool:
+        """Whether no other goal is much better. Coming nearer than ever is progress."""
+        value, frames = max(ratings[goal] for goal in self.goals)
+        if frames < self._nearest:
+            self._nearest, self._waited, self._spent = frames, 0, 0
+        return max(value, value * CONFIG.margin) >= next(iter(ratings.values())).value
 
     def has_failed(self, status: Status, headway: Headway, progressed: bool) -> bool:
         """Count a frame spent on it."""
@@ -51,4 +60,4 @@ class Pursuit:
         # If arriving keeps changing nothing, the rules mislead.
         self._spent += self._patience * CONFIG.margin if headway is Headway.ARRIVING else 1
         tired = self._waited >= self._patience or self._spent >= CONFIG.plans_fail_after * self._patience
-        return not self._endless and (tired or status is Status.EXHAUSTED)
+        return not self._is_endless and (tired or status is Status.EXHAUSTED)

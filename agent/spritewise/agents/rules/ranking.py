@@ -25,6 +25,14 @@ class Stakes(NamedTuple):
     loss: float = 0
 
 
+class Rating(NamedTuple):
+    value: float
+    frames: float
+    """Those that it is expected to take."""
+
+
+Ratings = dict[Goal, Rating]
+"""The best first."""
 Option = tuple[Goal, Prospect, Stakes]
 
 
@@ -37,10 +45,10 @@ class Ranking:
     def __init__(self) -> None:
         self.outlook, self._hopeful = Outlook(), Outlook()
 
-    def values(
+    def rate(
         self, belief: Belief, frame: Frame, weights: Weights, failures: Mapping[Goal, float]
-    ) -> dict[Goal, float]:
-        """The goals that are open in a frame, the best first."""
+    ) -> Ratings:
+        """The goals that are open in a frame."""
         self.outlook.look(rules := feared(belief, weights), frame)
         options = [*_counts(belief, frame, self.outlook, ()), *self._meetings(belief, frame, weights)]
         options += _pastimes(belief, frame, weights)
@@ -57,13 +65,13 @@ class Ranking:
             options += self._hoped_for(belief, frame, rules)
         gains = [weights.known_win * stakes.known_win + need * stakes.win for *_, stakes in options]
         life = best(chance(*option[:2]) * gain for option, gain in zip(options, gains, strict=True))
-        values = {}
+        ratings: Ratings = {}
         for (goal, prospect, stakes), gain in zip(options, gains, strict=True):
             gain += need * (weights.news * stakes.news + weights.score * stakes.score) - life * stakes.loss
-            frames = weights.overhead + prospect.frames
+            rating = Rating(chance(goal, prospect) * gain / (weights.overhead + prospect.frames), prospect.frames)
             if prospect.chance:
-                values[goal] = max(chance(goal, prospect) * gain / frames, values.get(goal, -1))
-        return dict(sorted(values.items(), key=lambda item: -item[1]))
+                ratings[goal] = max(rating, ratings.get(goal, rating))
+        return dict(sorted(ratings.items(), key=lambda item: -item[1].value))
 
     def _meetings(self, belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:
         outlook = self.outlook
@@ -106,7 +114,7 @@ def _pastimes(belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option
     digs = awaits and belief.has_buried
     yield Goal(Aim.WANDER), spell, Stakes(known_win=digs, news=CONFIG.wandering, loss=CONFIG.wandering * belief.is_lively)
     yield Goal(Aim.LAST), spell, Stakes(known_win=awaits and not digs, score=CONFIG.wandering)
-    if guess := belief.lasting:
+    for guess in filter(None, (belief.lasting, belief.watching(frame))):
         # A timeout that loses is news only for later episodes.
-        stakes = Stakes(win=guess.win, news=guess.news * (1 - weights.life))
+        stakes = Stakes(win=guess.win, news=guess.news * (1 - weights.life * guess.ending.win))
         yield Goal(Aim.LAST), Prospect(1, guess.ending.limit - frame.tick), stakes

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from spritewise.frames import Action, Frame
-from spritewise.learning.rules.config import CONFIG
+from spritewise.learning.rules.config import CONFIG, DOUBTS
 from spritewise.learning.rules.doubts import controls, meetings, suppositions, wins
 from spritewise.learning.rules.doubts.evidence import Evidence
 from spritewise.learning.rules.doubts.meetings import Doubt, Trial
@@ -17,6 +17,7 @@ from spritewise.learning.rules.roles import FIRED
 from spritewise.learning.rules.state.hidden_sprites import unearthed
 from spritewise.learning.rules.theory.clauses import clause
 from spritewise.rules.model import TRIGGERS, Ending, Rule
+from spritewise.rules.ontology import Termination
 from spritewise.rules.ontology.primitives import Op
 
 
@@ -93,6 +94,13 @@ class Belief(Evidence):
     def lasting(self) -> Guess | None:
         """Outlasting the longest episode so far."""
         return wins.lasting(self)
+
+    def watching(self, frame: Frame) -> Guess | None:
+        """Waiting until something that is there has grown older than any of its class so far."""
+        counts = counts_of(frame)
+        waits = [int(wait) for name, wait in wins.unwatched(self).items() if counts[number(name)]]
+        timeout = Ending(Termination.TIMEOUT, limit=frame.tick + min(waits, default=0))
+        return Guess(timeout, 0, DOUBTS.purpose) if waits else None
 
     @cached_property
     def wards(self) -> list[Ending]:

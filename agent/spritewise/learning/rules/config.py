@@ -87,6 +87,7 @@ class DoubtConfig(NamedTuple):
     otherwise: float = 0.4  # What is left of a doubt after one trial in another form or state.
     moving_danger: float = 0.5  # That a moving stranger kills, or that a stock is what keeps the avatar alive.
     another_win: float = 0.05  # That a game has a second way to win.
+    watch: int = 60  # Ticks. What changes with age mostly does so sooner.
     timeouts: int = 500  # Ticks. Authors end their games at multiples of it.
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
@@ -75,12 +75,22 @@ def _shape(parts: Collection[str]) -> Subject:
     return str("spawner" in parts), str("lone door" in parts)
 
 
+def _remembered(question: Callable[..., float]) -> Callable[..., float]:
+    @wraps(question)
+    def answer(priors: "Priors", *subject: Hashable) -> float:
+        if (key := (question.__name__, *subject)) not in priors.answered:
+            priors.answered[key] = question(priors, *subject)
+        return priors.answered[key]
+
+    return answer
+
+
 class Priors:
     """Counts over the ``lessons`` of source games. Its questions are about the parts of ``roles.py``."""
 
     def __init__(self, lessons: Iterable[Mapping[str, Any]] = ()) -> None:
         self._contacts, self._wins, self._lasts = _Poll(), _Poll(), _Poll()
-        self._steering, self._lengths = _Poll(), dict[tuple[str, str, Op], float]()
+        self._steering, self.answered = _Poll(), dict[object, float]()
         for lesson in msgspec.convert(list(lessons), list[Lessons]):
             self._contacts.count([((a, b), does) for a, b, does in lesson.contacts])
             steering = (each.rpartition(" ") for each in lesson.steering)
@@ -98,14 +108,12 @@ class Priors:
         plain = math.exp(-sum(effect.spec.cost for effect in effects)) / 2  # Half of all pairs have no rule.
         return self._contacts.chance((first, second), [effects], plain)
 
+    @_remembered
     def length(self, subject: str, other: str, op: Op) -> float:
         """Of a meeting doing this to one party, in nats. One contact must be able to outweigh it."""
-        if (subject, other, op) not in self._lengths:
-            cost = min(word.spec.cost for word in Effect if any(step.op is op for step in _steps(word)))
-            chance = self._chance_on(subject, other, lambda step: step.op is op, math.exp(-cost) / 2)
-            length = math.log(max(1 - chance, 0.01) / chance)
-            self._lengths[subject, other, op] = min(max(length, 0), LENGTHS.longest_effect)
-        return self._lengths[subject, other, op]
+        cost = min(word.spec.cost for word in Effect if any(step.op is op for step in _steps(word)))
+        chance = self._chance_on(subject, other, lambda step: step.op is op, math.exp(-cost) / 2)
+        return min(max(math.log(max(1 - chance, 0.01) / chance), 0), LENGTHS.longest_effect)
 
     def expected(self, first: str, second: str) -> Effects:
         """The effects to assume until the two are seen to meet."""
@@ -114,12 +122,14 @@ class Priors:
         assumable = set(best) <= set(_assumable_words())
         return best if assumable and self.chance(first, second, best) > 0.5 else ()
 
+    @_remembered
     def danger(self, part: str) -> float:
         """The probability that touching it can kill the avatar."""
         return self._chance_of(
             "player", part, lambda step: step == Step(Op.REMOVE) or is_wound(step), CONFIG.unknown
         )
 
+    @_remembered
     def removal_chance(self, victim: str, other: str) -> float:
         """The probability that meeting the other removes the victim, or turns it into something else."""
         return self._chance_on(victim, other, is_removal, 0)
@@ -148,6 +158,7 @@ class Priors:
         """The probability that a game with these parts is won by staying alive."""
         return self._lasts.chance(_shape(parts), [True], 0)
 
+    @_remembered
     def dullness(self, mover: str, other: str) -> float:
         """The probability that a contact at most stops the mover, or uses it up if it was fired."""
         stops = (Op.GO_BACK, Op.UNDO_ALL, *[Op.REMOVE] * (mover in FIRED))

@@ -47,6 +47,7 @@ _PASSES = {
 """All that plain loops need. numba's other passes, for closures and the like, take a fifth of its time."""
 
 _RARE = "_rare"
+_DIMENSIONS: dict[np.dtype[Any], int] = {}
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -171,8 +172,10 @@ typeof_impl.register(_Record)(lambda record, _: record._numba_type_)
 def new_record(dtype: np.dtype[Any]) -> Any:
     """An empty record, which kernels take as one pointer. Its pages take memory only once used."""
     records = lazy_zeros(1, dtype)
-    # numba remembers an array's type by its dtype and dimensions, so take some that no real array has.
-    record = records.view(np.uint8).reshape((1,) * 10 + (-1,)).view(_Record)
+    # numba remembers an array's type by its dtype and dimensions, so each record type takes dimensions that
+    # no other, and no real array, has. Otherwise every call would look its types up again.
+    dimensions = _DIMENSIONS.setdefault(dtype, 10 + len(_DIMENSIONS))
+    record = records.view(np.uint8).reshape((1,) * dimensions + (-1,)).view(_Record)
     record.fields, record._numba_type_ = records[0], _numba_type(dtype)
     return record
 

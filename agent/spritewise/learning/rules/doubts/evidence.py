@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spritewise.learning.rules.endings import Cause, Endings
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, meetings, number
 from spritewise.learning.rules.evidence.timeline import Timeline
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.roles import FIRED
@@ -66,9 +66,9 @@ class Evidence:
         return bool(self.rules.classes[number(name)].speed)
 
     def times_met(self, first: str, second: str) -> int:
-        """A meeting that was undone shows only in a replay, and counts once."""
-        kinds, mask = kinds_named(self.tallies, first), self.timeline.mask(second)
-        return meetings(self.tallies, first, second) or any(self._ever[kind] & mask for kind in kinds)
+        """A meeting that was undone, and can make no event, shows only in a replay. It counts once."""
+        times, heard = meetings(self.tallies, first, second), {PLAYER, *self.model.forms, *self.model.fired}
+        return times or (heard.isdisjoint((first, second)) and self._ever[number(first)] >> number(second) & 1)
 
     @cached_property
     def _ever(self) -> list[int]:

@@ -118,12 +118,23 @@ def trials(known: Evidence, frame: Frame, movers: Collection[str], possible: Col
     found = [trial for name in things for trial in _touches(known, frame, name, possible)]
     ruled = {known.model.parties(each) for each in known.known}
     tools = [name for name in movers if name in known.model.roles and name not in forms]
+    assumed = {known.model.parties(each) for each in known.assumed}
     for tool, name in product(tools, things):
-        if not (times := known.times_met(tool, name)) and frozenset((tool, name)) not in ruled:
-            if tool != name:
-                found.append(Trial(Rule(tool, name, ()), news(known, tool, name)))
+        pair, chance = frozenset((tool, name)), news(known, tool, name)
+        if tool == name or (name in tools and tool in things and number(name) < number(tool)):
+            continue
+        if not (times := known.times_met(tool, name)) and pair not in ruled:
+            # What goes its own way seldom matters to a class that has some other purpose.
+            usual = pair in assumed or (known.moves(tool) and tool not in known.model.fired)
+            found.append(Trial(Rule(tool, name, ()), chance * CONFIG.likely if usual and not pair & known.idle else chance))
         elif tool in known.model.fired and _may_wear_down(known, name):
-            found.append(Trial(Rule(tool, name, ()), news(known, tool, name) / (times + 1)))
+            found.append(Trial(Rule(tool, name, ()), chance / (times + 1)))
+    # A rule that rests on few examples may be a coincidence, or not the whole of what happens.
+    for each in known.known:
+        plain = each.moves or each.second in TRIGGERS or known.kills(each)
+        if not plain and (hits := int(known.timeline.record(each).hits.sum())) < CONFIG.few:
+            times = max(hits, known.times_met(*each.pair) / CONFIG.few, 1)
+            found.append(Trial(Rule(*each.pair, each.guards), CONFIG.likely / times**2))
     return found
 
 

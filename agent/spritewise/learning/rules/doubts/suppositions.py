@@ -8,6 +8,8 @@ from spritewise.learning.rules.config import CONFIG, DOUBTS
 from spritewise.learning.rules.doubts.evidence import Evidence
 from spritewise.learning.rules.doubts.meetings import danger, protections
 from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, number
+from spritewise.learning.rules.search.families import guesses
+from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.rules.model import Rule
 from spritewise.rules.ontology.primitives import Op, Step, Who
 
@@ -20,7 +22,7 @@ class Supposition(NamedTuple):
 
 
 def hazards(known: Evidence) -> Iterator[Supposition]:
-    """The ways in which the avatar may die, beyond those of the rules."""
+    """The ways in which the avatar may die, or be stopped, beyond those of the rules."""
     for name in known.things:
         clauses = known.with_avatar.get(name, [])
         if any(map(known.kills, clauses)) or not is_shown(known.tallies, number(name)):
@@ -33,10 +35,31 @@ def hazards(known: Evidence) -> Iterator[Supposition]:
         for resource, most in (*needs, *((resource, 0) for resource in protections(known, name))):
             lack = Step(Op.HOLDS, counter=resource, high=most)
             yield Supposition(Rule(PLAYER, name, (lack, _GOES)), DOUBTS.moving_danger)
+    for each in _for_other_forms(known):
+        if each.blocks or known.kills(each):
+            yield from (Supposition(rule, DOUBTS.otherwise) for rule in each.lowered())
+
+
+def _for_other_forms(known: Evidence) -> Iterator[Clause]:
+    """What is known of one form, told of each that has not met the same class."""
+    for each in known.known:
+        for side, form, other in (("first", *each.pair), ("second", *each.pair[::-1])):
+            if form in known.model.forms and other in known.things and not (each.delay or each.period):
+                untried = (form for form in known.model.forms if not known.times_met(form, other))
+                yield from (each.but(**{side: form}) for form in untried)
 
 
 def hopes(known: Evidence, tools: Collection[str], obstacles: Collection[str]) -> Iterator[Supposition]:
-    """A tool may clear an obstacle, and be used up. What is pushed onto a thing may fill it, or be taken in."""
+    """What holds of one form or relative may hold of another. A tool may clear an obstacle, and be used up.
+
+    What is pushed onto a thing may fill it, or be taken in.
+    """
+    for each in _for_other_forms(known):
+        if any(step.kind in known.model.forms and step.kind not in each.pair for step in each.effects):
+            yield from (Supposition(rule, DOUBTS.otherwise) for rule in each.lowered())
+    for _, _, news in guesses(known.theory, known.model, known.tallies, boldly=True):
+        plain = (each for each in news if not (each.blocks or each.delay or each.period or known.kills(each)))
+        yield from (Supposition(rule, DOUBTS.otherwise) for each in plain for rule in each.lowered())
     parts, roles = known.model.parts, known.model.roles
     ruled = {known.model.parties(each) for each in known.known}
     for tool, name in product(tools, known.things):

@@ -1,6 +1,7 @@
 """How the game may be won, or lost: the endings held, their rivals, and guesses from other games."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from spritewise.learning.rules.doubts.evidence import Evidence
 from spritewise.learning.rules.doubts.meetings import danger
 from spritewise.learning.rules.endings import Cause
 from spritewise.learning.rules.evidence.censuses import counts_of, state_of
-from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
+from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, label, number
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.rules.model import TRIGGERS, Ending
 from spritewise.rules.ontology import Termination
@@ -43,7 +44,10 @@ def rivals(known: Evidence) -> Iterator[Rival]:
 
 
 def known_wins(known: Evidence, frame: Frame) -> Iterator[Guess]:
-    """Each win that is held, and its rivals. The way to a count is taken to pass those that are nearer."""
+    """Each win that is held, its rivals, and the clearing of all that any of them counts.
+
+    The way to one is taken to pass the other counts that are nearer.
+    """
     counts = counts_of(frame)
 
     def distance(ending: Ending) -> int:
@@ -56,11 +60,18 @@ def known_wins(known: Evidence, frame: Frame) -> Iterator[Guess]:
         if not _is_count(ending) or ending not in alike:
             yield Guess(ending, 1)
             continue
+        total = sum(alike.values())
         apart = {each: distance(each) for each in alike if isinstance(each, Ending)}
-        for each in apart:
-            if apart[each] and (each == ending or apart[each] != apart[ending]):
-                passed = sum(alike[other] for other in apart if apart[other] <= apart[each])
-                yield Guess(each, passed / sum(alike.values()))
+        likely = [each for each in apart if apart[each] and alike[each] > DOUBTS.least * total]
+        clearings = [each for each in likely if each.kind is Termination.SPRITE_COUNTER and not each.limit]
+        whole = tuple(sorted({name for each in clearings for name in each.classes}, key=number))
+        for each in dict.fromkeys([ending, *likely, *(replace(e, classes=whole) for e in clearings[:1])]):
+            passed = (
+                other
+                for other in apart
+                if ({*other.classes} <= {*each.classes} if other in clearings else apart[other] <= distance(each))
+            )
+            yield Guess(each, sum(map(alike.__getitem__, {each, *passed} & {*alike})) / total)
 
 
 def _is_count(cause: Cause) -> bool:
@@ -81,7 +92,7 @@ def guesses(known: Evidence, frame: Frame, made: Collection[str]) -> Iterator[Gu
     for name in gains:
         kin = [other for other in gains if roles[other] == roles[name]]
         flickers = [other for other in known.things if roles[other] == "flicker"]
-        groups = [_with_makers(known, group) for group in ([name], kin, kin + flickers)]
+        groups = (_clearable(known, group, name) for group in ([name], kin, kin + flickers))
         if group := next((each for each in groups if _may_win(known, each)), 0):
             chance = max(known.priors.win_chance(known.model.parts[name]), DOUBTS.least)
             chance = chance * DOUBTS.otherwise if gains[name] < 0 else chance
@@ -91,20 +102,34 @@ def guesses(known: Evidence, frame: Frame, made: Collection[str]) -> Iterator[Gu
     # What scores usually counts towards a win, and clearing it all passes a win that needs a part.
     scoring = [name for name in gains if gains[name] > 0]
     placed = [name for name in scoring if not known.tallies.births.of(number(name))]
-    for group in (_with_makers(known, each) for each in (placed, scoring) if each):
+    for group in (_clearable(known, each) for each in (placed, scoring)):
         if _may_win(known, group):
             chances[group] = min(sum(chances[each] for each in chances if not each & ~group), 1) or CONFIG.unknown
             break
-    states = {each for each, _ in seen.states}
+    states = {each for each, _ in seen.states} | {final.present for final in seen.finals}
     for group, chance in chances.items():
-        if present & group and (chance or present & ~group not in states):
-            ending = Ending(Termination.SPRITE_COUNTER, tuple(map(label, members(group))), win=True)
+        ending = Ending(Termination.SPRITE_COUNTER, tuple(map(label, members(group))), win=True)
+        if present & group and (chance or present & ~group not in states) and ending not in known.causes:
             yield Guess(ending, chance * usual, DOUBTS.least)
     for name in made:
         most = seen.ranges.get(number(name), (0, 0))[1]
         if name in known.things and roles[name] not in ("missile", "flicker") and most < CONFIG.most_hits:
             ending = Ending(Termination.MULTI_SPRITE_COUNTER, (name,), most + 1, win=True)
-            yield Guess(ending, usual * DOUBTS.purpose * (name in known.idle) / (most + 1), DOUBTS.least)
+            yield Guess(ending, usual * DOUBTS.purpose * (name in known.idle) / (most + 1) ** 2, DOUBTS.least)
+        if not counts[number(name)] and name in unwatched(known):
+            yield Guess(Ending(Termination.SPRITE_COUNTER_MORE, (name,), 1, win=True), 0, DOUBTS.purpose)
+
+
+def unwatched(known: Evidence) -> dict[str, float]:
+    """The things that may yet change with age, each with the ticks by which its oldest sprite fell short."""
+    tallies, roles = known.tallies, known.model.roles
+    made = (name for name in known.things if 0 < tallies.births.total(number(name)) and roles[name] != "flicker")
+    ages = {name: tallies.outlives.total(number(name)) for name in made if not known.moves(name)}
+    return {
+        name: DOUBTS.watch - age
+        for name, age in ages.items()
+        if age < DOUBTS.watch and tallies.deaths.total(number(name)) < CONFIG.few
+    }
 
 
 def _gains(known: Evidence) -> dict[str, float]:
@@ -118,21 +143,29 @@ def _gains(known: Evidence) -> dict[str, float]:
     gains: dict[str, float] = {}
     for each in known.theory.clauses:
         for name in sorted(known.removed_by(each).intersection(known.things) - passing):
-            gains[name] = max(gains.get(name, -np.inf), scores[known.model.parties(each)])
+            if is_shown(known.tallies, number(name)):
+                gains[name] = max(gains.get(name, -np.inf), scores[known.model.parties(each)])
     return gains
 
 
-def _with_makers(known: Evidence, group: Collection[str]) -> int:
-    """The mask of some classes and of whatever spawns them."""
+def _clearable(known: Evidence, group: Collection[str], needed: str | None = None) -> int:
+    """The mask of those classes that do not just turn into each other, and of whatever spawns them."""
+    going, before = set[str](), -1
+    while len(going) > before:
+        before = len(going)
+        for each in known.theory.clauses:
+            if not {step.kind for step in each.effects}.intersection(group) - going:
+                going |= known.removed_by(each).intersection(group)
+        going.update(name for name in group if known.model.roles[name] == "flicker")
     spawners = (each for each in known.rules.classes if each.prob)
-    makers = [each.name for each in spawners if {*each.traits(known.model.edition).brood} & {*group}]
-    return known.timeline.mask(*group, *makers)
+    makers = [each.name for each in spawners if going.intersection(each.traits(known.model.edition).brood)]
+    return known.timeline.mask(*going, *makers) if needed in (None, *going) else 0
 
 
 def _may_win(known: Evidence, group: int) -> bool:
     losses = (e for e in known.rules.endings if not e.win and e.kind is Termination.SPRITE_COUNTER)
     loses = any(not known.timeline.mask(*ending.classes) & ~group for ending in losses)
-    return not loses and not known.endings.went_on_without(group)
+    return bool(group) and not loses and not known.endings.went_on_without(group)
 
 
 def lasting(known: Evidence) -> Guess | None:

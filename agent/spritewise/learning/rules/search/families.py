@@ -63,7 +63,7 @@ def assume_of_families(theory: Theory, model: ClassModel, tallies: Tallies, offe
 
     This overrides what other games suggest. ``offered`` is updated, so that a refuted guess stays out.
     """
-    for pair, models, news in list(_guesses(theory, model, tallies)):
+    for pair, models, news in list(guesses(theory, model, tallies)):
         key, olds = (
             (_FAMILY, *pair, *(step.op.name for each in news for step in each.effects)),
             theory.of_pair(pair),
@@ -118,10 +118,13 @@ def _kind(model: ClassModel, name: str) -> tuple[object, ...]:
     return model.roles[name], *moving
 
 
-def _guesses(
-    theory: Theory, model: ClassModel, tallies: Tallies
+def guesses(
+    theory: Theory, model: ClassModel, tallies: Tallies, boldly: bool = False
 ) -> Iterator[tuple[Pair, list[Clause], list[Clause]]]:
-    """Each untried pair, with the clauses of a relative's pair, and those as they would be for it."""
+    """Each untried pair, with the clauses of a relative's pair, and those as they would be for it.
+
+    ``boldly`` includes clauses that name further classes.
+    """
     learned: dict[Pair, list[Clause]] = {}
     for each in theory.clauses:
         if each not in theory.assumed and each.second not in TRIGGERS:
@@ -130,7 +133,7 @@ def _guesses(
     for pair, models in learned.items():
         # What a class turns into or makes is often its own, unless it is the avatar's next form.
         steps = [step for each in models for step in each.effects + each.guards]
-        if any(
+        if not boldly and any(
             step.among.names or step.counter in pair or (step.kind and step.kind not in model.forms)
             for step in steps
         ):

@@ -235,6 +235,8 @@ def simplifications(theory: Theory, old: Clause, model: ClassModel) -> Iterator[
         if each is not old and each.effects == old.effects and model.parties(each) == model.parties(old)
     ]
     yield theory.without(*alike).edited(old, general)
+    if general is not old:  # What the other forms do may have to come first.
+        yield theory.without(old, *alike).inserting(general, len(theory.clauses))
     if not old.moves:
         for other in theory.clauses:
             if other is not old and not other.moves and other.pair in (old.pair, old.pair[::-1]):
