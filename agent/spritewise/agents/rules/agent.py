@@ -142,8 +142,10 @@ class RulesAgent(Agent):
     @property
     def _share(self) -> float:
         """Of a move, for the planner. Training saves time where more search would be of little use."""
-        easy = self.goal is None or self.goal.aim is Aim.LAST or (self.is_lively and not self.goal.failures)
-        return CONFIG.training_share if self._briefing.training and easy else 1
+        goal, won = self.goal, any(level.wins for level in self._levels.values())
+        hard = goal and goal.aim is not Aim.LAST and (goal.failures or not self.is_lively)
+        pressing = hard and (not won or (goal and goal.aim is Aim.WIN))
+        return 1 if pressing or not self._briefing.training else CONFIG.training_share
 
     def _fail(self, share: float = 1) -> None:
         for goal in self.goal.goals if self.goal else ():
@@ -174,7 +176,8 @@ class RulesAgent(Agent):
                     return False
         guarded = self.goal.aim is Aim.LAST or not (self._briefing.training or belief.knows_a_win)
         losses = belief.wards if guarded and self.is_lively else ()
-        if (rules := rules_for(feared(belief, self._weights), self.goal.goals, losses)) != self._planned:
+        rules = feared(belief, self._weights, self.goal.goals[0].is_bold)
+        if (rules := rules_for(rules, self.goal.goals, losses)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)
             self._replanning = time.thread_time() - began
@@ -200,6 +203,7 @@ class RulesAgent(Agent):
         self._unseen = set(levels) - self._levels.keys()
         if self._unseen:
             return min(self._unseen)
+        belief = self.learner.belief
         for level in levels:
-            self._appraise(self.learner.belief, self._levels[level])
+            self._appraise(belief, self._levels[level])
         return max(levels, key=lambda level: self._levels[level].worth)

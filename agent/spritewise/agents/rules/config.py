@@ -41,6 +41,7 @@ class AgentConfig(NamedTuple):
     failure: float = 0.25  # What is left of a goal's chance after it has failed.
     carried: float = 0.5  # The share of a failure that outlasts its episode, which may have been spoiled.
     spoiling: float = 0.3  # The chance that an idle push spoils a level.
+    hope: float = 0.4  # The chance that a plan holds which counts on what has not been tried.
     wandering: float = 0.05  # The chance that a spell of wandering shows something.
 
     # Patience.

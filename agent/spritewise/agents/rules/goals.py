@@ -30,6 +30,8 @@ class Goal(NamedTuple):
     """A meeting under its guards, or a count."""
     hopes: tuple[Rule, ...] = ()
     """The uncertain rules that it counts on."""
+    is_bold: bool = False
+    """Whether it also counts on untried meetings to do nothing."""
 
 
 def supposing(rules: Rules, early: Sequence[Rule], late: Iterable[Rule] = ()) -> Rules:
@@ -42,10 +44,10 @@ def supposing(rules: Rules, early: Sequence[Rule], late: Iterable[Rule] = ()) ->
 
 def rules_for(rules: Rules, goals: Sequence[Goal], losses: Sequence[Ending]) -> Rules:
     """Rules that any of some goals of one aim wins, and nothing else. They have further ``losses``."""
-    aim, _, hopes = goals[0]
+    aim, _, hopes, _ = goals[0]
     mark = Step(Op.CREATE, kind=_MARKER)
-    events = [each._replace(steps=(*each.steps, mark)) for _, each, _ in goals if isinstance(each, Rule)]
-    wins = [each for _, each, _ in goals if isinstance(each, Ending)]
+    events = [each._replace(steps=(*each.steps, mark)) for _, each, *_ in goals if isinstance(each, Rule)]
+    wins = [each for _, each, *_ in goals if isinstance(each, Ending)]
     if aim is Aim.LAST:
         wins = [Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True)]
     elif events:

@@ -36,21 +36,22 @@ Ratings = dict[Goal, Rating]
 Option = tuple[Goal, Prospect, Stakes]
 
 
-def feared(belief: Belief, weights: Weights) -> Rules:
-    """The best rules, and any likely alternative that is fatal."""
-    return supposing(belief.rules, (), (rule for rule, chance in belief.hazards if chance > weights.feared))
+def feared(belief: Belief, weights: Weights, is_bold: bool = False) -> Rules:
+    """The best rules, and any likely alternative that is fatal or, with one life, that may spoil a plan."""
+    hazards = [rule for rule, chance in belief.hazards if chance > weights.feared]
+    return supposing(belief.rules, (), hazards + (belief.snags if weights.life and not is_bold else []))
 
 
 class Ranking:
     def __init__(self) -> None:
-        self.outlook, self._hopeful = Outlook(), Outlook()
+        self.outlook, self._hopeful = Outlook(), (Outlook(), Outlook())
 
     def rate(
         self, belief: Belief, frame: Frame, weights: Weights, failures: Mapping[Goal, float]
     ) -> Ratings:
         """The goals that are open in a frame."""
-        self.outlook.look(rules := feared(belief, weights), frame)
-        options = [*_counts(belief, frame, self.outlook, ()), *self._meetings(belief, frame, weights)]
+        self.outlook.look(feared(belief, weights), frame)
+        options = [*_counts(belief, frame, self.outlook), *self._meetings(belief, frame, weights)]
         options += _pastimes(belief, frame, weights)
 
         def chance(goal: Goal, prospect: Prospect) -> float:
@@ -61,8 +62,8 @@ class Ranking:
 
         # With one life, what else there is to know matters only if no known way wins.
         need = 1 - best(chance(goal, prospect) * stakes.known_win for goal, prospect, stakes in options)
-        if weights.life and need > CONFIG.spoiling:
-            options += self._hoped_for(belief, frame, rules)
+        if weights.life and need > CONFIG.hope:
+            options += self._hoped_for(belief, frame, weights)
         gains = [weights.known_win * stakes.known_win + need * stakes.win for *_, stakes in options]
         life = best(chance(*option[:2]) * gain for option, gain in zip(options, gains, strict=True))
         ratings: Ratings = {}
@@ -86,25 +87,28 @@ class Ranking:
         for event, prospect in zip(belief.rewards, prospects[len(trials) :], strict=True):
             yield Goal(Aim.SCORE, event), prospect, Stakes(score=1)
 
-    def _hoped_for(self, belief: Belief, frame: Frame, rules: Rules) -> Iterator[Option]:
+    def _hoped_for(self, belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:
         """A trial on the way to a whole win uses up nothing that the win needs."""
-        obstacles = [rules.classes[kind].name for kind in self.outlook.obstacles]
-        if hopes := belief.hopes(self.outlook.tools, obstacles):
-            hoped, chance = tuple(hope.rule for hope in hopes), max(hope.chance for hope in hopes)
-            self._hopeful.look(supposing(rules, hoped), frame)
-            for goal, prospect, stakes in _counts(belief.supposing(hopes), frame, self._hopeful, hoped):
-                yield goal, prospect._replace(chance=prospect.chance * chance), stakes
+        obstacles = [belief.rules.classes[kind].name for kind in self.outlook.obstacles]
+        hopes = belief.hopes(self.outlook.tools, obstacles)
+        hoped, hopeful = tuple(rule for rule, _ in hopes), belief.supposing(hopes)
+        for is_bold, outlook in zip((False, True), self._hopeful, strict=True):
+            if belief.snags if is_bold else hopes:
+                outlook.look(supposing(feared(belief, weights, is_bold), hoped), frame)
+                chance = CONFIG.hope ** (is_bold + bool(hopes))
+                for goal, prospect, stakes in _counts(hopeful, frame, outlook):
+                    yield goal._replace(hopes=hoped, is_bold=is_bold), prospect._replace(chance=prospect.chance * chance), stakes
 
 
-def _counts(belief: Belief, frame: Frame, outlook: Outlook, hopes: tuple[Rule, ...]) -> Iterator[Option]:
+def _counts(belief: Belief, frame: Frame, outlook: Outlook) -> Iterator[Option]:
     known, guesses = belief.known_wins(frame), belief.guesses(frame, outlook.made)
     prospects = outlook.prospects([guess.ending for guess in (*known, *guesses)])
     for (ending, win, _), prospect in zip(known, prospects, strict=False):
         if ending.kind is Termination.TIMEOUT:
             prospect = Prospect(1, max(ending.limit - frame.tick, 0))
-        yield Goal(Aim.WIN, ending, hopes), prospect, Stakes(known_win=win)
+        yield Goal(Aim.WIN, ending), prospect, Stakes(known_win=win)
     for (ending, win, news), prospect in zip(guesses, prospects[len(known) :], strict=True):
-        yield Goal(Aim.GUESS, ending, hopes), prospect, Stakes(win=win, news=news)
+        yield Goal(Aim.GUESS, ending), prospect, Stakes(win=win, news=news)
 
 
 def _pastimes(belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:

@@ -62,13 +62,16 @@ class Belief(Evidence):
         return [
             Rule(*each.pair, each.guards)
             for each in self.known
-            if each.second not in TRIGGERS and not self.kills(each)
-            if any(step.op is Op.SCORE and step.amount > 0 for step in each.effects)
+            if each.score > 0 and each.second not in TRIGGERS and not self.kills(each)
         ]
 
     @cached_property
     def hazards(self) -> list[Supposition]:
         return [*suppositions.hazards(self)]
+
+    @cached_property
+    def snags(self) -> list[Rule]:
+        return [*suppositions.snags(self)]
 
     def hopes(self, tools: Collection[str], obstacles: Collection[str]) -> list[Supposition]:
         return [*suppositions.hopes(self, tools, obstacles)]
@@ -88,7 +91,11 @@ class Belief(Evidence):
 
     def guesses(self, frame: Frame, made: Collection[str]) -> list[Guess]:
         """Counts that have never been reached. ``made`` are the classes that the avatar can have made."""
-        return [*wins.guesses(self, frame, made)]
+        return [*wins.guesses(self, self._clearings, frame, made)]
+
+    @cached_property
+    def _clearings(self) -> dict[int, float]:
+        return wins.clearings(self)
 
     @property
     def lasting(self) -> Guess | None:

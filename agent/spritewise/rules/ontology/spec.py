@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from types import SimpleNamespace
+from functools import cache
 from typing import Any, Generic, Self, TypeVar
 
 from spritewise.frames import Edition
@@ -51,6 +52,7 @@ class Word(Enum):
         return member
 
     @classmethod
+    @cache
     def words(cls) -> dict[str, Self]:
         return {member.value: member for member in cls}
 

@@ -1,19 +1,20 @@
 """The best theory with all that it rests on, at one moment."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from spritewise.learning.rules.endings import Cause, Endings
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, meetings, number
-from spritewise.learning.rules.evidence.timeline import Timeline
+from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
+from spritewise.learning.rules.evidence.timeline import Timeline, members
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.roles import FIRED
 from spritewise.learning.rules.search.families import is_untested
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.rules.model import Rules
-from spritewise.rules.ontology.primitives import Op, is_block, is_removal
+from spritewise.rules.ontology.primitives import Op, is_block
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +68,22 @@ class Evidence:
 
     def times_met(self, first: str, second: str) -> int:
         """A meeting that was undone, and can make no event, shows only in a replay. It counts once."""
-        times, heard = meetings(self.tallies, first, second), {PLAYER, *self.model.forms, *self.model.fired}
-        return times or (heard.isdisjoint((first, second)) and self._ever[number(first)] >> number(second) & 1)
+        return self._met.get((first, second), 0)
 
     @cached_property
-    def _ever(self) -> list[int]:
-        return list(self.timeline.ever.tolist())
+    def _met(self) -> Counter[tuple[str, str]]:
+        met, heard = Counter[tuple[str, str]](), self.players | self.model.fired
+        for kind, others in enumerate(self.timeline.ever.tolist()):
+            if others and label(kind) not in heard:
+                met.update((label(kind), name) for name in map(label, members(others)) if name not in heard)
+        for kind, others in self.tallies.met.by_class.items():
+            for (other,), times in others.items():
+                for pair in ((label(kind), label(other)), (label(other), label(kind))):
+                    met[pair] = max(met[pair], int(times))
+        for (first, second), times in list(met.items()):
+            if first in self.players:
+                met[PLAYER, second] = met[second, PLAYER] = met[PLAYER, second] + times
+        return met
 
     @cached_property
     def with_avatar(self) -> dict[str, list[Clause]]:
@@ -86,8 +97,8 @@ class Evidence:
 
     def kills(self, each: Clause) -> bool:
         """Whether it can remove the avatar."""
-        gone = (name for step in each.effects if step.op is Op.REMOVE for name in each.subjects(step))
-        return PLAYER in map(self.model.general, gone)
+        return not self.players.isdisjoint(each.kills)
 
-    def removed_by(self, each: Clause) -> set[str]:
-        return {name for step in filter(is_removal, each.effects) for name in each.subjects(step)}
+    @cached_property
+    def players(self) -> frozenset[str]:
+        return frozenset((PLAYER, *self.model.forms))

@@ -92,7 +92,7 @@ def danger(known: Evidence, name: str) -> float:
         return 1
     if known.tallies.kills_unforeseen.total(number(name)) >= CONFIG.few:
         return 1
-    plain = any(each.blocks or name in known.removed_by(each) for each in clauses)
+    plain = any(each.blocks or name in each.removes for each in clauses)
     if known.times_met(PLAYER, name) or plain or known.model.roles[name] == "wall":
         return 0
     usual = known.priors.danger(known.model.parts[name])
@@ -160,7 +160,7 @@ def _touches(known: Evidence, frame: Frame, name: str, possible: Collection[str]
         if form in possible and not known.times_met(form, name):
             yield Trial(Rule(form, name, ()), again, risk)
     clauses = known.with_avatar.get(name, [])
-    used = any(each.does(Op.PUSH) or name in known.removed_by(each) for each in clauses)
+    used = any(each.does(Op.PUSH) or name in each.removes for each in clauses)
     if used or not tallies.reacts.of(number(name)):
         return
     if name in known.idle:

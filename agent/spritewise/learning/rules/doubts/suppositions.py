@@ -11,7 +11,7 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, number
 from spritewise.learning.rules.search.families import guesses
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.rules.model import Rule
-from spritewise.rules.ontology.primitives import Op, Step, Who
+from spritewise.rules.ontology.primitives import Among, Op, Scope, Step, Who
 
 _GOES = Step(Op.REMOVE)
 
@@ -22,7 +22,7 @@ class Supposition(NamedTuple):
 
 
 def hazards(known: Evidence) -> Iterator[Supposition]:
-    """The ways in which the avatar may die, or be stopped, beyond those of the rules."""
+    """The ways in which the avatar may die, beyond those of the rules."""
     for name in known.things:
         clauses = known.with_avatar.get(name, [])
         if any(map(known.kills, clauses)) or not is_shown(known.tallies, number(name)):
@@ -35,9 +35,21 @@ def hazards(known: Evidence) -> Iterator[Supposition]:
         for resource, most in (*needs, *((resource, 0) for resource in protections(known, name))):
             lack = Step(Op.HOLDS, counter=resource, high=most)
             yield Supposition(Rule(PLAYER, name, (lack, _GOES)), DOUBTS.moving_danger)
+    for each in filter(known.kills, _for_other_forms(known)):
+        yield from (Supposition(rule, DOUBTS.otherwise) for rule in each.lowered())
+
+
+def snags(known: Evidence) -> Iterator[Rule]:
+    """Blocks that keep a plan from relying on a meeting that has never been seen."""
     for each in _for_other_forms(known):
-        if each.blocks or known.kills(each):
-            yield from (Supposition(rule, DOUBTS.otherwise) for rule in each.lowered())
+        if each.blocks:
+            yield from each.lowered()
+    pushed = [each.first for each in known.theory.clauses if each.does(Op.PUSH) and each.first in known.things]
+    ruled = {known.model.parties(each) for each in known.theory.clauses}
+    for tool, name in product(dict.fromkeys(pushed), known.things):
+        still = known.model.roles[name] != "floor" and not known.moves(name) and is_shown(known.tallies, number(name))
+        if still and not known.times_met(tool, name) and frozenset((tool, name)) not in ruled:
+            yield Rule(tool, name, (Step(Op.UNDO_ALL, Who.EVERY, among=Among(Scope.ALL_BUT)),))
 
 
 def _for_other_forms(known: Evidence) -> Iterator[Clause]:

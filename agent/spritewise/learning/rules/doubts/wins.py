@@ -1,7 +1,8 @@
 """How the game may be won, or lost: the endings held, their rivals, and guesses from other games."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,6 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, label, 
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.rules.model import TRIGGERS, Ending
 from spritewise.rules.ontology import Termination
-from spritewise.rules.ontology.primitives import Op
 
 
 class Rival(NamedTuple):
@@ -83,17 +83,15 @@ def is_awaited(known: Evidence, ending: Ending, counts: list[int]) -> bool:
     return known.endings.is_provisional(ending) and not any(counts[number(name)] for name in ending.classes)
 
 
-def guesses(known: Evidence, frame: Frame, made: Collection[str]) -> Iterator[Guess]:
-    """Counts that no game has gone on from. ``made`` are the classes that the avatar can have made."""
-    counts, roles, seen = counts_of(frame), known.model.roles, known.endings.seen
-    present, gains = state_of(counts)[0], _gains(known)
-    usual = DOUBTS.another_win if known.knows_a_win else 1
-    chances: dict[int, float] = {}
+def clearings(known: Evidence) -> dict[int, float]:
+    """By the mask of some classes that can be removed, the chance that this wins."""
+    roles, gains, chances = known.model.roles, _gains(known), dict[int, float]()
+    flickers = [other for other in known.things if roles[other] == "flicker"]
+    clearable = cache(partial(_clearable, known))
     for name in gains:
         kin = [other for other in gains if roles[other] == roles[name]]
-        flickers = [other for other in known.things if roles[other] == "flicker"]
-        groups = (_clearable(known, group, name) for group in ([name], kin, kin + flickers))
-        if group := next((each for each in groups if _may_win(known, each)), 0):
+        groups = (clearable(frozenset(group)) for group in ([name], kin, kin + flickers))
+        if group := next((each for each in groups if each >> number(name) & 1 and _may_win(known, each)), 0):
             chance = max(known.priors.win_chance(known.model.parts[name]), DOUBTS.least)
             chance = chance * DOUBTS.otherwise if gains[name] < 0 else chance
             chances[group] = max(chances.get(group, 0), chance, CONFIG.unknown * (gains[name] > 0))
@@ -102,10 +100,18 @@ def guesses(known: Evidence, frame: Frame, made: Collection[str]) -> Iterator[Gu
     # What scores usually counts towards a win, and clearing it all passes a win that needs a part.
     scoring = [name for name in gains if gains[name] > 0]
     placed = [name for name in scoring if not known.tallies.births.of(number(name))]
-    for group in (_clearable(known, each) for each in (placed, scoring)):
+    for group in (clearable(frozenset(each)) for each in (placed, scoring)):
         if _may_win(known, group):
             chances[group] = min(sum(chances[each] for each in chances if not each & ~group), 1) or CONFIG.unknown
             break
+    return chances
+
+
+def guesses(known: Evidence, chances: Mapping[int, float], frame: Frame, made: Collection[str]) -> Iterator[Guess]:
+    """Counts that no game has gone on from. ``chances`` are those of ``clearings``."""
+    counts, roles, seen = counts_of(frame), known.model.roles, known.endings.seen
+    present, young = state_of(counts)[0], unwatched(known)
+    usual = DOUBTS.another_win if known.knows_a_win else 1
     states = {each for each, _ in seen.states} | {final.present for final in seen.finals}
     for group, chance in chances.items():
         ending = Ending(Termination.SPRITE_COUNTER, tuple(map(label, members(group))), win=True)
@@ -116,7 +122,7 @@ def guesses(known: Evidence, frame: Frame, made: Collection[str]) -> Iterator[Gu
         if name in known.things and roles[name] not in ("missile", "flicker") and most < CONFIG.most_hits:
             ending = Ending(Termination.MULTI_SPRITE_COUNTER, (name,), most + 1, win=True)
             yield Guess(ending, usual * DOUBTS.purpose * (name in known.idle) / (most + 1) ** 2, DOUBTS.least)
-        if not counts[number(name)] and name in unwatched(known):
+        if not counts[number(name)] and name in young:
             yield Guess(Ending(Termination.SPRITE_COUNTER_MORE, (name,), 1, win=True), 0, DOUBTS.purpose)
 
 
@@ -137,29 +143,30 @@ def _gains(known: Evidence) -> dict[str, float]:
     scores: dict[frozenset[str], float] = {}
     for each in known.theory.clauses:
         parties = known.model.parties(each)
-        scores[parties] = scores.get(parties, 0) + sum(s.amount for s in each.effects if s.op is Op.SCORE)
+        scores[parties] = scores.get(parties, 0) + each.score
     bombers = (each for each in known.rules.classes if known.model.roles.get(each.name) == "bomber")
     passing = {name for each in bombers for name in each.traits(known.model.edition).brood}
     gains: dict[str, float] = {}
     for each in known.theory.clauses:
-        for name in sorted(known.removed_by(each).intersection(known.things) - passing):
+        for name in sorted(each.removes.intersection(known.things) - passing):
             if is_shown(known.tallies, number(name)):
                 gains[name] = max(gains.get(name, -np.inf), scores[known.model.parties(each)])
     return gains
 
 
-def _clearable(known: Evidence, group: Collection[str], needed: str | None = None) -> int:
+def _clearable(known: Evidence, group: Collection[str]) -> int:
     """The mask of those classes that do not just turn into each other, and of whatever spawns them."""
     going, before = set[str](), -1
+    removing = [each for each in known.theory.clauses if not each.removes.isdisjoint(group)]
     while len(going) > before:
         before = len(going)
-        for each in known.theory.clauses:
-            if not {step.kind for step in each.effects}.intersection(group) - going:
-                going |= known.removed_by(each).intersection(group)
+        for each in removing:
+            if going >= each.makes.intersection(group):
+                going |= each.removes.intersection(group)
         going.update(name for name in group if known.model.roles[name] == "flicker")
     spawners = (each for each in known.rules.classes if each.prob)
     makers = [each.name for each in spawners if going.intersection(each.traits(known.model.edition).brood)]
-    return known.timeline.mask(*going, *makers) if needed in (None, *going) else 0
+    return known.timeline.mask(*going, *makers)
 
 
 def _may_win(known: Evidence, group: int) -> bool:
@@ -185,7 +192,7 @@ def wards(known: Evidence) -> Iterator[Ending]:
     ours = {PLAYER, *TRIGGERS, *known.model.forms, *known.model.fired}
     counted = {name for ending in known.rules.endings if ending.win for name in ending.classes}
     gains = _gains(known)
-    lost = {name for each in known.known if ours.isdisjoint(each.pair) for name in known.removed_by(each)}
+    lost = {name for each in known.known if ours.isdisjoint(each.pair) for name in each.removes}
     for name in sorted(lost.intersection(gains) - counted):
         placed = known.tallies.rim.of(number(name)) and known.model.roles[name] not in ("missile", "flicker")
         needed = gains[name] <= 0 and not known.endings.went_on_without(1 << number(name))

@@ -94,6 +94,11 @@ def _guarded(editor: Editor, old: Clause) -> Iterator[Clause]:
         if editor.has_timers and editor.moves(old.first):
             guards += [Step(Op.HEAD_ON), Step(Op.HEAD_ON, how=How.NOT), Step(Op.MOVED, how=How.NOT)]
     yield from (old.but(guards=(*old.guards, guard)) for guard in guards)
+    yield from by_chance(editor, old)
+
+
+def by_chance(editor: Editor, old: Clause) -> Iterator[Clause]:
+    """The clause with the rate at which it has come true."""
     if not (old.moves or old.has_chance or old.delay) and CONFIG.likely <= (rate := rate_of(editor, old)) < 1:
         made = next((step for step in old.effects if step.op is Op.CREATE), None)
         if made:

@@ -17,7 +17,7 @@ from spritewise.learning.rules.search.editor import Editor
 from spritewise.learning.rules.search.lifecycle import lifecycles
 from spritewise.learning.rules.search.moves import moves
 from spritewise.learning.rules.search.replay import Replayer
-from spritewise.learning.rules.search.revisions import revisions, simplifications
+from spritewise.learning.rules.search.revisions import by_chance, revisions, simplifications
 from spritewise.learning.rules.theory.clauses import Clause, is_far
 from spritewise.learning.rules.theory.lengths import Lengths, coincidence
 from spritewise.learning.rules.theory.theory import Theory
@@ -239,7 +239,7 @@ class TheorySearch:
 
         def guarded(theory: Theory) -> Iterator[Theory]:
             for new in (each for each in theory.clauses if each not in old and self._missed(each) > 0):
-                yield from (theory.edited(new, each) for each in editor.guarded(new))
+                yield from (theory.edited(new, each) for each in (*editor.guarded(new), *by_chance(editor, new)))
 
         yield from judge(proposals(editor))
         for theory in sorted(better, key=better.__getitem__)[: CONFIG.finalists]:

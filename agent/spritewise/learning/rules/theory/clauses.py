@@ -15,6 +15,7 @@ from spritewise.rules.ontology.primitives import (
     Scope,
     Step,
     Who,
+    is_birth,
     is_block,
     is_removal,
 )
@@ -100,6 +101,25 @@ class Clause:
     @cached_property
     def pair(self) -> tuple[str, str]:
         return self.first, self.second
+
+    @cached_property
+    def removes(self) -> frozenset[str]:
+        """The classes that go, or become something else."""
+        return frozenset(name for step in filter(is_removal, self.effects) for name in self.subjects(step))
+
+    @cached_property
+    def kills(self) -> frozenset[str]:
+        """Those that go with nothing in their place."""
+        return frozenset(name for step in self.effects if step.op is Op.REMOVE for name in self.subjects(step))
+
+    @cached_property
+    def makes(self) -> frozenset[str]:
+        births = filter(is_birth, self.effects)
+        return frozenset(name for step in births for name in ([step.kind] if step.kind else step.among.names))
+
+    @cached_property
+    def score(self) -> float:
+        return sum(step.amount for step in self.effects if step.op is Op.SCORE)
 
     @cached_property
     def moves(self) -> bool:

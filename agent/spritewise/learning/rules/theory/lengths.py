@@ -24,7 +24,7 @@ def coincidence(each: Clause, model: ClassModel) -> float:
     """Some timer, state or chance fits any one change, so it must be longer than one example's errors."""
     usual_count = CONFIG.most_hits if each.second in model.fired else CONFIG.few
     timed = each.delay or each.period > usual_count or (each.period and each.second in (TIME, ANYWHERE))
-    loose = any(each.second == ANYWHERE or _is_arbitrary(guard) for guard in each.guards)
+    loose = sum(each.second == ANYWHERE or _is_arbitrary(guard) for guard in each.guards)
     drawn = each.has_chance and not each.moves
     missed = sum(
         (ERRORS.avatar_fate if each.subjects(step) == (PLAYER,) else ERRORS.fate) * is_removal(step)
@@ -32,7 +32,7 @@ def coincidence(each: Clause, model: ClassModel) -> float:
         + ERRORS.counter * (step.op is Op.ADD)
         for step in each.effects
     )
-    return (1 + ERRORS.wholesale) * max(missed, ERRORS.fate) * bool(timed or loose or drawn or each.lasts)
+    return (1 + ERRORS.wholesale) * max(missed, ERRORS.fate) * max(bool(timed or each.lasts), loose + drawn)
 
 
 def _is_arbitrary(guard: Step) -> bool:
