@@ -4,6 +4,7 @@ import pytest
 
 from spritewise.experiments.fidelity.drawn import drawn_game
 from spritewise.frames import Action, Budget, Edition, Transition
+from spritewise.frames.frame import X
 from spritewise.planning import Headway, Planner
 from spritewise.planning.config import BUDGET
 from spritewise.rules.simulator import Tracker, World
@@ -56,3 +57,23 @@ def test_many_sprites_left_do_not_count_as_no_path():
     )
     play(rules, " ".join(["w" * 64, "wfA" + "c" * 60 + "w", "w" * 64]), steps=300, moves=3)
     assert shared_planner().headway is Headway.NEARER
+
+
+def test_the_path_starts_with_the_move_though_a_search_from_an_earlier_tick_runs_on():
+    rules = game(
+        "goal > Door; box > Passive; hole > Immovable; fly > RandomNPC",
+        "box avatar > bounceForward; box wall > undoAll; box box > undoAll; box hole > killSprite; "
+        "fly wall > stepBack",
+        "SpriteCounter stype=box win=True",
+    )
+    world = start(rules, "wwwwwwwwww wA.....wfw w.b.b..w.w w..b.b.www w.....hwww wwwwwwwwww")
+    planner = Planner(0)
+    planner.set_rules(rules)
+    for tick in range(30):
+        frame = world.frame()
+        action = planner.choose(frame, world.starting_hidden(frame), Budget(steps=100))
+        path = planner.path()
+        # Two slips take the avatar off the cell that the search began from.
+        world.step(Action.RIGHT if tick in (10, 11) else action)
+        assert tick in (10, 11) or path[0] == tuple(world.frame().avatar[X:])
+    assert planner.path() == []

@@ -119,10 +119,8 @@ class Context:
         return play(self.machine, self.tables, np.array(actions, np.int8), 0, 0)
 
     def places_along(self, actions: Sequence[int]) -> list[tuple[int, int]]:
-        """The avatar's place after each action from the scene, within a small limit of work."""
+        """The avatar's place after each action from the machine's state, within a small limit of work."""
         places = np.zeros((len(actions), 2), np.int64)
-        if len(actions):
-            self.go_to(self.scene)
         count = trace_avatar(self.machine, self.tables, np.array(actions, np.int8), places)
         return [(x, y) for x, y in places[:count].tolist()]
 

@@ -51,7 +51,7 @@ class Planner:
         self._deterministic = DeterministicStrategy(self._context, self._search)
         self._driver: DeterministicStrategy | StochasticStrategy = self._deterministic
         self._expected: tuple[int, int] | None = None
-        self._chosen: Action | None = None
+        self._chosen: tuple[Scene, Action] | None = None
         self._has_chance = False
         self._surprises = 0.0
         self._retry = 0  # the tick at which the deterministic strategy may search again
@@ -88,8 +88,12 @@ class Planner:
 
     def path(self) -> list[tuple[int, int]]:
         """Where the newest move and its line take the avatar, in pixels. Only the start, in a crowd."""
-        line, self._chosen = ([self._chosen, *self._driver.line] if self._chosen is not None else []), None
-        return self._context.places_along(line)
+        if self._chosen is None:
+            return []
+        (scene, action), self._chosen = self._chosen, None
+        # A search that runs on from an earlier move leaves its own scene in the context.
+        self._context.go_to(scene)
+        return self._context.places_along([action, *self._driver.line])
 
     def prepare(self, frame: Frame, hidden: Hidden, budget: Budget) -> None:
         """Think about a frame without moving, as in the time before an episode's first move."""
@@ -107,7 +111,8 @@ class Planner:
             return Action.NIL
         line = self._driver.line
         action = Action(line.pop(0)) if line else Action.NIL
-        action = self._chosen = action if action in frame.actions else Action.NIL
+        action = action if action in frame.actions else Action.NIL
+        self._chosen = scene, action
         if not self._has_chance:
             context.go_to(scene)
             context.play_few([action])
