@@ -43,9 +43,11 @@ class Thought(NamedTuple):
 
     goal: str = ""
     path: Sequence[tuple[int, int]] = ()
-    """Where it expects the avatar to go, in pixels."""
+    """Where it expects the avatar to be after the move just made and each later one, in pixels."""
     beliefs: Iterable[str] = ()
     """What it believes, in sentences. They are read after the episode, once for each new object given."""
+    doubts: Iterable[str] = ()
+    """What it is unsure of. They are read in the same way."""
 
 
 class Agent(ABC):

@@ -14,6 +14,7 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
 from spritewise.frames.forward import ForwardModel
 from spritewise.frames.frame import LAST_TICK
+from spritewise.learning.commentary import Commentary
 
 MOST_CLASSES = 4096
 """A saved model that speaks of a class number this high is taken to be damaged."""
@@ -128,6 +129,10 @@ class Learner(ABC):
     @abstractmethod
     def explain(self, names: Mapping[int, str]) -> list[str]:
         """The model in plain words, line by line. ``names`` is for display, and may lack any class."""
+
+    def commentary(self) -> Commentary | None:
+        """What it can tell ``inspect`` of this moment of the episode, if anything."""
+        return None
 
 
 class PacedLearner(Learner):

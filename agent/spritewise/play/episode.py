@@ -98,9 +98,9 @@ class Episode:
         write_action_log(path, self.seed, self.frames, self.escape_score)
 
     def trace(self) -> Trace:
-        trace = Trace(
-            self.game, self.level, self.seed, self.frames, self.names, self.engine, checksum=self.checksum
-        )
+        """To have what the last tick taught, call it before the agent plays again."""
+        trace = Trace(self.game, self.level, self.seed, self.frames, self.names, self.engine)
+        trace = replace(trace, checksum=self.checksum, agent=self.agent)
         if self.notebook is None:
             return trace
         notes = self.notebook.notes(len(self.frames) - 1, self.names)

@@ -83,10 +83,14 @@ def play_episode(
             # The engine's clock also covers the frame's journey here and the answer's journey back.
             lag += (min(max(reply.move_ms / 1000 - thought, 0.0), _MOST_LAG) - lag) / 4
             move_ms.append(reply.move_ms)
-            notebook.move_ms[len(frames) - 1] = reply.move_ms
+            at = len(frames) - 1
+            notebook.move_ms[at] = reply.move_ms
+            notebook.late.update(range(at, at + max(absent, reply.late_moves)))
             with as_agent_error:
                 if noting and not absent and (thinking := agent.thought()):
-                    notebook.thoughts[len(frames) - 1] = thinking
+                    # A path starts with the answer, which may have come too late to be played.
+                    was_played = reply.frames[0].last_action == action
+                    notebook.thoughts[at] = thinking if was_played else thinking._replace(path=())
             fresh = reply.frames if max_frames is None else reply.frames[: max_frames + 1 - len(frames)]
             late_moves += max(absent, min(reply.late_moves, len(fresh)))
             if len(fresh) < len(reply.frames):
@@ -99,7 +103,8 @@ def play_episode(
                     if learner is not None and agent.is_predicting:
                         predictions.append(learner.predict(frames[-1], frame.last_action))
                     agent.observe(Transition(frames[-1], frame))
-                notebook.surprises[len(frames) - 1] = None if learner is None else learner.surprised
+                    if noting and learner is not None and agent.is_predicting:
+                        notebook.note_surprise(len(frames) - 1, learner)
                 frames.append(frame)
                 if on_frame is not None:
                     on_frame(frame)
@@ -110,8 +115,7 @@ def play_episode(
     )
     if noting:
         with as_agent_error:
-            last_thought = agent.thought() if notebook.thoughts else None
-        notebook.last_beliefs = last_thought and last_thought.beliefs
+            notebook.close(agent.thought() if notebook.thoughts else None, learner)
         episode = replace(episode, notebook=notebook)
     if episode.framework is Edition.Y2021 and not episode.finished:
         episode = replace(episode, escape_score=engine.escape() if escape_score is None else escape_score)

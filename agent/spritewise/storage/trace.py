@@ -46,6 +46,7 @@ class _Header(msgspec.Struct):
     engine: str
     names: dict[int, str]
     checksum: str | None = None
+    agent: str = ""
 
 
 class Note(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -62,6 +63,20 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     """None for a tick in which it was not asked."""
     predicted: bool = False
     """Whether ``Trace.predictions`` covers the transition."""
+    late: bool = False
+    """Whether NIL was played because no answer had come."""
+    surprises: tuple[str, ...] = ()
+    """What its model could not have produced."""
+    taught_by: dict[str, int] = {}
+    """For a belief that it gained or dropped, the transition that was the reason, if one was."""
+    held: dict[str, bool] | None = None
+    """In the first note: the beliefs that it began with, and whether each was only assumed."""
+    assumed: tuple[str, ...] | None = None
+    """The beliefs that had no example after the transition. None if they are as in the note before."""
+    doubts: tuple[str, ...] | None = None
+    """Those that were open at the move. None if they are as in the note before."""
+    reviewed: bool = False
+    """In the last note: whether ``learned`` has what the learner found once the episode was over."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +96,8 @@ class Trace:
     """The changes that were predicted: the transition's number, then id, class, x and y afterwards."""
     checksum: str | None = field(default=None, compare=False)
     """Of the game's file, if it is known."""
+    agent: str = field(default="", compare=False)
+    """Who played, if that is known."""
 
     def transitions(self) -> Iterator[Transition]:
         return (Transition(before, after) for before, after in pairwise(self.frames))
@@ -94,6 +111,8 @@ def write_trace(path: str | Path, trace: Trace) -> None:
     header |= {"seed": trace.seed, "engine": trace.engine, "names": dict(trace.names)}
     if trace.checksum:
         header["checksum"] = trace.checksum
+    if trace.agent:
+        header["agent"] = trace.agent
     held = [(index, *item) for index, frame in enumerate(frames) for item in frame.resources.items()]
     content = io.BytesIO()
     np.savez_compressed(
@@ -126,7 +145,7 @@ def read_trace(path: str | Path) -> Trace:
         if header.version == 1:
             stored |= _from_version_1(states)
         trace = Trace(header.game, header.level, header.seed, _frames(stored), header.names, header.engine)
-        trace = replace(trace, checksum=header.checksum)
+        trace = replace(trace, checksum=header.checksum, agent=header.agent)
         return _with_notes(trace, stored) if "notes" in stored else trace
     except (*_DAMAGE, *_BAD_ENCODING) as error:
         raise SpritewiseError(f"{path} is not a Spritewise trace file, or it is damaged.") from error
@@ -140,6 +159,8 @@ def _with_notes(trace: Trace, stored: Mapping[str, NDArray]) -> Trace:
         or not np.isin(predictions[:, 0], range(len(notes))).all()
     ):
         raise ValueError("notes of no transition")
+    if any(not 0 <= teacher <= at for at, note in enumerate(notes) for teacher in note.taught_by.values()):
+        raise ValueError("a lesson of no transition so far")
     return replace(trace, notes=notes, predictions=predictions)
 
 

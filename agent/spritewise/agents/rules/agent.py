@@ -176,10 +176,11 @@ class RulesAgent(Agent):
 
     def thought(self) -> Thought:
         rules, goal = self.learner.rules, self._scheduler.goal
-        if self._beliefs.rules is not rules:
-            self._beliefs = Beliefs(rules, self.learner.clauses, self.learner.in_game)
+        held = self.learner.commentary().beliefs(self._beliefs.sentences)
+        if held is not self._beliefs.sentences:
+            self._beliefs = Beliefs(rules, held, self.learner.in_game)
         words = goal_words(goal, rules, self._beliefs.in_game) if goal else ""
-        return Thought(words, self._planner.path(), self._beliefs)
+        return Thought(words, self._planner.path(), held, held.doubts)
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
         """The level that has had least attention, a win counting as a good deal."""

@@ -1,13 +1,12 @@
 """The agent's goal and rules in words, for ``inspect``."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from spritewise.agents.rules.goals import Goal
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label
 from spritewise.learning.rules.output.sentences import Phrases, listed
-from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.rules.model import Rules
 
 _MOST_NAMED = 4
@@ -29,16 +28,8 @@ def goal_words(goal: Goal, rules: Rules, in_game: Mapping[int, int]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Beliefs:
-    rules: Rules
-    clauses: tuple[Clause, ...]
-    in_game: Mapping[int, int]
+    """Those of the newest thought. The learner gives the same sentences back until they change."""
 
-    def __iter__(self) -> Iterator[str]:
-        phrases = _phrases(self.rules, self.in_game)
-        for sprite in self.rules.classes:
-            deeds = [phrases.of_behaviour(sprite)] if sprite.speed and sprite.behaviour else []
-            for deed in (*deeds, *(phrase for _, phrase in phrases.of_traits(sprite))):
-                yield f"{phrases.name(sprite.name)} {deed}"
-        yield from map(phrases.of_clause, self.clauses)
-        for ending in self.rules.endings:
-            yield f"The game is {'won' if ending.win else 'lost'} {phrases.of_ending(ending)}"
+    rules: Rules
+    sentences: Iterable[str]
+    in_game: Mapping[int, int]

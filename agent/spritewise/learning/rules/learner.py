@@ -19,6 +19,7 @@ from spritewise.learning.rules.endings import Cause
 from spritewise.learning.rules.evidence.history import Change, classes_in, is_piled
 from spritewise.learning.rules.evidence.tallies import Tallies, is_shown
 from spritewise.learning.rules.evidence.timeline import KEY, RIM, TICK_BITS, Numbers, Timeline, members
+from spritewise.learning.rules.output.commentary import RuleCommentary
 from spritewise.learning.rules.output.explain import Explanation, describe, describe_lessons
 from spritewise.learning.rules.output.migration import is_version_1, migrated
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
@@ -411,3 +412,6 @@ class RuleLearner(PacedLearner):
             restored._adopt(read_learned(migrated(data) if is_version_1(data) else data))
         restored.explain({})  # Whatever is wrong shows now, while this learner is still whole.
         vars(self).update(vars(restored), frozen=self.frozen)
+
+    def commentary(self) -> RuleCommentary:
+        return RuleCommentary(self.belief, self._tracker, self.in_game)

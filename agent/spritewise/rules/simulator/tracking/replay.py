@@ -173,17 +173,21 @@ class Replay:
         faults = self._faults = self._follower.faults(before, after, facts)
         return _weigh(self._machine, faults, self.arriving, self._costs) if len(faults) else 0
 
+    @property
+    def faults(self) -> Rows:
+        """Those of the last transition that ``cost`` replayed, less the births that come from out of view."""
+        faults = self._faults
+        is_arrival = self.arriving >> faults[:, KIND].astype(int) & 1 != 0
+        return faults[~(is_arrival & (faults[:, SORT] == Fault.BORN.value))]
+
     def replayed(self, before: TrackedFrame, after: TrackedFrame) -> Replayed:
         """The last transition that ``cost`` replayed, which was between these frames."""
-        faults, sprites = self._faults, self._machine["sprites"]
+        sprites = self._machine["sprites"]
         later, end = self._follower.work[: len(before.rows), [LATER, END]].T
         ends, kept = before.rows[:, X : Y + 1].copy(), end[end != NONE]
         ends[end != NONE] = np.stack([sprites["x"][kept], sprites["y"][kept]], axis=1)
-        arrivals = (faults[:, SORT] == Fault.BORN.value) & (
-            self.arriving >> faults[:, KIND].astype(int) & 1 != 0
-        )
         meetings = Meetings._make(np.array(each) for each in self._follower.meetings(before.rows, after.rows))
-        return Replayed(faults[~arrivals], later, ends, meetings)
+        return Replayed(self.faults, later, ends, meetings)
 
     def track(self, after: TrackedFrame, values: Values) -> None:
         """Write the facings and the counts of a frame's hidden ``values`` into it."""
