@@ -55,7 +55,7 @@ GLYPHS = {
 }
 
 
-def _blend(colour: Colour, other: Colour, share: float) -> Colour:
+def blend(colour: Colour, other: Colour, share: float) -> Colour:
     red, green, blue = (
         round(mine + (theirs - mine) * share) for mine, theirs in zip(colour, other, strict=True)
     )
@@ -65,7 +65,7 @@ def _blend(colour: Colour, other: Colour, share: float) -> Colour:
 def draw_glyph(name: str, colour: Colour, size: int) -> Image.Image:
     """The glyph in ``colour``, as a transparent square of ``size`` pixels."""
     ink, white = (16, 18, 28), (250, 250, 252)
-    tones = {"main": colour, "dark": _blend(colour, ink, 0.42), "light": _blend(colour, white, 0.55)}
+    tones = {"main": colour, "dark": blend(colour, ink, 0.42), "light": blend(colour, white, 0.55)}
     tones |= {"ink": ink, "white": white}
     unit = size * _SMOOTHING / _SIDE
     image = Image.new("RGBA", (size * _SMOOTHING,) * 2)

@@ -12,8 +12,8 @@ from spritewise.engines.catalog import own_games
 from spritewise.engines.gvgai.locations import sprites_folder
 from spritewise.frames import Category
 from spritewise.viewing.pictures.glyphs import draw_glyph
-from spritewise.viewing.pictures.looks import Looks, own_colour
-from spritewise.viewing.pictures.styles import Style, Styles
+from spritewise.viewing.pictures.looks import Looks, mark_colour
+from spritewise.viewing.pictures.styles import NamedStyles, NamesOnly, Style, Styles
 
 _STOCK_BACKDROP = (94, 129, 162)
 """Most of the 2015 images are painted on this colour, which would hide whatever lies under them."""
@@ -31,11 +31,11 @@ class ClassImages:
     Spritewise's own games always get glyphs, so that they look the same on every machine.
     """
 
-    def __init__(self, game: Game) -> None:
-        self.styles = Styles(game)
-        is_own = any(own.name == game.name for own in own_games(game.framework))
+    def __init__(self, game: Game | NamesOnly) -> None:
+        self.styles = Styles(game) if isinstance(game, Game) else NamedStyles(game.names)
+        is_stock = isinstance(game, Game) and all(own.name != game.name for own in own_games(game.framework))
         folder = sprites_folder(game.framework)
-        paths = () if is_own else (*folder.glob("*.png"), *folder.glob("*/*.png"))
+        paths = (*folder.glob("*.png"), *folder.glob("*/*.png")) if is_stock else ()
         # Many stock games name an image in the wrong case, which their authors' file systems forgave.
         self._images = {path.relative_to(folder).with_suffix("").as_posix().lower(): path for path in paths}
         self.has_images = bool(self._images)
@@ -66,7 +66,7 @@ class ClassImages:
             image = stock or draw_glyph(*self._looks.of(number, Category(category)), cell)
             image = self._pictures[key] = image.resize((width, height), Image.Resampling.LANCZOS)
             if stock and number in self._marked:
-                ImageDraw.Draw(image).ellipse((0, 0, width * 0.3, height * 0.3), own_colour(number))
+                ImageDraw.Draw(image).ellipse((0, 0, width * 0.3, height * 0.3), mark_colour(number, style))
         return self._pictures[key]
 
     def _find(self, style: Style, direction: str) -> list[Path]:

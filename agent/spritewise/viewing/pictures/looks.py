@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from spritewise.frames import Category
-from spritewise.viewing.pictures.glyphs import Colour
+from spritewise.viewing.pictures.glyphs import Colour, blend
 from spritewise.viewing.pictures.styles import Style
 
 _GOLDEN = 0.618034
@@ -29,7 +29,12 @@ _COLOURS: Mapping[str, Colour] = {
     "LIGHTORANGE": (253, 190, 130),
     "LIGHTRED": (250, 140, 135),
     "LIGHTYELLOW": (254, 243, 170),
+    "PURPLE": (168, 110, 240),
 }
+_COLOUR_WORD = re.compile(
+    r"(?:^|(?<=[^A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:red)|(?i:green|blue|yellow|orange|pink|purple|brown|white|black)"
+)
+"""Red has to begin a word, since many end in it, as "scared" does."""
 _SPARE_COLOURS = ("ORANGE", "PINK", "LIGHTGREEN", "LIGHTBLUE", "YELLOW", "RED", "BROWN", "BLUE")
 
 _BY_WORD = (
@@ -57,6 +62,7 @@ _BY_WORD = (
     ("house", "LIGHTGRAY", "city|house"),
     ("shield", "BLUE", "shield"),
     ("cloud", "GRAY", "smoke|cloud"),
+    ("tile", "BLACK", "floor|ground"),
 )
 """Glyph, usual colour, and the words in an image's or a class's name that call for it, by priority."""
 
@@ -77,20 +83,38 @@ def own_colour(number: int) -> Colour:
     return red, green, blue
 
 
+def mark_colour(number: int, style: Style) -> Colour:
+    """That of the dot which tells a class from another with the same image."""
+    return _COLOURS.get(_named_colour(style)) or own_colour(number)
+
+
+def _named_colour(style: Style) -> str:
+    found = _COLOUR_WORD.search(style.name)
+    return found[0].upper() if found else ""
+
+
+def _shades(name: str) -> list[Colour]:
+    """A colour, and then lighter and darker ones that still go by its name."""
+    tints = (("WHITE", 0), ("WHITE", 0.3), ("BLACK", 0.35), ("WHITE", 0.6), ("BLACK", 0.6))
+    return [blend(_COLOURS[name], _COLOURS[tint], share) for tint, share in tints] if name else []
+
+
 class Looks:
     """Each class's glyph and colour. They depend on the styles alone, so are the same in every episode."""
 
     def __init__(self, styles: Mapping[int, Style]) -> None:
         self._styles, self._colours = styles, dict[int, Colour]()
         taken: set[tuple[str | None, Colour]] = set()
-        for number, style in styles.items():
+        # A class that is named for a colour has the first claim to it.
+        for number, style in sorted(styles.items(), key=lambda item: not _named_colour(item[1])):
             glyph, usual = _by_word(style.img, style.name) or (
                 None,
                 _SPARE_COLOURS[number % len(_SPARE_COLOURS)],
             )
             # A class that no word fits gets the glyph of its category, which only a frame tells.
             rivals = {glyph, None} if glyph else {None, *_BY_CATEGORY.values()}
-            wishes = [_COLOURS[name] for name in (style.colour, usual, *_SPARE_COLOURS) if name in _COLOURS]
+            wishes = _shades(_named_colour(style))
+            wishes += [_COLOURS[name] for name in (style.colour, usual, *_SPARE_COLOURS) if name in _COLOURS]
             free = (colour for colour in wishes if all((rival, colour) not in taken for rival in rivals))
             self._colours[number] = next(free, own_colour(number))
             taken.add((glyph, self._colours[number]))

@@ -6,6 +6,7 @@ from spritewise.engines.base import Game
 from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.viewing.pictures.images import ClassImages, Pose
+from spritewise.viewing.pictures.styles import NamesOnly
 
 BACKGROUND = (22, 25, 37)
 HEALTH = (239, 83, 80)
@@ -27,7 +28,9 @@ _DIRECTIONS = {action.step: action.name for action in Action if any(action.step)
 class Painter:
     """Draws the frames of one game within ``width`` by ``height`` pixels, at a whole number to a cell."""
 
-    def __init__(self, game: Game, width: int = 640, height: int = 480, largest_cell: int = 40) -> None:
+    def __init__(
+        self, game: Game | NamesOnly, width: int = 640, height: int = 480, largest_cell: int = 40
+    ) -> None:
         self._images = ClassImages(game)
         self._in_declared_order = game.framework is Edition.Y2021 and self._images.has_images
         self._width, self._height, self._largest_cell = width, height, largest_cell

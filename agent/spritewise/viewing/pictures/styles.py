@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from spritewise.engines.base import Game
+from spritewise.frames import Edition
 from spritewise.rules.vgdl.outline import Outline
 from spritewise.rules.vgdl.source import Source
 
@@ -27,6 +28,31 @@ class Style:
     shrink: float = 1
     stretch: tuple[float, float] = (1, 1)
     """Its width and height in cells."""
+
+
+@dataclass(frozen=True)
+class NamesOnly:
+    """Stands for a game whose file is not at hand."""
+
+    names: Mapping[int, str]
+    """By number, for every class to be drawn."""
+    framework: Edition
+
+
+class NamedStyles:
+    """As ``Styles``, from the names alone."""
+
+    def __init__(self, names: Mapping[int, str]) -> None:
+        self._styles = {number: Style(name) for number, name in sorted(names.items())}
+
+    def __getitem__(self, number: int) -> Style:
+        return self._styles.get(number, Style())
+
+    def concrete(self) -> dict[int, Style]:
+        return self._styles
+
+    def floors(self, level: int) -> Iterator[tuple[int, int, int]]:
+        return iter(())
 
 
 class Styles:
