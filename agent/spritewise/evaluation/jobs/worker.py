@@ -89,7 +89,7 @@ class _Player:
             self._has_lost, trace = True, episode.trace()
             trace_path, page_path = (self._results / path for path in paths.loss(episode.game))
             write_trace(trace_path, trace)
-            write_page(page_path, episode_page(trace), KIND)
+            write_page(page_path, episode_page(trace, self._session.game), KIND)
         if self._best is None or (episode.won, episode.score) > (self._best.won, self._best.score):
             self._best = episode
 

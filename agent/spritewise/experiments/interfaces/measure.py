@@ -124,7 +124,7 @@ def _models(game: Game) -> Iterator[Call]:
         path, frames = Path(folder, "trace.npz"), len(trace.frames)
         yield Call("write_trace", "frames", lambda: write_trace(path, trace), frames)
         yield Call("read_trace", "frames", lambda: read_trace(path), frames)
-        yield Call("The page of inspect", "frames", lambda: episode_page(trace), frames)
+        yield Call("The page of inspect", "frames", lambda: episode_page(trace, session.game), frames)
         yield Call("Learning a trace", "frames", lambda: study(RuleLearner(), [trace], lambda: None), frames)
         for name, words in (("--help", ["--help"]), ("explain", ["explain", saved])):
             command = [sys.executable, "-m", "spritewise", *words]

@@ -1,7 +1,6 @@
 """Builds the page from a trace."""
 
 import base64
-import io
 import zlib
 from collections import Counter
 from typing import Any
@@ -11,64 +10,69 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames import Category, Frame, Outcome, Transition
+from spritewise.engines.base import Game
+from spritewise.frames import Frame, Outcome, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.base import class_name
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.storage.trace import BORN, DIES, Note, Trace, stays_of
-from spritewise.viewing.pictures.glyphs import draw_glyph
-from spritewise.viewing.pictures.looks import Looks
-from spritewise.viewing.pictures.styles import Style
+from spritewise.viewing.inspection.boards import boards_of, icons_of
+from spritewise.viewing.inspection.ending import ending_of
+from spritewise.viewing.pictures.styles import NamesOnly, Styles
 
 KIND = "page of an episode"
-_GLYPH_PIXELS = 64
 
 
-def episode_page(trace: Trace) -> bytes:
-    """It loads nothing from anywhere."""
+def episode_page(trace: Trace, game: Game | None = None) -> bytes:
+    """It loads nothing from anywhere. Without the trace's ``game``, classes are drawn by their names."""
     frames, stays = trace.frames, stays_of(trace.frames)
     notes = trace.notes or (Note(),) * (len(frames) - 1)
-    mistakes = _mistakes(trace)
+    categories = dict(np.unique(stays[:, [2 + CLASS, 2 + CATEGORY]], axis=0).tolist())
+    drawn = game or NamesOnly({kind: trace.names.get(kind, "") for kind in categories}, frames[0].framework)
+    level = trace.level if game and trace.level in game.levels else None
+    boards = boards_of(drawn, frames, level)
+    mistakes, ending = _mistakes(trace), ending_of(trace, game)
     wrong = set(mistakes[:, 0].tolist())
+    tables = {"stays": stays, "tiles": boards.changes, "predictions": trace.predictions, "mistakes": mistakes}
+    if game and level is not None and CONVENTIONS[game.framework].hides_sprites:
+        tables["floors"] = np.array([*Styles(game).floors(level)], np.int32)
     data = {
         "block": frames[0].block,
         "columns": frames[0].columns,
         "rows": frames[0].rows,
+        "cell": boards.cell,
+        "sheet": boards.sheet,
         "frames": [_facts(frame, trace) for frame in frames],
         "notes": msgspec.to_builtins(notes),
         "surprises": [
             at for at, n in enumerate(notes) if (at in wrong if n.surprised is None else n.surprised)
         ],
-        "death": _death(frames),
-        "classes": _classes(trace, stays),
-        **{
-            name: _packed(rows)
-            for name, rows in (("stays", stays), ("predictions", trace.predictions), ("mistakes", mistakes))
-        },
+        "ending": ending._asdict(),
+        "names": {kind: class_name(kind, trace.names) for kind in (*categories, *trace.names)},
+        "tables": {name: _packed(rows) for name, rows in tables.items()},
     }
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("spritewise.viewing.inspection", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    verdict = {Outcome.WON: "won", Outcome.LOST: "lost", Outcome.PLAYING: "stopped"}[frames[-1].outcome]
     page = templates.get_template("page.html.jinja").render(
-        trace=trace, last=frames[-1], verdict=verdict, data=data
+        trace=trace,
+        last=frames[-1],
+        verdict={Outcome.WON: "won", Outcome.LOST: "lost", Outcome.PLAYING: "stopped"}[frames[-1].outcome],
+        ending=ending,
+        legend=[(class_name(kind, trace.names), icon) for kind, icon in icons_of(drawn, categories).items()],
+        data=data,
     )
     return page.encode(errors="replace")
 
 
-def _facts(frame: Frame, trace: Trace) -> list[Any]:
+def _facts(frame: Frame, trace: Trace) -> dict[str, Any]:
     held = [f"{amount} {class_name(kind, trace.names)}" for kind, amount in frame.resources.items()]
     if frame.max_health:
         held.append(f"{frame.health} health")
-    return [frame.tick, f"{frame.score:g}", frame.last_action.name, ", ".join(held)]
-
-
-def _death(frames: tuple[Frame, ...]) -> int | None:
-    """The number of the transition in which the avatar died, or else the game was lost."""
-    if frames[-1].outcome is not Outcome.LOST or len(frames) < 2:
-        return None
-    return next((at for at, frame in enumerate(frames[1:]) if frame.avatar is None), len(frames) - 2)
+    score, action = f"{frame.score:g}", frame.last_action.name
+    return {"tick": frame.tick, "score": score, "action": action, "holds": ", ".join(held)}
 
 
 def _mistakes(trace: Trace) -> NDArray[np.int32]:
@@ -96,28 +100,6 @@ def _changes(transition: Transition) -> NDArray[np.int32]:
     rows[:, 2:] += moves
     rows[~alive, 1], births[:, 0] = DIES, BORN
     return np.vstack([rows[~alive | moves.any(axis=1)], births])
-
-
-def _classes(trace: Trace, stays: NDArray[np.int32]) -> list[dict[str, Any]]:
-    """From the bottom up, as they are drawn."""
-    shown = dict(np.unique(stays[:, [2 + CLASS, 2 + CATEGORY]], axis=0).tolist())
-    counts = Counter(trace.frames[0].sprites[:, CLASS].tolist())
-    looks = Looks({kind: Style(trace.names.get(kind, "")) for kind in shown})
-    classes = []
-    for kind in sorted(
-        shown, key=lambda k: (shown[k] != Category.STATIC, shown[k] == Category.AVATAR, -counts[k])
-    ):
-        content = io.BytesIO()
-        category = Category(shown[kind]) if shown[kind] in tuple(Category) else Category.MOVABLE
-        draw_glyph(*looks.of(kind, category), _GLYPH_PIXELS).save(content, "PNG")
-        image = f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
-        is_floor = (
-            category is Category.STATIC and 2 * counts[kind] > trace.frames[0].columns * trace.frames[0].rows
-        )
-        classes.append(
-            {"number": kind, "name": class_name(kind, trace.names), "image": image, "floor": is_floor}
-        )
-    return classes
 
 
 def _packed(rows: NDArray[np.int32]) -> str:
