@@ -56,7 +56,8 @@ def test_the_page_is_self_contained_and_names_stay_text(compared):
     assert "&lt;b&gt;c broke" in page
     assert "oracle (true rules)" in page
     charts = [
-        ElementTree.fromstring(base64.b64decode(data)) for data in re.findall(r'xml;base64,([^"]+)', page)
+        ElementTree.fromstring(base64.b64decode(data))
+        for data in re.findall(r'src="[^"]+xml;base64,([^"]+)', page)
     ]
     assert len(charts) == 4
     assert "40 ms" in "".join(charts[-1].itertext())
@@ -74,6 +75,15 @@ def test_a_browser_finds_only_the_pages_own_elements(compared, tab):
     tab.goto(compared[1].as_uri())
     assert tab.locator("img").count() == tab.locator('img[src^="data:image/"]').count() == 4
     assert ODD in tab.inner_text("#paired")
+
+
+@pytest.mark.browser
+def test_on_a_narrow_screen_charts_keep_the_size_of_their_text(compared, tab):
+    tab.set_viewport_size({"width": 480, "height": 800})
+    tab.goto(compared[1].as_uri())
+    scales = tab.eval_on_selector_all(".chart", "all => all.map(chart => chart.width / chart.naturalWidth)")
+    assert len(scales) == 4 and min(scales) > 0.95
+    assert tab.evaluate("document.documentElement.scrollWidth") == 480
 
 
 def report(folder, *arguments):

@@ -11,6 +11,7 @@ import jinja2
 
 from spritewise.evaluation.config import CONFIG
 from spritewise.evaluation.report import charts, paired, tables
+from spritewise.evaluation.report.narrow import narrowed
 from spritewise.evaluation.results import paths
 from spritewise.evaluation.results.reader import Run
 from spritewise.storage.files import read_whole
@@ -54,6 +55,10 @@ def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> 
             if game in summary
         ],
         charts={name: _data_uri("svg+xml", charts.saved(figure, "svg")) for name, figure in figures.items()},
+        narrow_charts={
+            name: _data_uri("svg+xml", charts.saved(narrowed(figure), "svg"))
+            for name, figure in figures.items()
+        },
         replays=[
             replay
             for label, run in zip(labels, runs, strict=True)
