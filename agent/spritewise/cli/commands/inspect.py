@@ -25,7 +25,7 @@ def inspect(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """Write one page that steps through an episode, with its ending and what the agent planned and learned."""
+    """Write one page that steps through an episode: why it ended, and what was planned and learned."""
     from spritewise.storage.pages import write_page
     from spritewise.storage.trace import read_trace
     from spritewise.viewing.inspection.ending import ending_of

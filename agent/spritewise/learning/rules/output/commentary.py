@@ -15,7 +15,7 @@ from spritewise.learning.rules.output.surprises import BIRTH, DEATH, HEALTH, MOT
 from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, is_wound
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, Rules, SpriteClass
-from spritewise.rules.ontology.primitives import Counter, Op, Step, is_birth, is_removal
+from spritewise.rules.ontology.primitives import Op, Step, is_birth, is_removal
 from spritewise.rules.simulator.compiled import RIM
 
 _TRAIT_TOPICS = {"ammunition": BIRTH, "brood": BIRTH, "spreading": BIRTH, "total": DEATH, "lifespan": DEATH}
@@ -129,8 +129,8 @@ class _Statements(Statements):
         subjects = each.subjects(step)
         if step.op in (Op.SCORE, Op.FORFEIT):
             return [SCORE]
-        if step.op is Op.ADD and step.counter is not Counter.HEALTH:
-            return self._about(STOCK, str(step.counter))
+        if step.op is Op.ADD and isinstance(step.counter, str):
+            return self._about(STOCK, step.counter)
         topics: list[Hashable] = [HEALTH] if step.op is Op.ADD else []
         if is_removal(step) or is_wound(step):
             topics += self._about(DEATH, *subjects)
