@@ -11,7 +11,6 @@ from spritewise.agents.rules.config import CONFIG, TEST, TRAINING, Weights
 from spritewise.agents.rules.goals import Aim, Goal, rules_for
 from spritewise.agents.rules.pursuit import Pursuit
 from spritewise.agents.rules.ranking import Ranking, feared
-from spritewise.agents.rules.thoughts import Beliefs, goal_words
 from spritewise.agents.rules.wandering import Wanderer
 from spritewise.frames import Action, Budget, Frame, Outcome, Transition
 from spritewise.learning.rules.belief import Belief
@@ -49,7 +48,7 @@ class RulesAgent(Agent):
         self._planner, self._ranking, self._wanderer = Planner(options.seed), Ranking(), Wanderer(options.seed)
         self._levels: dict[int | None, Level] = {}
         self._unseen: set[int] = set()
-        self._beliefs = Beliefs(self.learner.rules, (), {})
+        self._beliefs: object = None
         self._replanning = 0.0
         self._mechanisms: set[tuple[str, str]] = set()
         self.goal: Pursuit | None = None
@@ -125,7 +124,7 @@ class RulesAgent(Agent):
             status, headway = Status.SEARCHING, Headway.NONE
         else:
             # In a puzzle, haste may spoil the level.
-            careful = not self.is_lively and (self.goal.failures > 0 or not self.goal.trials)
+            careful = not self.is_lively and (self.goal.failures > 0 or self.goal.aim in (Aim.WIN, Aim.GUESS))
             self._planner.patient = careful or not self._briefing.training
             allowance = share_of(budget, self._share, CONFIG.least_planning)
             action = self._planner.choose(frame, self.learner.hidden(), allowance)
@@ -192,11 +191,10 @@ class RulesAgent(Agent):
         level.worth = max(ratings.values()).value
 
     def thought(self) -> Thought:
-        rules, goal = self.learner.rules, self.goal
-        if self._beliefs.rules is not rules:
-            self._beliefs = Beliefs(rules, self.learner.clauses, self.learner.in_game)
-        words = goal_words(goal, rules, self._beliefs.in_game) if goal else ""
-        return Thought(words, self._planner.path(), self._beliefs)
+        commentary = self.learner.commentary()
+        self._beliefs = held = commentary.beliefs(self._beliefs)
+        words = self.goal.words(commentary.name) if self.goal else ""
+        return Thought(words, self._planner.path(), held, held.doubts)
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
         """One that it has not seen, since levels differ in their classes, or else that of the best goal."""

@@ -1,6 +1,6 @@
 """The goals in hand, and when they have failed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from spritewise.agents.rules.config import CONFIG, Weights
 from spritewise.agents.rules.goals import Aim, Goal
@@ -8,6 +8,8 @@ from spritewise.agents.rules.ranking import Ratings
 from spritewise.planning import Headway, Status
 from spritewise.rules.model import Ending, Rule
 from spritewise.rules.ontology import Termination
+
+_MOST_NAMED = 4
 
 
 class Pursuit:
@@ -27,15 +29,17 @@ class Pursuit:
         timeout = isinstance(best.target, Ending) and best.target.kind is Termination.TIMEOUT
         self._is_endless = timeout or best.aim is Aim.LAST
         self._waited = self._spent = 0.0
+        self._words = ""
 
-    @property
-    def trials(self) -> list[Rule]:
-        return [goal.target for goal in self.goals if isinstance(goal.target, Rule)]
-
-    @property
-    def cleared(self) -> tuple[str, ...]:
-        target = self.goals[0].target
-        return target.classes if isinstance(target, Ending) else ()
+    def words(self, name: Callable[..., str]) -> str:
+        """``name`` words some classes of the rules."""
+        if not self._words:
+            targets = [goal.target for goal in self.goals if goal.target]
+            pairs = dict.fromkeys(frozenset(each[:2]) for each in targets if isinstance(each, Rule))
+            groups = [*map(sorted, pairs), *(each.classes for each in targets if isinstance(each, Ending))]
+            about = [name(*group) for group in groups[:_MOST_NAMED] if group] + ["others"] * (len(groups) > _MOST_NAMED)
+            self._words = ": ".join(filter(None, (self.aim.value, ", or ".join(about))))
+        return self._words
 
     @property
     def effort(self) -> float:
