@@ -82,7 +82,7 @@ class RulesAgent(Agent):
         self._wanderer.note(frame, briefing.level)
         self._planned: Rules | None = None
         self._ranked: object = None
-        self.goal, self._progressed = None, False
+        self.goal, self._progressed, self._is_fresh = None, False, True
         if frame.avatar is not None and not self._is_glancing:
             self._rank(self.learner.belief, frame)
             self._planner.prepare(frame, self.learner.hidden(), share_of(budget, self._share * share * CONFIG.opening_share))
@@ -92,6 +92,7 @@ class RulesAgent(Agent):
         after, aim = self.learner.frame, self.goal and self.goal.aim
         new_ground = self._wanderer.note(after, self._briefing.level)
         scored = after.score > transition.before.score and not self.learner.surprised
+        new_ground &= not self._level.wins
         self._progressed = new_ground if aim is Aim.WANDER else scored and aim not in (Aim.TRY, Aim.DARE)
         if after.over:
             self._level.wins += after.outcome is Outcome.WON
@@ -149,8 +150,9 @@ class RulesAgent(Agent):
     def _fail(self, share: float = 1) -> None:
         for goal in self.goal.goals if self.goal else ():
             self._failures[goal] += share
-            self._level.failures[goal] += share * CONFIG.carried
+            self._level.failures[goal] += share * (1 if self._is_fresh else CONFIG.carried)
         self.goal = self._ranked = None
+        self._is_fresh = False
 
     def _rank(self, belief: Belief, frame: Frame) -> bool:
         """Choose the goal again if anything may have changed. Gives False if a new episode is worth more."""
@@ -163,8 +165,12 @@ class RulesAgent(Agent):
             for failures in (self._failures, *(level.failures for level in self._levels.values())):
                 failures.update({goal: count * CONFIG.carried for goal, count in failures.items()})
         ratings = self._ranking.rate(belief, frame, self._weights, self._failures)
-        if self.goal and (self.goal.is_settled(ratings) or not self.goal.holds(ratings)):
-            self._fail(self.goal.effort * (not self.goal.is_settled(ratings) or self.goal.aim is Aim.GUESS))
+        # A goal that has gone was either reached, and will not be back, or has slipped out of reach.
+        if self.goal and (gone := [goal for goal in self.goal.goals if goal not in ratings]):
+            self.goal.goals = gone
+            self._fail(self.goal.effort)
+        elif self.goal and not self.goal.holds(ratings):
+            self._fail(self.goal.effort)
         self._ranked = key
         if not self.goal:
             self.goal = Pursuit(ratings, self._weights, self._failures)
@@ -175,7 +181,7 @@ class RulesAgent(Agent):
                     return False
         guarded = self.goal.aim is Aim.LAST or not (self._briefing.training or belief.knows_a_win)
         losses = belief.wards if guarded and self.is_lively else ()
-        rules = feared(belief, self._weights, self.goal.goals[0].is_bold)
+        rules = feared(belief, self._weights, self.goal.goals)
         if (rules := rules_for(rules, self.goal.goals, losses)) != self._planned:
             self._planned = rules
             self._planner.set_rules(rules)

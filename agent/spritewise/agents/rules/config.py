@@ -39,10 +39,10 @@ class AgentConfig(NamedTuple):
     margin: float = 2  # Goals within this factor count as equal: they are joined, and none ousts another.
     most_joined: int = 32  # Each is a rule for the planner. The rest come as these go.
     failure: float = 0.25  # What is left of a goal's chance after it has failed.
-    carried: float = 0.5  # The share of a failure that outlasts its episode, which may have been spoiled.
+    carried: float = 0.4  # The share of a failure that outlasts its episode, which may have been spoiled.
     spoiling: float = 0.3  # The chance that an idle push spoils a level.
     hope: float = 0.4  # The chance that a plan holds which counts on what has not been tried.
-    wandering: float = 0.05  # The chance that a spell of wandering shows something.
+    wandering: float = 0.02  # The chance that a spell of wandering shows something.
 
     # Patience.
     win_patience: int = 3  # Times the usual. A known win is worth a long search.

@@ -53,9 +53,10 @@ def rules_for(rules: Rules, goals: Sequence[Goal], losses: Sequence[Ending]) -> 
     elif events:
         wins = [Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True)]
     kept = [each for each in rules.endings if not each.win or each in wins or aim is Aim.LAST]
-    losses = [each for each in losses if not any({*each.classes} & {*win.classes} for win in wins)]
-    # The first ending that holds decides, and only a dare is worth dying for.
-    endings = (*wins, *kept) if aim is Aim.DARE else (*kept, *losses, *wins)
+    # The first ending that holds decides. Only a dare is worth dying for, or a guess at what has lost so far.
+    counted = {name for win in wins for name in win.classes}
+    first = [] if aim is Aim.DARE else [each for each in kept if aim is Aim.WIN or counted.isdisjoint(each.classes)]
+    endings = (*first, *(each for each in losses if counted.isdisjoint(each.classes)), *wins, *kept)
     rules = supposing(rules, [*events, *hopes])
     # An earlier rule may end a meeting before the pushes, too.
     primitives = (*events, *rules.primitives) if events and rules.primitives[0] != events[0] else rules.primitives

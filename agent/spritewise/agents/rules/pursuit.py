@@ -46,9 +46,6 @@ class Pursuit:
         """The share of its patience that has gone on it since the last progress."""
         return 0 if self._is_endless else min((self._spent + CONFIG.rank_every) / self._patience, 1)
 
-    def is_settled(self, ratings: Ratings) -> bool:
-        return not all(goal in ratings for goal in self.goals)
-
     def holds(self, ratings: Ratings) -> bool:
         """Whether no other goal is much better. Coming nearer than ever is progress."""
         value, frames = max(ratings[goal] for goal in self.goals)

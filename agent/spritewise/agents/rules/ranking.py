@@ -3,7 +3,7 @@
 value = (chance of a win + weight x chance of news + weight x score - life x chance of its loss) / frames
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spritewise.agents.rules.config import CONFIG, Weights
@@ -36,10 +36,15 @@ Ratings = dict[Goal, Rating]
 Option = tuple[Goal, Prospect, Stakes]
 
 
-def feared(belief: Belief, weights: Weights, is_bold: bool = False) -> Rules:
-    """The best rules, and any likely alternative that is fatal or, with one life, that may spoil a plan."""
-    hazards = [rule for rule, chance in belief.hazards if chance > weights.feared]
-    return supposing(belief.rules, (), hazards + (belief.snags if weights.life and not is_bold else []))
+def feared(belief: Belief, weights: Weights, goals: Sequence[Goal] = ()) -> Rules:
+    """The best rules, and any likely alternative that is fatal or, with one life, that may spoil a plan.
+
+    What ``goals`` dare is not feared.
+    """
+    dared = {goal.target.second for goal in goals if isinstance(goal.target, Rule) and goal.aim is Aim.DARE}
+    hazards = [rule for rule, chance in belief.hazards if chance > weights.feared and rule.second not in dared]
+    is_wary = weights.life and not any(goal.is_bold for goal in goals)
+    return supposing(belief.rules, (), hazards + (belief.snags if is_wary else []))
 
 
 class Ranking:
@@ -94,7 +99,7 @@ class Ranking:
         hoped, hopeful = tuple(rule for rule, _ in hopes), belief.supposing(hopes)
         for is_bold, outlook in zip((False, True), self._hopeful, strict=True):
             if belief.snags if is_bold else hopes:
-                outlook.look(supposing(feared(belief, weights, is_bold), hoped), frame)
+                outlook.look(supposing(feared(belief, weights, [Goal(Aim.WIN, is_bold=is_bold)]), hoped), frame)
                 chance = CONFIG.hope ** (is_bold + bool(hopes))
                 for goal, prospect, stakes in _counts(hopeful, frame, outlook):
                     yield goal._replace(hopes=hoped, is_bold=is_bold), prospect._replace(chance=prospect.chance * chance), stakes
@@ -116,9 +121,9 @@ def _pastimes(belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option
     spell = Prospect(1, weights.patience * CONFIG.margin)
     awaits = belief.awaits(frame)
     digs = awaits and belief.has_buried
-    yield Goal(Aim.WANDER), spell, Stakes(known_win=digs, news=CONFIG.wandering, loss=CONFIG.wandering * belief.is_lively)
+    yield Goal(Aim.WANDER), spell, Stakes(known_win=digs, news=CONFIG.wandering * (CONFIG.failure if belief.knows_a_win else 1), loss=CONFIG.wandering * belief.is_lively)
     yield Goal(Aim.LAST), spell, Stakes(known_win=awaits and not digs, score=CONFIG.wandering)
     for guess in filter(None, (belief.lasting, belief.watching(frame))):
         # A timeout that loses is news only for later episodes.
         stakes = Stakes(win=guess.win, news=guess.news * (1 - weights.life * guess.ending.win))
-        yield Goal(Aim.LAST), Prospect(1, guess.ending.limit - frame.tick), stakes
+        yield Goal(Aim.LAST, guess.ending), Prospect(1, guess.ending.limit - frame.tick), stakes

@@ -94,10 +94,12 @@ class Endings:
         if cause not in self._lengths:
             return {cause: 1.0}
         finals = [final for final in self.seen.finals if self._explains(cause, final)]
+        others = [final for final in self.seen.finals if final.won != cause.win]
         odds = {
             e: math.exp(-length)
             for e, length in self._lengths.items()
             if all(self._explains(e, f) for f in finals)
+            if not any(self._held(e, f) and not self._held(cause, f) for f in others)
         }
         return {each: odds[each] / sum(odds.values()) for each in odds}
 
@@ -246,8 +248,12 @@ class Endings:
                 )
                 yield (
                     Ending(_AT_MOST, tuple(map(label, sorted(group))), win=won),
-                    min(length, LENGTHS.ending - 1),
+                    length := min(length, LENGTHS.ending - 1),
                 )
+                # An author counts a parent class, so where one class is too few, all of its role are likely.
+                kin = {*group, *(each for each in absent if role[each] == role[kind])}
+                if len(kin) > len(group) > 1:
+                    yield Ending(_AT_MOST, tuple(map(label, sorted(kin))), win=won), length + LENGTHS.detail
         # Until a count has passed its limit, it is safest to think that a win is exact and a loss is not.
         tests = {_EXACTLY: LENGTHS.guard * (not won)}
         if _AT_LEAST.spec.since <= edition and final.changed:

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
 from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
 from spritewise.learning.rules.behaviours.motion import speed_of
@@ -78,9 +80,15 @@ def _is_at_edge(change: Change, action: Action) -> bool:
 def _tally_use(tallies: Tallies, change: Change, form: int) -> None:
     before, after = change.transition.before, change.transition.after
     busy = bool((before.sprites[:, CATEGORY] == Category.FROM_AVATAR).any())
+    busy |= any(change.census[kind] for (kind,) in tallies.fires.of(form))
     shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR, CLASS][:1].tolist()
     if not busy:  # A shot that dies as it is fired shows only in the events.
         shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS][:1].tolist()
+    if not shots:  # What the avatar lays down shows in its own category.
+        assert change.avatar is not None
+        ahead = change.avatar[X : Y + 1] + np.multiply(before.facing, change.block)
+        laid = (change.born[:, X : Y + 1] == ahead).all(axis=1) & (change.born[:, CATEGORY] != Category.AVATAR)
+        shots = change.born[laid, CLASS][:1].tolist()
     tallies.uses.add(form)
     if busy:
         tallies.uses_again.add(form)
@@ -180,11 +188,18 @@ def _cooldown(tallies: Tallies, form: int) -> int | None:
     return max(early)[0] + 1 if early and max(early)[0] else None
 
 
+def weapon_of(tallies: Tallies, form: int) -> int | None:
+    """One birth ahead of the avatar may be a coincidence, unless it shows as fired."""
+    if (shot := tallies.fires.commonest(form)) is None:
+        return None
+    is_fired = (Category.FROM_AVATAR,) in tallies.category.of(shot[0])
+    return shot[0] if is_fired or tallies.fires.of(form)[shot] > 1 else None
+
+
 def _armed(tallies: Tallies, form: int, sprite: SpriteClass) -> SpriteClass:
-    shot = tallies.fires.commonest(form)
-    if shot is None:
+    if (shot := weapon_of(tallies, form)) is None:
         return sprite
-    sprite = replace(sprite, stype=label(shot[0]))
+    sprite = replace(sprite, stype=label(shot))
     for (kind, cost), count in tallies.pays.of(form).items():
         if cost and 2 * count > tallies.fires.total(form):  # Pickups hide some payments.
             least = min(held for ammo, held in tallies.fires_with.of(form) if ammo == kind)

@@ -8,7 +8,7 @@ import numpy as np
 
 from spritewise.frames import Category, Edition, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
-from spritewise.learning.rules.behaviours.controls import avatar_class, tally_controls, tally_form
+from spritewise.learning.rules.behaviours.controls import avatar_class, tally_controls, tally_form, weapon_of
 from spritewise.learning.rules.behaviours.lifecycle import tally_lifecycle
 from spritewise.learning.rules.behaviours.motion import motions, moves_by_itself, tally_motion
 from spritewise.learning.rules.behaviours.steering import Odds
@@ -215,10 +215,11 @@ def _behaviours(tallies: Tallies, kind: int, odds: Odds, spawns: bool) -> dict[S
         rivals = {replace(form, rotate_in_place=turned), replace(form, cooldown=None)} - {form}
         return {form: 0.0} | dict.fromkeys(sorted(rivals, key=str), LENGTHS.chance)
     fired = category is Category.FROM_AVATAR
+    is_weapon = fired or any(weapon_of(tallies, form) == kind for form in tallies.fires.kinds())
     still = SpriteClass(
         label(kind),
         Behaviour.PASSIVE if fired and tallies.outlives.total(kind) else _STILL[category],
-        singleton=True if fired and tallies.most.total(kind) <= 1 else None,
+        singleton=True if is_weapon and tallies.most.total(kind) <= 1 else None,
         limit=UNCAPPED if category is Category.RESOURCE else None,
         portal=True if category is Category.PORTAL else None,
     )

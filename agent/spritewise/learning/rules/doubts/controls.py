@@ -4,6 +4,7 @@ import numpy as np
 
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS
+from spritewise.learning.rules.behaviours.controls import weapon_of
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import Tallies
@@ -26,11 +27,11 @@ def untried_action(tallies: Tallies, frame: Frame, at_leisure: bool) -> Action |
     if undecided and frame.last_action.step == frame.facing and 0 < tallies.obeys.total(form) < CONFIG.few:
         return Action.NIL
     uses = tallies.uses.total(form)
-    if tallies.fires.of(form):
+    if weapon_of(tallies, form) is not None:
         due = at_leisure and not tallies.uses_again.of(form) and uses < _STEPS * CONFIG.few
     else:
         news = any(stock not in tallies.misfires_with.of(form) for stock in frame.resources.items())
-        due = uses < _STEPS or (news and uses < CONFIG.most_hits)
+        due = uses < _STEPS * (1 + bool(tallies.fires.of(form))) or (news and uses < CONFIG.most_hits)
     if due and Action.USE in frame.actions:
         return Action.USE
     if frame.tick < _STEPS:

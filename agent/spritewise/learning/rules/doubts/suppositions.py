@@ -9,6 +9,7 @@ from spritewise.learning.rules.doubts.evidence import Evidence
 from spritewise.learning.rules.doubts.meetings import danger, protections
 from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, number
 from spritewise.learning.rules.search.families import guesses
+from spritewise.learning.rules.search.patterns import completions
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.rules.model import Rule
 from spritewise.rules.ontology.primitives import Among, Op, Scope, Step, Who
@@ -62,16 +63,18 @@ def _for_other_forms(known: Evidence) -> Iterator[Clause]:
 
 
 def hopes(known: Evidence, tools: Collection[str], obstacles: Collection[str]) -> Iterator[Supposition]:
-    """What holds of one form or relative may hold of another. A tool may clear an obstacle, and be used up.
+    """What holds of one form, relative or pair may hold of another. A tool may clear an obstacle, and be used up.
 
     What is pushed onto a thing may fill it, or be taken in.
     """
-    for each in _for_other_forms(known):
-        if any(step.kind in known.model.forms and step.kind not in each.pair for step in each.effects):
+    theory, model = known.theory, known.model
+    copies = [each for each in _for_other_forms(known) if each.makes & known.players - {*each.pair}]
+    copies += (each for *_, news in guesses(theory, model, known.tallies, boldly=True) for each in news)
+    copies += (each for _, ways in completions(theory, model) for way in ways for each in way.clauses)
+    for each in dict.fromkeys(copies):
+        has_state = each.delay or each.period or each.is_structural
+        if not (each in theory.clauses or each.blocks or has_state or known.kills(each)):
             yield from (Supposition(rule, DOUBTS.otherwise) for rule in each.lowered())
-    for _, _, news in guesses(known.theory, known.model, known.tallies, boldly=True):
-        plain = (each for each in news if not (each.blocks or each.delay or each.period or known.kills(each)))
-        yield from (Supposition(rule, DOUBTS.otherwise) for each in plain for rule in each.lowered())
     parts, roles = known.model.parts, known.model.roles
     ruled = {known.model.parties(each) for each in known.known}
     for tool, name in product(tools, known.things):

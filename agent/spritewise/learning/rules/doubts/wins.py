@@ -124,6 +124,20 @@ def guesses(known: Evidence, chances: Mapping[int, float], frame: Frame, made: C
             yield Guess(ending, usual * DOUBTS.purpose * (name in known.idle) / (most + 1) ** 2, DOUBTS.least)
         if not counts[number(name)] and name in young:
             yield Guess(Ending(Termination.SPRITE_COUNTER_MORE, (name,), 1, win=True), 0, DOUBTS.purpose)
+    yield from _in_other_forms(known)
+
+
+def _in_other_forms(known: Evidence) -> Iterator[Guess]:
+    """What lost the game by appearing may win it for another form."""
+    finals, forms = known.endings.seen.finals, known.timeline.forms
+    tried: dict[int, int] = {}
+    for final in finals:
+        for kind in members(final.single & ~final.earlier & ~forms if final.avatar_lives else 0):
+            tried[kind] = tried.get(kind, 0) | (forms if final.won else final.single)
+    for kind, seen in tried.items():
+        for form in members(forms & ~seen):
+            ending = Ending(Termination.MULTI_SPRITE_COUNTER, (label(kind), label(form)), 2, win=True)
+            yield Guess(ending, CONFIG.likely)
 
 
 def unwatched(known: Evidence) -> dict[str, float]:
@@ -183,8 +197,8 @@ def lasting(known: Evidence) -> Guess | None:
     tick = min((latest // DOUBTS.timeouts + 1) * DOUBTS.timeouts, LAST_TICK)
     # Lasting is no feat where nothing roams or is spawned.
     chance = known.priors.lasting_chance(known.model.parts.values()) + CONFIG.likely * known.is_lively
-    chance *= (1 - latest / LAST_TICK) * (DOUBTS.another_win if known.knows_a_win else 1)
-    return Guess(Ending(Termination.TIMEOUT, limit=tick, win=True), chance * known.is_lively, CONFIG.unknown)
+    chance *= DOUBTS.otherwise * known.is_lively * (DOUBTS.another_win if known.knows_a_win else 1)
+    return Guess(Ending(Termination.TIMEOUT, limit=tick, win=True), chance, CONFIG.likely * DOUBTS.timeouts / tick)
 
 
 def wards(known: Evidence) -> Iterator[Ending]:

@@ -9,6 +9,7 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, label
 from spritewise.learning.rules.evidence.timeline import BORN, DIED, members
 from spritewise.learning.rules.search.diagnosis import Clue
 from spritewise.learning.rules.search.editor import Editor
+from spritewise.learning.rules.search.patterns import analogies
 from spritewise.learning.rules.theory.clauses import FIRST, SECOND, among, clause, every
 from spritewise.learning.rules.theory.theory import Pair, Theory
 from spritewise.rules.model import ANYWHERE
@@ -231,7 +232,10 @@ def meetings(editor: Editor) -> Iterator[Theory]:
     found, far = editor.found, far_effects(editor)
     distant = far if editor.has_timers else {kind: step for kind, step in far.items() if step.kind}
     local = list(dict.fromkeys(_triggers(editor)))
+    about = [label(clue.kind) for clue in found.clues] + list(editor.model.resources)
     for first, second in local:
+        for pair in editor.pairs(first, second):
+            yield from analogies(editor.theory, editor.model.roles, pair, about)
         bundles = dict.fromkeys(map(tuple, _bundles(editor, first, second, distant)))
         bearer = _bearer(editor, first) if first != found.form else None
         for pair, effects in product(editor.pairs(first, second), map(list, bundles)):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, kinds_named, meetings, number
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.roles import role_of
+from spritewise.learning.rules.search.patterns import beside, completions
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.learning.rules.theory.theory import ClassModel, Pair, Theory
 from spritewise.learning.rules.theory.words import clauses_of, has_timers
@@ -18,7 +19,7 @@ from spritewise.rules.ontology.primitives import Counter, Drive, Op
 Offers = set[tuple[str, ...]]
 """The pairs on which priors or a family have had their say, each with what that rested on."""
 _MOBILE = ("block", "missile", "creature", "bomber", "shot")
-_FAMILY = "as a twin"
+_FAMILY, _PATTERN = "as a twin", "by a pattern"
 
 
 def assume(theory: Theory, model: ClassModel, tallies: Tallies, priors: Priors, offered: Offers) -> Theory:
@@ -53,13 +54,14 @@ def _is_modern(each: Clause) -> bool:
 
 
 def is_untested(each: Clause, tallies: Tallies) -> bool:
-    """Whether the pair has not met, or the clause kills what has never died: a block may be hiding it."""
+    """Whether the pair has not met, or the clause kills what has never died: a block or a guard may hide it."""
     deaths = sum(tallies.deaths.total(kind) for kind in kinds_named(tallies, each.first))
     return not meetings(tallies, *each.pair) or (each.does(Op.REMOVE) and not deaths)
 
 
 def assume_of_families(theory: Theory, model: ClassModel, tallies: Tallies, offered: Offers) -> Theory:
-    """Give each pair that has not met the clauses on which one party's family agrees.
+    """Give each pair that has not met the clauses on which one party's family agrees, or that are
+    the only way to complete a pattern.
 
     This overrides what other games suggest. ``offered`` is updated, so that a refuted guess stays out.
     """
@@ -73,6 +75,13 @@ def assume_of_families(theory: Theory, model: ClassModel, tallies: Tallies, offe
             theory = theory.without(*olds)
             for at, new in enumerate(news, theory.clauses.index(models[-1]) + 1):
                 theory = replace(theory.inserting(new, at), assumed=theory.assumed | {new})
+    for old, ways in list(completions(theory, model)):
+        if len(ways) == 1 and (key := (_PATTERN, *ways[0].names)) not in offered:
+            offered.add(key)
+            # A block that was learned shows that the two have met, and nothing against a guarded effect.
+            if any(each.guards for each in old.clauses) or not meetings(tallies, *ways[0].names[:2]):
+                news = {*ways[0].clauses} - {*theory.clauses}
+                theory = replace(beside(theory, old, ways[0]), assumed=theory.assumed | news)
     return theory
 
 

@@ -208,6 +208,11 @@ def simplifications(theory: Theory, old: Clause, model: ClassModel) -> Iterator[
     yield from (theory.edited(old, new) for new in _parts(old))
     if old.second not in TRIGGERS and not (old.moves or old.counts):
         yield theory.edited(old, old.flipped())
+    gone = [guard for guard in old.guards if guard.op is Op.COUNTS and guard.high == 0]
+    if len(gone) > 1:
+        names = sorted({name for guard in gone for name in guard.among.names}, key=number)
+        joined = gone[0]._replace(among=among(*names))
+        yield theory.edited(old, old.but(guards=[joined if each in gone else each for each in old.guards]))
     if old.guards:  # It may have stood before a block that does the guard's work.
         yield theory.without(old).inserting(old.but(guards=old.guards[1:]), len(theory.clauses))
     for step in old.effects:

@@ -1,6 +1,6 @@
 """One learned rule: a trigger, its guards, and all that it does, in the primitives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
@@ -90,6 +90,23 @@ class Clause:
         """The same, told of the second party."""
         effects, guards = (map(_flipped, steps) for steps in (self.effects, self.guards))
         return self.but(first=self.second, second=self.first, effects=effects, guards=guards)
+
+    def renamed(self, names: Mapping[str, str]) -> "Clause":
+        """The same, told of other classes."""
+
+        def of(step: Step) -> Step:
+            counter = names.get(step.counter, step.counter) if isinstance(step.counter, str) else step.counter
+            listed = step.among._replace(names=tuple(names.get(name, name) for name in step.among.names))
+            return step._replace(kind=step.kind and names.get(step.kind, step.kind), counter=counter, among=listed)
+
+        first, second = (names.get(name, name) for name in self.pair)
+        return self.but(first=first, second=second, effects=map(of, self.effects), guards=map(of, self.guards))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Every class that it names, the parties first."""
+        named = (name for s in self.effects + self.guards for name in (s.kind, s.counter, *s.among.names))
+        return tuple(dict.fromkeys((*self.pair, *(name for name in named if isinstance(name, str)))))
 
     def subjects(self, step: Step) -> tuple[str, ...]:
         """The classes that a step acts on, or tests."""

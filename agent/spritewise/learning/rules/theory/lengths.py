@@ -49,7 +49,7 @@ def _guard_length(guard: Step) -> float:
         return LENGTHS.far + LENGTHS.guard + number_length(bound)
     if guard.counter is Counter.HEALTH:
         return LENGTHS.guard + LENGTHS.chance
-    large = number_length(bound) * (bound > CONFIG.scenery)
+    large = number_length(bound) / (1 if bound > CONFIG.scenery else 2)
     return LENGTHS.guard + large + LENGTHS.detail * (not guard.counter)
 
 
