@@ -12,9 +12,8 @@ from spritewise.agents.practice.explorer import LUCK
 from spritewise.agents.practice.lines import Kept
 from spritewise.agents.rules.agent import RulesAgent, share_of
 from spritewise.agents.rules.goals import Aim
-from spritewise.frames import Budget, Category, Frame, Outcome, Transition
+from spritewise.frames import Budget, Frame, Outcome, Transition
 from spritewise.frames.copies import Copies, Route
-from spritewise.frames.frame import CATEGORY
 from spritewise.learning.rules.learner import Bookmark
 
 
@@ -25,7 +24,7 @@ class Experiments:
         self, trainee: RulesAgent, copies: Copies, first: Frame, level: int, starts: Callable[[], bytes]
     ) -> None:
         """``starts`` gives the line to some far state, for when the trainee finds nothing to try."""
-        self.starts = starts
+        self._starts = starts
         self._trainee, self._learner, self._copies = trainee, trainee.learner, copies
         self._first, self._briefing = first, Briefing(level, training=True, may_give_up=True)
         self._frame: Frame | None = None
@@ -37,8 +36,11 @@ class Experiments:
         self.frames = 0
         self.winning_line = b""
         """The actions of the first episode that was won."""
-        self.misses = 0.0
-        """The running share of frames in which the avatar did not do as predicted."""
+        self.misses = float(not self._learner.belief.knows_a_win)
+        """The running share of frames in which the avatar did not do as predicted.
+
+        Rules that have yet to win start with the worst.
+        """
 
     @property
     def has_a_lesson(self) -> bool:
@@ -57,34 +59,33 @@ class Experiments:
     def is_demonstrating(self) -> bool:
         return bool(self._demonstration)
 
-    def work(self, budget: Budget, experiment: bool) -> None:
-        """Study the lesson and the demonstration, and then, if asked to, experiment until an episode is won.
+    @property
+    def is_done(self) -> bool:
+        """Whether an episode has been won, and nothing waits to be studied."""
+        return bool(self.winning_line) and not (self._lesson or self._demonstration)
+
+    def work(self, budget: Budget) -> None:
+        """Study the lesson and the demonstration, and experiment until an episode is won.
 
         Learning cannot always stop on time, so no frame is begun near the deadline.
         """
-        self._learner.fit(share_of(budget, CONFIG.first_fitting_share), thorough=False)
+        # More frames would only add to the surprises that wait.
+        self._learner.fit(share_of(budget, CONFIG.even_share), thorough=False)
         real = self._learner.bookmark()
         turns = np.inf if budget.steps is None else max(budget.steps // CONFIG.steps_a_frame, 1)
-        while turns and (self._lesson or self._demonstration or (experiment and not self.winning_line)):
-            least = CONFIG.least_frame if self._frame or self._lesson else CONFIG.least_opening
+        while turns and not self.is_done:
             left = budget.seconds_left() - max(self._overrun, CONFIG.usual_overrun)
-            if left < least:
+            if left < CONFIG.least_work * (1 if self._frame or self._lesson else 2):
                 break
-            allowed = (
-                min(left, CONFIG.hasty_frame)
-                if self._trainee.is_lively
-                else min(left + CONFIG.planner_spare, CONFIG.longest_frame)
-            )
-            turn = (
-                Budget.of_ms(1000 * allowed) if budget.steps is None else Budget(steps=CONFIG.steps_a_frame)
-            )
+            longest = CONFIG.hasty_frame * (1 if self._trainee.is_lively else CONFIG.samples)
+            turn = Budget.of_ms(1000 * min(left, longest)) if budget.steps is None else Budget(steps=CONFIG.steps_a_frame)
             if self._lesson:
                 self._lesson_place = self._study(turn)
             else:
                 self._place = self._experiment(turn)
             turns -= 1
             self._overrun = max(self._overrun, time.perf_counter() - turn.deadline)
-        self._overrun *= CONFIG.overrun_kept
+        self._overrun *= 1 - CONFIG.forgetting
         self._learner.resume(real)
 
     def _study(self, budget: Budget) -> Bookmark:
@@ -98,7 +99,7 @@ class Experiments:
     def _experiment(self, budget: Budget) -> Bookmark:
         if self._aimless >= CONFIG.most_aimless and not self._demonstration:
             self._episodes += 1
-            self.demonstrate(self.starts() if self._episodes % CONFIG.fresh_every else b"")
+            self.demonstrate(self._starts() if self._episodes % 2 else b"")
         if self._frame is None:
             self._trainee.begin(self._first, self._briefing, budget)
             self._frame, self._actions, self._aimless = self._first, b"", 0
@@ -108,11 +109,11 @@ class Experiments:
         if (action := shown[0] if shown else self._trainee.act(self._frame, budget)) is None:
             self._frame, self._aimless = None, CONFIG.most_aimless
         elif transition := self._advance(action, LUCK if shown else None, budget):
-            if self.frames % CONFIG.judged_every == 0 and not shown:
-                self._judge(transition)
             self._trainee.observe(transition)
+            self.misses += CONFIG.forgetting * (self._learner.misplaced_avatar - self.misses)
             goal, won = self._trainee.goal, transition.after.outcome is Outcome.WON
-            self._aimless += not shown and goal is not None and goal.aim is Aim.WANDER
+            idles = goal and (goal.aim is Aim.WANDER or (goal.aim is Aim.LAST and not self._trainee.is_lively))
+            self._aimless += bool(idles and not shown)
             self.winning_line = self._actions if won and not shown else b""
             if len(shown) == 1 or transition.after.over:
                 self._demonstration = b""
@@ -132,11 +133,3 @@ class Experiments:
             self.frames += 1
             return Transition(before, after)
         return None
-
-    def _judge(self, transition: Transition) -> None:
-        own = transition.before.sprites[:, CATEGORY] == Category.AVATAR
-        predicted = self._learner.predict(transition.before, transition.action)
-        alive, moves = transition.fates()
-        # An avatar that changes its form is a new sprite, with no move to compare.
-        own &= alive & predicted.alive
-        self.misses += CONFIG.miss_weight * ((predicted.moves[own] != moves[own]).any() - self.misses)

@@ -88,7 +88,7 @@ class Explorer:
 
     def work(self, budget: Budget) -> None:
         last = self.steps + affordable(budget)
-        while not self.win and self.steps < last and budget.seconds_left() > CONFIG.least_search:
+        while not self.win and self.steps < last and budget.seconds_left() > CONFIG.least_work / 2:
             if self._waited < self.wait:
                 task = self._wait
             else:
@@ -123,11 +123,12 @@ class Explorer:
 
     def _explore(self, budget: Budget) -> bool:
         assert self._there is not None
-        count = CONFIG.least_sorties + len(self._target) // CONFIG.return_a_sortie
-        lines = random_lines(self._actions, self._random, count, CONFIG.sortie)
+        # The longer the return was, the more lines it has to pay for.
+        count = 1 + CONFIG.samples + len(self._target) // CONFIG.depth
+        lines = random_lines(self._actions, self._random, count, CONFIG.depth)
         results = self._copies.try_out(
             lines.tolist(),
-            share_of(budget, CONFIG.sortie_share),
+            share_of(budget, CONFIG.large_share),
             Route(Kept.FRONTIER, luck=LUCK),
             each_step=True,
         )
@@ -144,7 +145,7 @@ class Explorer:
             self.win = bytes(self.wait) + path[: len(self._target) + len(results)]
             return
         if results[-1].outcome is Outcome.LOST:
-            results = results[: -CONFIG.doomed]
+            results = results[: -CONFIG.foresight // 2]  # From the last steps there may be no way on.
         before, half = self._there, self._block // 2
         gains = self._gains.stages.get((before.census, before.score))
         progress = gains.progress if gains else 0

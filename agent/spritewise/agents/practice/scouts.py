@@ -30,7 +30,7 @@ class Scouts:
 
     @property
     def idling_wins(self) -> bool:
-        return len(self._ends) >= CONFIG.scouts and all(outcome is Outcome.WON for outcome, _ in self._ends)
+        return len(self._ends) >= CONFIG.samples and all(outcome is Outcome.WON for outcome, _ in self._ends)
 
     @property
     def has_chance(self) -> bool:
@@ -41,15 +41,12 @@ class Scouts:
         """The tick until which the avatar can afford to stand still."""
         if self.is_still:
             return int(CONFIG.still_wait * self.doom)
-        if self.doom < CONFIG.near_doom:
-            return 0 if self.has_chance else int(CONFIG.lively_wait * self.doom)
-        if self.has_chance:
-            return min(int(CONFIG.lively_wait * self.doom), CONFIG.longest_lively_wait)
-        return int(CONFIG.clockwork_wait * self.doom)
+        patience = int(CONFIG.lively_wait * self.doom)
+        return min(patience, CONFIG.near_doom) * (self.doom >= CONFIG.near_doom) if self.has_chance else patience
 
     def look_for_chance(self, budget: Budget) -> None:
         """See whether two copies that stand still for a while come to differ."""
-        line, ends = bytes(min(CONFIG.chance_probe, max(self.doom - 2, 0))), []
+        line, ends = bytes(min(CONFIG.depth * CONFIG.samples, max(self.doom - 2, 0))), []
         for _ in range(2):
             results = self._copies.try_out([line], budget, Route(keep=Kept.CHECK))
             ends.append((results, self._copies.play([Action.NIL], Budget(), Route(Kept.CHECK))))
@@ -58,7 +55,7 @@ class Scouts:
     def advance(self, present: Frame, budget: Budget) -> None:
         steps, onward = affordable(budget), Route(Kept.SCOUT, Kept.SCOUT)
         while (
-            len(self._ends) < (CONFIG.most_scouts if self.idling_wins else CONFIG.scouts)
+            len(self._ends) < (CONFIG.most_lines if self.idling_wins else CONFIG.samples)
             and min(steps, budget.seconds_left()) > 0
         ):
             before, route = (self._newest, onward) if self._newest else (present, Route(PRESENT, Kept.SCOUT))
@@ -91,10 +88,10 @@ class Scouts:
 
 def is_off_the_grid(copies: Copies, first: Frame, random: np.random.Generator, budget: Budget) -> bool:
     """Whether random play shows things moving at a slant, or the avatar's speed changing all the time."""
-    line = random_lines(first.actions, random, 1, CONFIG.probe_moves)[0].tolist()
+    line = random_lines(first.actions, random, 1, CONFIG.depth)[0].tolist()
     frames = [first, *copies.play(line, budget)]
     signs = (
         each.fates()[1].all(axis=1).any() or (each.before.speed != each.after.speed and not each.after.over)
         for each in map(Transition, frames, frames[1:])
     )
-    return sum(map(bool, signs)) > CONFIG.slanted_share * CONFIG.probe_moves
+    return sum(map(bool, signs)) > CONFIG.slanted_share * CONFIG.depth

@@ -1,17 +1,22 @@
-"""A line that has won from the level's start, to be followed if it wins from the present too."""
+"""Whole lines, checked on copies before they are followed: a script, or a plan of the rules."""
+
+from collections.abc import Sequence
 
 from spritewise.agents.practice.config import CONFIG
 from spritewise.agents.practice.lines import Kept, affordable
-from spritewise.frames import Action, Budget, Outcome
+from spritewise.frames import Action, Budget, Frame, Outcome
 from spritewise.frames.copies import Copies, Route
+from spritewise.rules.model import Rules
 
 
 class Script:
+    """A line that has won from the level's start, to be followed if it wins from the present too."""
+
     def __init__(self, copies: Copies, line: bytes, tick: int, is_still: bool) -> None:
         """The avatar has waited until ``tick``. Unless the game ``is_still``, it must start on time."""
         moves = line.lstrip(bytes([Action.NIL]))
         pause = len(line) - len(moves) - tick
-        checking = 0 if is_still or not tick else 1 + len(moves) // CONFIG.checks_a_move
+        checking = 0 if is_still or not tick else 1 + len(moves) // (CONFIG.depth * CONFIG.samples)
         self._line = bytes(pause if pause > 0 else checking) + moves
         self._copies, self._tick, self._is_still = copies, tick, is_still
         self._done = self._wins = 0
@@ -19,7 +24,7 @@ class Script:
 
     @property
     def is_confirmed(self) -> bool:
-        return self._wins >= CONFIG.confirmations
+        return self._wins >= CONFIG.samples
 
     def check(self, budget: Budget) -> None:
         """Go on playing it on copies, each with its own luck. That can take several moves."""
@@ -43,3 +48,30 @@ class Script:
         if self.rest(tick)[:1] != bytes([action]):
             self._tick += 1
             self.has_failed |= action is not Action.NIL or not (self._is_still or self.is_confirmed)
+
+
+class PlanCheck:
+    """Plays each new plan of a puzzle on a copy, before a wrong one can spoil the real level."""
+
+    def __init__(self, copies: Copies) -> None:
+        self._copies = copies
+        self._last: Sequence[Action] = ()
+        self._rules: Rules | None = None
+        self._failures = 0
+
+    def refutation(self, plan: Sequence[Action], rules: Rules, budget: Budget) -> tuple[Frame, ...]:
+        """The plan's frames if it does not win. Rules that keep failing get their way."""
+        is_new, self._last = plan != self._last[1:], plan
+        self._rules, self._failures = rules, self._failures if rules is self._rules else 0
+        if not is_new or len(plan) < CONFIG.samples or self._failures >= CONFIG.samples:
+            return ()
+        frames = self._copies.play(plan, budget)
+        # A check that was cut short has shown nothing.
+        if (
+            not frames
+            or frames[-1].outcome is Outcome.WON
+            or not (frames[-1].over or len(frames) == len(plan))
+        ):
+            return ()
+        self._last, self._failures = (), self._failures + 1
+        return frames

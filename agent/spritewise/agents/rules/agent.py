@@ -42,8 +42,9 @@ class RulesAgent(Agent):
 
     learner: RuleLearner
 
-    def __init__(self, options: AgentOptions, learner: RuleLearner | None = None) -> None:
-        """``learner`` is one to share with another agent."""
+    def __init__(self, options: AgentOptions, learner: RuleLearner | None = None, weights: Weights = TEST) -> None:
+        """``learner`` is one to share with another agent, and ``weights`` are those of a test."""
+        self._test_weights = weights
         self.learner = learner or RuleLearner.from_sources(options.sources)
         self._planner, self._ranking, self._wanderer = Planner(options.seed), Ranking(), Wanderer(options.seed)
         self._levels: dict[int | None, Level] = {}
@@ -74,7 +75,7 @@ class RulesAgent(Agent):
         if briefing.training and briefing.level is not None:
             self._level = self._levels.setdefault(briefing.level, self._level)
             self._level.first = frame
-        self._weights = self._weights_for(self._level) if briefing.training else TEST
+        self._weights = self._weights_for(self._level) if briefing.training else self._test_weights
         self._unseen.discard(briefing.level)
         ample = briefing.frames_left is None or briefing.frames_left >= CONFIG.least_training
         self._is_glancing = briefing.may_give_up and ample and bool(self._unseen)

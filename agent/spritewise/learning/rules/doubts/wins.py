@@ -194,7 +194,7 @@ def lasting(known: Evidence) -> Guess | None:
     latest = known.endings.seen.latest
     if latest >= LAST_TICK - 1 or any(each.kind is Termination.TIMEOUT for each in known.rules.endings):
         return None
-    tick = min((latest // DOUBTS.timeouts + 1) * DOUBTS.timeouts, LAST_TICK)
+    tick = min((max(latest, 0) // DOUBTS.timeouts + 1) * DOUBTS.timeouts, LAST_TICK)
     # Lasting is no feat where nothing roams or is spawned.
     chance = known.priors.lasting_chance(known.model.parts.values()) + CONFIG.likely * known.is_lively
     chance *= DOUBTS.otherwise * known.is_lively * (DOUBTS.another_win if known.knows_a_win else 1)

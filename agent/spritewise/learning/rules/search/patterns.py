@@ -5,6 +5,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from spritewise.learning.rules.config import CONFIG
+from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.rules.model import TRIGGERS
@@ -53,7 +54,8 @@ def analogies(
 ) -> Iterator[Theory]:
     """A pair may do what another of the same roles does. Further classes stay, or are among ``about``."""
     for old, parties in product(instances(theory), (pair, pair[::-1])):
-        if {*parties} != {*old.names[:2]} and [*map(roles.get, parties)] == [*map(roles.get, old.names[:2])]:
+        alike = (roles.get(a) == roles.get(b) and (a == PLAYER) == (b == PLAYER) for a, b in zip(parties, old.names, strict=False))
+        if {*parties} != {*old.names[:2]} and len({*parties}) > 1 and all(alike):
             further = (
                 dict.fromkeys([name, *(other for other in about if roles.get(other) == roles.get(name))])
                 for name in old.names[2:]
@@ -83,4 +85,4 @@ def _fillers(model: ClassModel, slot: Sequence[str]) -> list[str]:
         return [slot[0]]
     kinds = {(model.roles.get(name), name in model.resources) for name in slot}
     alike = (name for name, role in model.roles.items() if (role, name in model.resources) in kinds)
-    return [name for name in alike if name not in slot]
+    return [name for name in alike if name not in (*slot, PLAYER)]

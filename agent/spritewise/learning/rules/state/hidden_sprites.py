@@ -13,7 +13,8 @@ from spritewise.learning.rules.theory.theory import Theory
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import Op
 
-Cell = tuple[int, int]
+Cell = tuple[int | None, int, int]
+"""A level, and a place in pixels."""
 Row = tuple[int, int, int, int, int]
 """As in a Frame."""
 
@@ -28,13 +29,14 @@ class HiddenSprites:
         self._heard: set[tuple[int, int]] = set()
         self._loose: set[int] = set()
         """The classes that have no place: they move, or are the floor."""
+        # The cells that the avatar and its shots have been in, and those where each has met each class.
+        self._visited: tuple[set[Cell], set[Cell]] = set(), set()
+        self._met: dict[tuple[int, int], set[Cell]] = {}
 
     def begin(self, first: Frame, level: int | None) -> None:
         """What was found in a level before is there again, unless it was born during play."""
         ids = set(first.sprites[:, ID].tolist())
-        # The cells that the avatar and its shots have been in, and those where each has met each class.
-        self._visited: tuple[set[Cell], set[Cell]] = set(), set()
-        self._met: dict[tuple[int, int], set[Cell]] = {}
+        self._level = level
         self._found = {} if level is None else self._by_level.setdefault(level, {})
         placed = (row for row in self._found.values() if row[ID] < max(ids) and row[CLASS] not in self._loose)
         self.rows = {row[ID]: row for row in placed if row[ID] not in ids}
@@ -54,7 +56,7 @@ class HiddenSprites:
         for category, x, y in after.sprites[
             after.sprites[:, CATEGORY] % Category.FROM_AVATAR.value == 0, CATEGORY:
         ][: CONFIG.few].tolist():
-            self._visited[category > 0].add((round(x / block) * block, round(y / block) * block))
+            self._visited[category > 0].add((self._level, round(x / block) * block, round(y / block) * block))
         for fired, _, kind, _, sprite, x, y in after.events.tolist():
             if (
                 kind in self._loose
@@ -68,13 +70,14 @@ class HiddenSprites:
             if not fired:
                 self._heard.add((form, kind))
             if fired or (there is not None and max(abs(there[X] - x), abs(there[Y] - y)) < block):
-                self._met.setdefault((fired, kind), set()).add((x, y))
+                self._met.setdefault((fired, kind), set()).add((self._level, x, y))
             met, visited = len(self._met.get((fired, kind), ())), self._visited[fired]
-            visited.add((x, y))
+            visited.add((self._level, x, y))
             roams = known and max(abs(known[X] - x), abs(known[Y] - y)) > 2 * block
-            if roams or (met >= CONFIG.few and 2 * met > len(visited)):
+            is_everywhere = 2 * met > len(visited)
+            if roams or (met >= CONFIG.few and is_everywhere):
                 self._loose.add(kind)
-            elif not known and len(self.rows) < CONFIG.most_compared:
+            elif not (known or is_everywhere) and len(self.rows) < CONFIG.most_compared:
                 self.rows[sprite] = self._found[sprite] = sprite, kind, int(Category.STATIC), x, y
         # What makes no event where it did is gone.
         for sprite, (_, kind, _, x, y) in list(self.rows.items()):
