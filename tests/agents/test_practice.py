@@ -7,13 +7,13 @@ import pytest
 
 from spritewise import Action, Agent, Budget, Outcome, Session
 from spritewise.agents.base import AgentOptions
-from spritewise.agents.practice.checks import is_safe, safest
 from spritewise.agents.practice.config import CONFIG
 from spritewise.agents.practice.experiments import Experiments
 from spritewise.agents.practice.explorer import Explorer
 from spritewise.agents.practice.lines import Kept
 from spritewise.agents.practice.scouts import Scouts
 from spritewise.agents.practice.script import Script
+from spritewise.agents.practice.search import LineSearch
 from spritewise.agents.rules.agent import RulesAgent
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.gvgai import GvgaiEngine
@@ -196,12 +196,13 @@ def test_an_episode_of_practice_ends_where_sprites_flood(tmp_path, monkeypatch):
     def look(copies, frame):
         experiments = Experiments(RulesAgent(AgentOptions()), copies, frame, 0, bytes)
         experiments.demonstrate(bytes(100))
-        experiments.work(Budget(steps=200_000), experiment=False)
+        while experiments.is_demonstrating:
+            experiments.work(Budget(steps=1000))
         return experiments
 
     sketch = Sketch("g > Door; x > Immovable; s > SpawnPoint stype=x prob=1", "", WON)
     experiments = opening(sketch.save(tmp_path, "wwwww wAsgw wwwww", Edition.Y2021), "builtin", look)
-    assert 5 <= experiments.frames <= 6 and not experiments.is_demonstrating
+    assert 5 <= experiments.frames <= 6
 
 
 def test_a_line_that_won_by_luck_is_not_confirmed(tmp_path):
@@ -222,7 +223,8 @@ def test_a_line_that_won_by_luck_is_not_confirmed(tmp_path):
 
 def test_a_move_into_a_dead_end_gives_way_to_a_safe_one(tmp_path):
     def look(copies, frame):
-        return is_safe(copies, [R], Budget()), safest(copies, frame, R, Budget())
+        search = LineSearch(copies, np.random.default_rng(0))
+        return search.is_safe([R], Budget()), search.escape(frame, R, Budget())
 
     sketch = Sketch(
         "g > Door; m > Missile orientation=LEFT speed=1", "avatar wall > stepBack; avatar m > killSprite", WON

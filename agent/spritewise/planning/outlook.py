@@ -99,7 +99,7 @@ class Outlook:
         return context.outcome is Outcome.LOST or context.machine["avatar"] == NONE
 
     def prospects(self, aims: Sequence[Rule | Ending]) -> list[Prospect]:
-        """Of each count, and of each meeting under its guards. One that the avatar has no hand in has none."""
+        """Of each count, and of each meeting under its guards. One out of the avatar's hands has none."""
         context = self._context
         ways = [self._operators.get(aim) or self._operators.setdefault(aim, self._ways(aim)) for aim in aims]
         fill(context.tables, "candidates", rows := [way for each in ways for way in each])
@@ -107,14 +107,19 @@ class Outlook:
         _costs(context.machine, context.tables, costs := np.full(len(rows), _NEVER))
         found = iter(costs.tolist())
         each_way = [[_prospect(next(found)) for _ in each] for each in ways]
-        return [self._of_count(aim, each) if isinstance(aim, Ending) else _best(each) for aim, each in zip(aims, each_way, strict=True)]
+        return [
+            self._of_count(aim, each) if isinstance(aim, Ending) else _best(each)
+            for aim, each in zip(aims, each_way, strict=True)
+        ]
 
     def _of_count(self, ending: Ending, parts: list[Prospect]) -> Prospect:
         """All its parts are needed, and each sprite takes a walk."""
         census, counted = self._context.machine["census"], self._context.world.program.mask(*ending.classes)
         sprites = abs(sum(int(census[kind]) for kind in members(counted)) - ending.limit)
         first = sum(each.frames for each in parts) / max(len(parts), 1)
-        return Prospect(min((each.chance for each in parts), default=1), first + sprites * OUTLOOK.stage_frames)
+        return Prospect(
+            min((each.chance for each in parts), default=1), first + sprites * OUTLOOK.stage_frames
+        )
 
     def _ways(self, aim: Rule | Ending) -> list[Operator]:
         analysis, program = self._context.analysis, self._context.world.program
@@ -122,7 +127,9 @@ class Outlook:
             test, families, limit, *_ = aim.condition(program.rules.framework)
             fewest, most = limit * (test != Test.AT_MOST), UNBOUNDED if test > Test.EXACTLY else limit
             counted = program.mask(*families) & analysis.possible
-            parts = [1 << kind for kind in members(counted)] if not most else [counted] * (test != Test.TIMEOUT)
+            parts = (
+                [1 << kind for kind in members(counted)] if not most else [counted] * (test != Test.TIMEOUT)
+            )
             count = Operator(analysis.game.forms, creates=_DONE, fewest=fewest, most_counted=most)
             return [count._replace(counted=part) for part in parts]
         first, second = (program.mask(name) & analysis.possible for name in (aim.first, aim.second))

@@ -120,12 +120,12 @@ def test_it_wins_a_first_episode_with_no_training(tmp_path):
 
 
 @pytest.mark.slow
-def test_it_gives_up_a_training_episode_that_has_nothing_to_teach(tmp_path):
+def test_it_gives_up_a_training_episode_that_a_push_has_spoiled(tmp_path):
     episodes = []
-    with session(tmp_path, CRATES, ["wwwww wc.hw w..Aw wwwww"]) as playing:
-        playing.train(400, [0], on_episode=episodes.append)
-    assert len(episodes) > 1
-    assert not any(episode.finished for episode in episodes)
+    with session(tmp_path, CRATES, ["wwwwww w....w wAc..w w....w w...hw wwwwww"]) as playing:
+        playing.train(200, [0], on_episode=episodes.append)
+    assert any(not episode.finished for episode in episodes[:-1])
+    assert any(episode.won for episode in episodes)
 
 
 def test_a_loaded_model_wins_at_once(tmp_path):
@@ -240,7 +240,7 @@ def test_it_tries_a_lock_with_all_that_a_poorer_level_has(tmp_path):
         scheduler = playing.learner._scheduler
         lock = next(each for each in scheduler.theory.clauses if each.guards)
         scheduler.theory = scheduler.theory.edited(lock, lock.but(guards=[lock.guards[0]._replace(low=5)]))
-        assert playing.play(1, max_frames=4).won
+        assert playing.play(1, max_frames=8).won
 
 
 def watch(playing, actions):

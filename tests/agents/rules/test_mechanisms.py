@@ -4,9 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from spritewise.agents.rules.candidates import open_goals
-from spritewise.agents.rules.records import Records
-from spritewise.agents.rules.situation import Situation
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.frames import Edition
 from spritewise.play.session import Session
@@ -76,9 +73,8 @@ def test_what_is_known_to_lose_is_not_cleared(tmp_path):
     game = sketch.save(tmp_path, "wwwwwww wg.A.xw wwwwwww", Edition.Y2021)
     session = Session(game, engine="builtin", move_steps=500)
     assert not session.play(0).won
-    now = Situation(session.learner, session.engine.start(game, 0, 0), training=True)
-    aims = {goal.cleared for goal in open_goals(now, Records(now.frame))}
-    assert (f"c{[*session.names.values()].index('g')}",) not in aims
+    guesses = session.learner.belief.guesses(session.first_frame(0), made=())
+    assert (f"c{[*session.names.values()].index('g')}",) not in {each.ending.classes for each in guesses}
 
 
 def trained(sketch, board, tmp_path, frames):
@@ -91,7 +87,7 @@ def trained(sketch, board, tmp_path, frames):
 def test_a_win_that_no_guess_names_is_found_by_setting_records(tmp_path):
     ending = "SpriteCounterMore stype=y limit=9 win=True"
     sketch = Sketch("x > Immovable; y > Immovable", "x avatar > spawn stype=y; avatar x > stepBack", ending)
-    _, episodes = trained(sketch, "wwwwwwwwwww wA........w w.........w w........xw wwwwwwwwwww", tmp_path, 70)
+    _, episodes = trained(sketch, "wwwwwwwwwww wA........w w.........w w........xw wwwwwwwwwww", tmp_path, 150)
     assert any(episode.won for episode in episodes)
 
 

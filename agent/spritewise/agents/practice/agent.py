@@ -64,7 +64,9 @@ class PracticeAgent(Agent):
         copies.try_out([()], Budget(), Route(keep=Kept.START))
         self._scouts, self._search = Scouts(copies), LineSearch(copies, self._random)
         self._explorer, self._plan_check = Explorer(copies, frame, self._random), PlanCheck(copies)
-        self._experiments = Experiments(self._trainee, copies, frame, level, lambda: self._explorer.far_line())
+        self._experiments = Experiments(
+            self._trainee, copies, frame, level, lambda: self._explorer.far_line()
+        )
         self._script: Script | None = None
         self._taken: set[bytes] = {b""}
         knows_a_win = self.learner.belief.knows_a_win
@@ -156,7 +158,7 @@ class PracticeAgent(Agent):
         scouts, experiments = self._scouts, self._experiments
         if self._waits_until or scouts.idling_wins:
             scouts.advance(frame, share_of(budget, CONFIG.scouting_share))
-            # Where things move by themselves, a line is sure to hold only from the tick that it was found for.
+            # Where things move by themselves, a line is sure to hold only from its own first tick.
             start = 0 if scouts.is_still or scouts.has_chance else scouts.patience
             if start != self._explorer.wait and not self._explorer.win:
                 self._explorer = Explorer(self._copies, self._first, self._random, start)

@@ -78,7 +78,11 @@ class Experiments:
             if left < CONFIG.least_work * (1 if self._frame or self._lesson else 2):
                 break
             longest = CONFIG.hasty_frame * (1 if self._trainee.is_lively else CONFIG.samples)
-            turn = Budget.of_ms(1000 * min(left, longest)) if budget.steps is None else Budget(steps=CONFIG.steps_a_frame)
+            turn = (
+                Budget.of_ms(1000 * min(left, longest))
+                if budget.steps is None
+                else Budget(steps=CONFIG.steps_a_frame)
+            )
             if self._lesson:
                 self._lesson_place = self._study(turn)
             else:
@@ -112,7 +116,9 @@ class Experiments:
             self._trainee.observe(transition)
             self.misses += CONFIG.forgetting * (self._learner.misplaced_avatar - self.misses)
             goal, won = self._trainee.goal, transition.after.outcome is Outcome.WON
-            idles = goal and (goal.aim is Aim.WANDER or (goal.aim is Aim.LAST and not self._trainee.is_lively))
+            idles = goal and (
+                goal.aim is Aim.WANDER or (goal.aim is Aim.LAST and not self._trainee.is_lively)
+            )
             self._aimless += bool(idles and not shown)
             self.winning_line = self._actions if won and not shown else b""
             if len(shown) == 1 or transition.after.over:

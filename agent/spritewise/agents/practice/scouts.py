@@ -42,7 +42,9 @@ class Scouts:
         if self.is_still:
             return int(CONFIG.still_wait * self.doom)
         patience = int(CONFIG.lively_wait * self.doom)
-        return min(patience, CONFIG.near_doom) * (self.doom >= CONFIG.near_doom) if self.has_chance else patience
+        return (
+            min(patience, CONFIG.near_doom) * (self.doom >= CONFIG.near_doom) if self.has_chance else patience
+        )
 
     def look_for_chance(self, budget: Budget) -> None:
         """See whether two copies that stand still for a while come to differ."""

@@ -49,7 +49,9 @@ class LineSearch:
         self._best = self._best_of(frame, lines, budget, explores=True)
         return Action(self._best[0])
 
-    def _best_of(self, frame: Frame, lines: NDArray[np.uint8], budget: Budget, explores: bool) -> NDArray[np.uint8]:
+    def _best_of(
+        self, frame: Frame, lines: NDArray[np.uint8], budget: Budget, explores: bool
+    ) -> NDArray[np.uint8]:
         """The best line of the best first move, or the first line if there is no time."""
         results = self._copies.try_out(lines.tolist(), budget)
         results = results[:-1] or results  # The last may have been cut short, and would look safe.
@@ -64,7 +66,9 @@ class LineSearch:
             return float(usual - 2 * CONFIG.ending * fatal[starts == first].mean())
 
         first = max(dict.fromkeys(starts.tolist()), key=worth, default=None)
-        best: NDArray[np.uint8] = lines[0 if first is None else np.where(starts == first, values, -np.inf).argmax()]
+        best: NDArray[np.uint8] = lines[
+            0 if first is None else np.where(starts == first, values, -np.inf).argmax()
+        ]
         return best
 
     def _value(self, frame: Frame, result: Result, explores: bool) -> float:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -42,11 +42,17 @@ class RulesAgent(Agent):
 
     learner: RuleLearner
 
-    def __init__(self, options: AgentOptions, learner: RuleLearner | None = None, weights: Weights = TEST) -> None:
+    def __init__(
+        self, options: AgentOptions, learner: RuleLearner | None = None, weights: Weights = TEST
+    ) -> None:
         """``learner`` is one to share with another agent, and ``weights`` are those of a test."""
         self._test_weights = weights
         self.learner = learner or RuleLearner.from_sources(options.sources)
-        self._planner, self._ranking, self._wanderer = Planner(options.seed), Ranking(), Wanderer(options.seed)
+        self._planner, self._ranking, self._wanderer = (
+            Planner(options.seed),
+            Ranking(),
+            Wanderer(options.seed),
+        )
         self._levels: dict[int | None, Level] = {}
         self._unseen: set[int] = set()
         self._beliefs: object = None
@@ -86,7 +92,9 @@ class RulesAgent(Agent):
         self.goal, self._progressed, self._is_fresh = None, False, True
         if frame.avatar is not None and not self._is_glancing:
             self._rank(self.learner.belief, frame)
-            self._planner.prepare(frame, self.learner.hidden(), share_of(budget, self._share * share * CONFIG.opening_share))
+            self._planner.prepare(
+                frame, self.learner.hidden(), share_of(budget, self._share * share * CONFIG.opening_share)
+            )
 
     def observe(self, transition: Transition) -> None:
         self.learner.observe(transition)
@@ -121,7 +129,9 @@ class RulesAgent(Agent):
     def _pursue(self, belief: Belief, frame: Frame, budget: Budget) -> Action:
         assert self.goal is not None
         if self.goal.aim is Aim.WANDER:
-            (outlook := self._ranking.outlook).look(feared(belief, self._weights), frame, self.learner.hidden())
+            (outlook := self._ranking.outlook).look(
+                feared(belief, self._weights), frame, self.learner.hidden()
+            )
             action = self._wanderer.choose(frame, outlook.obstacles, outlook.is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
         else:

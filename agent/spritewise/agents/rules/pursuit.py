@@ -20,7 +20,9 @@ class Pursuit:
         self.aim, self.goals = best.aim, [best]
         if isinstance(best.target, Rule):
             near = (goal for goal, rating in ratings.items() if rating.value * CONFIG.margin > value)
-            self.goals += [goal for goal in near if goal.aim is best.aim and goal != best][: CONFIG.most_joined]
+            self.goals += [goal for goal in near if goal.aim is best.aim and goal != best][
+                : CONFIG.most_joined
+            ]
         self.failures = min(failures.get(goal, 0) for goal in self.goals)
         self._patience = weights.patience + min(self._nearest, weights.patience * CONFIG.margin)
         self._patience *= 2 ** min(self.failures, CONFIG.longest_doubling)
@@ -29,7 +31,7 @@ class Pursuit:
         timeout = isinstance(best.target, Ending) and best.target.kind is Termination.TIMEOUT
         self._is_endless = timeout or best.aim is Aim.LAST
         self._waited = self._spent = 0.0
-        self._words = ""
+        self._frames, self._words = CONFIG.rank_every, ""
 
     def words(self, name: Callable[..., str]) -> str:
         """``name`` words some classes of the rules."""
@@ -37,14 +39,16 @@ class Pursuit:
             targets = [goal.target for goal in self.goals if goal.target]
             pairs = dict.fromkeys(frozenset(each[:2]) for each in targets if isinstance(each, Rule))
             groups = [*map(sorted, pairs), *(each.classes for each in targets if isinstance(each, Ending))]
-            about = [name(*group) for group in groups[:_MOST_NAMED] if group] + ["others"] * (len(groups) > _MOST_NAMED)
+            about = [name(*group) for group in groups[:_MOST_NAMED] if group] + ["others"] * (
+                len(groups) > _MOST_NAMED
+            )
             self._words = ": ".join(filter(None, (self.aim.value, ", or ".join(about))))
         return self._words
 
     @property
     def effort(self) -> float:
-        """The share of its patience that has gone on it since the last progress."""
-        return 0 if self._is_endless else min((self._spent + CONFIG.rank_every) / self._patience, 1)
+        """How much of a failure it is to drop it now."""
+        return 0 if self._is_endless else min(self._frames / (CONFIG.margin * self._patience), 1)
 
     def holds(self, ratings: Ratings) -> bool:
         """Whether no other goal is much better. Coming nearer than ever is progress."""
@@ -55,6 +59,7 @@ class Pursuit:
 
     def has_failed(self, status: Status, headway: Headway, progressed: bool) -> bool:
         """Count a frame spent on it."""
+        self._frames += 1
         if progressed:
             self._waited = self._spent = 0
         self._waited += {Headway.NONE: 1, Headway.BARRED: CONFIG.margin}.get(headway, 0)

@@ -42,7 +42,9 @@ def feared(belief: Belief, weights: Weights, goals: Sequence[Goal] = ()) -> Rule
     What ``goals`` dare is not feared.
     """
     dared = {goal.target.second for goal in goals if isinstance(goal.target, Rule) and goal.aim is Aim.DARE}
-    hazards = [rule for rule, chance in belief.hazards if chance > weights.feared and rule.second not in dared]
+    hazards = [
+        rule for rule, chance in belief.hazards if chance > weights.feared and rule.second not in dared
+    ]
     is_wary = weights.life and not any(goal.is_bold for goal in goals)
     return supposing(belief.rules, (), hazards + (belief.snags if is_wary else []))
 
@@ -51,9 +53,7 @@ class Ranking:
     def __init__(self) -> None:
         self.outlook, self._hopeful = Outlook(), (Outlook(), Outlook())
 
-    def rate(
-        self, belief: Belief, frame: Frame, weights: Weights, failures: Mapping[Goal, float]
-    ) -> Ratings:
+    def rate(self, belief: Belief, frame: Frame, weights: Weights, failures: Mapping[Goal, float]) -> Ratings:
         """The goals that are open in a frame."""
         self.outlook.look(feared(belief, weights), frame)
         options = [*_counts(belief, frame, self.outlook), *self._meetings(belief, frame, weights)]
@@ -74,7 +74,9 @@ class Ranking:
         ratings: Ratings = {}
         for (goal, prospect, stakes), gain in zip(options, gains, strict=True):
             gain += need * (weights.news * stakes.news + weights.score * stakes.score) - life * stakes.loss
-            rating = Rating(chance(goal, prospect) * gain / (weights.overhead + prospect.frames), prospect.frames)
+            rating = Rating(
+                chance(goal, prospect) * gain / (weights.overhead + prospect.frames), prospect.frames
+            )
             if prospect.chance:
                 ratings[goal] = max(rating, ratings.get(goal, rating))
         return dict(sorted(ratings.items(), key=lambda item: -item[1].value))
@@ -83,9 +85,9 @@ class Ranking:
         outlook = self.outlook
         trials = belief.trials(frame, outlook.movers, outlook.possible)
         prospects = outlook.prospects([*(trial.event for trial in trials), *belief.rewards])
-        for (event, news, danger), prospect in zip(trials, prospects, strict=False):
+        for (event, news, danger, earlier), prospect in zip(trials, prospects, strict=False):
             pushes = event.first in outlook.pushable or event.second in outlook.pushable
-            goal = Goal(Aim.DARE if danger > weights.feared else Aim.TRY, event)
+            goal = Goal(Aim.DARE if danger > weights.feared else Aim.TRY, event, earlier=earlier)
             if danger and not weights.life:  # The way here has to be made again.
                 prospect = prospect._replace(frames=prospect.frames + danger * weights.patience)
             yield goal, prospect, Stakes(news=news, loss=max(danger, CONFIG.spoiling * pushes))
@@ -99,10 +101,16 @@ class Ranking:
         hoped, hopeful = tuple(rule for rule, _ in hopes), belief.supposing(hopes)
         for is_bold, outlook in zip((False, True), self._hopeful, strict=True):
             if belief.snags if is_bold else hopes:
-                outlook.look(supposing(feared(belief, weights, [Goal(Aim.WIN, is_bold=is_bold)]), hoped), frame)
+                outlook.look(
+                    supposing(feared(belief, weights, [Goal(Aim.WIN, is_bold=is_bold)]), hoped), frame
+                )
                 chance = CONFIG.hope ** (is_bold + bool(hopes))
                 for goal, prospect, stakes in _counts(hopeful, frame, outlook):
-                    yield goal._replace(hopes=hoped, is_bold=is_bold), prospect._replace(chance=prospect.chance * chance), stakes
+                    yield (
+                        goal._replace(hopes=hoped, is_bold=is_bold),
+                        prospect._replace(chance=prospect.chance * chance),
+                        stakes,
+                    )
 
 
 def _counts(belief: Belief, frame: Frame, outlook: Outlook) -> Iterator[Option]:
@@ -121,7 +129,15 @@ def _pastimes(belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option
     spell = Prospect(1, weights.patience * CONFIG.margin)
     awaits = belief.awaits(frame)
     digs = awaits and belief.has_buried
-    yield Goal(Aim.WANDER), spell, Stakes(known_win=digs, news=CONFIG.wandering * (CONFIG.failure if belief.knows_a_win else 1), loss=CONFIG.wandering * belief.is_lively)
+    yield (
+        Goal(Aim.WANDER),
+        spell,
+        Stakes(
+            known_win=digs,
+            news=CONFIG.wandering * (CONFIG.failure if belief.knows_a_win else 1),
+            loss=CONFIG.wandering * belief.is_lively,
+        ),
+    )
     yield Goal(Aim.LAST), spell, Stakes(known_win=awaits and not digs, score=CONFIG.wandering)
     for guess in filter(None, (belief.lasting, belief.watching(frame))):
         # A timeout that loses is news only for later episodes.

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation
 
-from spritewise.frames import Action, Frame
-from spritewise.frames.frame import CLASS, X, Y
-
-_STOOD, _STRUCK = range(2)
+from spritewise.frames import Action, Category, Frame
+from spritewise.frames.frame import CATEGORY, CLASS, X, Y
 
 
 class Wanderer:
@@ -26,11 +24,14 @@ class Wanderer:
         self._counts = self._levels[level, *shape]
         if frame.avatar is None:
             return False
+        (stood, struck), untouched = self._counts, (self._counts == 0).sum()
         (column,), (row,) = _cells(frame, frame.avatar[None])
-        used = frame.last_action is Action.USE
-        place = (_STRUCK, column + frame.facing[0], row + frame.facing[1]) if used else (_STOOD, column, row)
-        self._counts[place] += 1
-        return bool(self._counts[place] == 1)
+        shots = frame.sprites[frame.sprites[:, CATEGORY] == Category.FROM_AVATAR.value]
+        stood[column, row] += frame.last_action is not Action.USE
+        struck[_cells(frame, shots)] += 1
+        if frame.last_action is Action.USE and not len(shots):  # It may have gone at once, or not have fired.
+            struck[column + frame.facing[0], row + frame.facing[1]] += 1
+        return bool((self._counts == 0).sum() < untouched)
 
     def choose(self, frame: Frame, obstacles: Sequence[int], is_fatal: Callable[[Action], bool]) -> Action:
         """A move towards the nearest of the cells least visited. ``obstacles`` stop or kill the avatar."""
@@ -53,10 +54,16 @@ class Wanderer:
 
         def appeal(action: Action) -> float:
             dx, dy = action.step
-            wanted = 2 * (free[ahead] and struck[ahead] <= least) if action is Action.USE else nearer[column + dx, row + dy]
+            wanted = (
+                2 * (free[ahead] and struck[ahead] <= least)
+                if action is Action.USE
+                else nearer[column + dx, row + dy]
+            )
             return float(wanted) + self._random.random() * (1 + self._random.random() ** 4)
 
-        return next((each for each in sorted(frame.actions, key=appeal)[::-1] if not is_fatal(each)), Action.NIL)
+        return next(
+            (each for each in sorted(frame.actions, key=appeal)[::-1] if not is_fatal(each)), Action.NIL
+        )
 
 
 def _cells(frame: Frame, sprites: NDArray[np.int32]) -> tuple[NDArray[np.int32], ...]:

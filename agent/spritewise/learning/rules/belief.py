@@ -84,7 +84,9 @@ class Belief(Evidence):
     @property
     def mechanisms(self) -> set[tuple[str, str]]:
         """The pairs that are known to do more than stop or score."""
-        return {each.pair for each in self.known if each.does(Op.REMOVE, Op.BECOME, Op.CREATE, Op.PUSH, Op.ADD)}
+        return {
+            each.pair for each in self.known if each.does(Op.REMOVE, Op.BECOME, Op.CREATE, Op.PUSH, Op.ADD)
+        }
 
     def known_wins(self, frame: Frame) -> list[Guess]:
         return [*wins.known_wins(self, frame)]

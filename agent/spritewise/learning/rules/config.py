@@ -85,7 +85,9 @@ class DoubtConfig(NamedTuple):
     least: float = 0.03  # Of anything that has never been tried: news, a death or a win.
     purpose: float = 0.4  # That a meeting shows what a class is for, which none has shown yet.
     otherwise: float = 0.4  # What is left of a doubt after one trial in another form or state.
-    moving_danger: float = 0.5  # That a moving stranger kills, or that a stock is what keeps the avatar alive.
+    moving_danger: float = (
+        0.5  # That a moving stranger kills, or that a stock is what keeps the avatar alive.
+    )
     another_win: float = 0.05  # That a game has a second way to win.
     watch: int = 60  # Ticks. What changes with age mostly does so sooner.
     timeouts: int = 500  # Ticks. Authors end their games at multiples of it.

@@ -250,10 +250,11 @@ class Endings:
                     Ending(_AT_MOST, tuple(map(label, sorted(group))), win=won),
                     length := min(length, LENGTHS.ending - 1),
                 )
-                # An author counts a parent class, so where one class is too few, all of its role are likely.
-                kin = {*group, *(each for each in absent if role[each] == role[kind])}
-                if len(kin) > len(group) > 1:
-                    yield Ending(_AT_MOST, tuple(map(label, sorted(kin))), win=won), length + LENGTHS.detail
+                # An author counts a parent class, which may have all the absent ones of a role.
+                kin = sorted({*group, *(each for each in absent if role[each] == role[kind])})
+                if len(kin) > len(group):
+                    length += LENGTHS.detail if len(group) > 1 else LENGTHS.far
+                    yield Ending(_AT_MOST, tuple(map(label, kin)), win=won), length
         # Until a count has passed its limit, it is safest to think that a win is exact and a loss is not.
         tests = {_EXACTLY: LENGTHS.guard * (not won)}
         if _AT_LEAST.spec.since <= edition and final.changed:

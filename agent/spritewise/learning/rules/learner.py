@@ -42,7 +42,15 @@ from spritewise.rules.model import Rules
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.past import needs_past
 from spritewise.rules.simulator import Cost, Fault, Hidden, SimulatedModel
-from spritewise.rules.simulator.compiled import KIND, MAX_CELLS, MAX_CLASSES, MAX_SPRITES, SORT, Rows, TrackedFrame
+from spritewise.rules.simulator.compiled import (
+    KIND,
+    MAX_CELLS,
+    MAX_CLASSES,
+    MAX_SPRITES,
+    SORT,
+    Rows,
+    TrackedFrame,
+)
 
 _BACKLOG_STEPS = 200_000
 """The most search spent on catching up. Rules that cannot be found would take minutes."""
@@ -135,7 +143,10 @@ class RuleLearner(PacedLearner):
     def misplaced_avatar(self) -> bool:
         """Whether the rules could not have put the avatar where the newest frame has it."""
         faults = self._tracker.replayer.faults if self.surprised else np.zeros((0, KIND + 1), np.int64)
-        return any(self.timeline.forms >> kind & 1 for kind in faults[faults[:, SORT] == Fault.MISPLACED, KIND].tolist())
+        return any(
+            self.timeline.forms >> kind & 1
+            for kind in faults[faults[:, SORT] == Fault.MISPLACED, KIND].tolist()
+        )
 
     @property
     def belief(self) -> Belief:

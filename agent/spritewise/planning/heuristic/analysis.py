@@ -32,7 +32,10 @@ class Analysis:
         obstacles = Obstacles(game, abilities, objectives.losing, machine)
         self._makers, self._decisive = self._find_makers(), objectives.decisive
         operators = [
-            each for rule in game.rules if rule.label not in objectives.losing for each in self.operators_of(rule)
+            each
+            for rule in game.rules
+            if rule.label not in objectives.losing
+            for each in self.operators_of(rule)
         ]
         # What the avatar does itself is cheapest, so trying it first lets ``pursue`` skip the rest.
         operators = sorted(dict.fromkeys([*operators, *self._lifecycles()]), key=self._is_indirect)

@@ -36,7 +36,9 @@ class Objectives:
         """The classes of which one more wins, even as the avatar dies."""
         for classes, test, limit, verdict in endings[:1]:
             last = limit - sum(census[kind] for kind in members(classes)) == 1
-            self.decisive = classes * (last and verdict == Verdict.WON and test in (Test.EXACTLY, Test.AT_LEAST))
+            self.decisive = classes * (
+                last and verdict == Verdict.WON and test in (Test.EXACTLY, Test.AT_LEAST)
+            )
         self.losing = {
             rule.label
             for rule in game.rules

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from types import SimpleNamespace
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, Generic, Self, TypeVar
 
 from spritewise.frames import Edition

@@ -87,7 +87,9 @@ def _tally_use(tallies: Tallies, change: Change, form: int) -> None:
     if not shots:  # What the avatar lays down shows in its own category.
         assert change.avatar is not None
         ahead = change.avatar[X : Y + 1] + np.multiply(before.facing, change.block)
-        laid = (change.born[:, X : Y + 1] == ahead).all(axis=1) & (change.born[:, CATEGORY] != Category.AVATAR)
+        laid = (change.born[:, X : Y + 1] == ahead).all(axis=1) & (
+            change.born[:, CATEGORY] != Category.AVATAR
+        )
         shots = change.born[laid, CLASS][:1].tolist()
     tallies.uses.add(form)
     if busy:

@@ -66,6 +66,11 @@ class Evidence:
     def moves(self, name: str) -> bool:
         return bool(self.rules.classes[number(name)].speed)
 
+    def lasts(self, name: str) -> bool:
+        """Whether it neither expires nor flies off."""
+        lifespan = self.rules.classes[number(name)].traits(self.model.edition).lifespan
+        return not lifespan and self.model.roles[name] != "missile"
+
     def times_met(self, first: str, second: str) -> int:
         """A meeting that was undone, and can make no event, shows only in a replay. It counts once."""
         return self._met.get((first, second), 0)
@@ -76,8 +81,8 @@ class Evidence:
         for kind, others in enumerate(self.timeline.ever.tolist()):
             if others and label(kind) not in heard:
                 met.update((label(kind), name) for name in map(label, members(others)) if name not in heard)
-        for kind, others in self.tallies.met.by_class.items():
-            for (other,), times in others.items():
+        for kind, seen in self.tallies.met.by_class.items():
+            for (other,), times in seen.items():
                 for pair in ((label(kind), label(other)), (label(other), label(kind))):
                     met[pair] = max(met[pair], int(times))
         for (first, second), times in list(met.items()):

@@ -34,6 +34,8 @@ class Trial(NamedTuple):
     """The chance that it shows something that the rules do not say."""
     danger: float = 0
     """The chance that it kills the avatar."""
+    earlier: int = 0
+    """How often the same has been tried."""
 
 
 def doubts(known: Evidence) -> Iterator[Doubt]:
@@ -65,7 +67,9 @@ def _of_stocks(known: Evidence, each: Clause, side: int) -> Iterator[Doubt]:
         others = [one for one in each.guards if one is not guard]
         if guard is None and held.min() > 0:
             event = clause(*each.pair, (), [*others, stock._replace(high=0)])
-            yield Doubt(_chance(LENGTHS.guard), each, each.but(guards=[*others, stock._replace(low=1)]), event)
+            yield Doubt(
+                _chance(LENGTHS.guard), each, each.but(guards=[*others, stock._replace(low=1)]), event
+            )
         elif guard and (least := int(held[held < guard.low].max(initial=0)) + 1) < guard.low:
             is_price = any(step.counter == resource and step.amount == -guard.low for step in each.effects)
             chance = _chance(LENGTHS.far) if is_price else 1 - 1 / (guard.low - least + 1)
@@ -108,7 +112,8 @@ def protections(known: Evidence, name: str) -> list[str]:
     return [
         resource
         for resource in known.model.resources
-        if sum(times for (each, held), times in stocks.items() if held and each == number(resource)) >= touches
+        if sum(times for (each, held), times in stocks.items() if held and each == number(resource))
+        >= touches
     ]
 
 
@@ -126,15 +131,20 @@ def trials(known: Evidence, frame: Frame, movers: Collection[str], possible: Col
         if not (times := known.times_met(tool, name)) and pair not in ruled:
             # What goes its own way seldom matters to a class that has some other purpose.
             usual = pair in assumed or (known.moves(tool) and tool not in known.model.fired)
-            found.append(Trial(Rule(tool, name, ()), chance * CONFIG.likely if usual and not pair & known.idle else chance))
+            found.append(
+                Trial(
+                    Rule(tool, name, ()),
+                    chance * CONFIG.likely if usual and not pair & known.idle else chance,
+                )
+            )
         elif tool in known.model.fired and _may_wear_down(known, name):
-            found.append(Trial(Rule(tool, name, ()), chance / (times + 1)))
+            found.append(Trial(Rule(tool, name, ()), chance / (times + 1), 0, times))
     # A rule that rests on few examples may be a coincidence, or not the whole of what happens.
     for each in known.known:
         plain = each.moves or each.second in TRIGGERS or known.kills(each)
         if not plain and (hits := int(known.timeline.record(each).hits.sum())) < CONFIG.few:
-            times = max(hits, known.times_met(*each.pair) / CONFIG.few, 1)
-            found.append(Trial(Rule(*each.pair, each.guards), CONFIG.likely / times**2))
+            times = max(hits, known.times_met(*each.pair) // CONFIG.few, 1)
+            found.append(Trial(Rule(*each.pair, each.guards), CONFIG.likely / times**2, 0, times))
     return found
 
 
@@ -164,7 +174,7 @@ def _touches(known: Evidence, frame: Frame, name: str, possible: Collection[str]
     if used or not tallies.reacts.of(number(name)):
         return
     if name in known.idle:
-        yield Trial(Rule(PLAYER, name, ()), again * DOUBTS.otherwise / times)
+        yield Trial(Rule(PLAYER, name, ()), again * DOUBTS.otherwise / times, 0, times)
     for guard, chance in _conditions(known, frame, name):
         yield Trial(Rule(PLAYER, name, (guard,)), again * chance, risk)
     for resource in protections(known, name):

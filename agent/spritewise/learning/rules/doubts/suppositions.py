@@ -45,10 +45,16 @@ def snags(known: Evidence) -> Iterator[Rule]:
     for each in _for_other_forms(known):
         if each.blocks:
             yield from each.lowered()
-    pushed = [each.first for each in known.theory.clauses if each.does(Op.PUSH) and each.first in known.things]
+    pushed = [
+        each.first for each in known.theory.clauses if each.does(Op.PUSH) and each.first in known.things
+    ]
     ruled = {known.model.parties(each) for each in known.theory.clauses}
     for tool, name in product(dict.fromkeys(pushed), known.things):
-        still = known.model.roles[name] != "floor" and not known.moves(name) and is_shown(known.tallies, number(name))
+        still = (
+            known.model.roles[name] != "floor"
+            and not known.moves(name)
+            and is_shown(known.tallies, number(name))
+        )
         if still and not known.times_met(tool, name) and frozenset((tool, name)) not in ruled:
             yield Rule(tool, name, (Step(Op.UNDO_ALL, Who.EVERY, among=Among(Scope.ALL_BUT)),))
 
@@ -63,9 +69,9 @@ def _for_other_forms(known: Evidence) -> Iterator[Clause]:
 
 
 def hopes(known: Evidence, tools: Collection[str], obstacles: Collection[str]) -> Iterator[Supposition]:
-    """What holds of one form, relative or pair may hold of another. A tool may clear an obstacle, and be used up.
+    """What holds of one form, relative or pair may hold of another.
 
-    What is pushed onto a thing may fill it, or be taken in.
+    A tool may clear an obstacle, and be used up. What is pushed onto a thing may fill it, or be taken in.
     """
     theory, model = known.theory, known.model
     copies = [each for each in _for_other_forms(known) if each.makes & known.players - {*each.pair}]

@@ -69,7 +69,11 @@ def known_wins(known: Evidence, frame: Frame) -> Iterator[Guess]:
             passed = (
                 other
                 for other in apart
-                if ({*other.classes} <= {*each.classes} if other in clearings else apart[other] <= distance(each))
+                if (
+                    {*other.classes} <= {*each.classes}
+                    if other in clearings
+                    else apart[other] <= distance(each)
+                )
             )
             yield Guess(each, sum(map(alike.__getitem__, {each, *passed} & {*alike})) / total)
 
@@ -102,14 +106,18 @@ def clearings(known: Evidence) -> dict[int, float]:
     placed = [name for name in scoring if not known.tallies.births.of(number(name))]
     for group in (clearable(frozenset(each)) for each in (placed, scoring)):
         if _may_win(known, group):
-            chances[group] = min(sum(chances[each] for each in chances if not each & ~group), 1) or CONFIG.unknown
+            chances[group] = (
+                min(sum(chances[each] for each in chances if not each & ~group), 1) or CONFIG.unknown
+            )
             break
     return chances
 
 
-def guesses(known: Evidence, chances: Mapping[int, float], frame: Frame, made: Collection[str]) -> Iterator[Guess]:
+def guesses(
+    known: Evidence, chances: Mapping[int, float], frame: Frame, made: Collection[str]
+) -> Iterator[Guess]:
     """Counts that no game has gone on from. ``chances`` are those of ``clearings``."""
-    counts, roles, seen = counts_of(frame), known.model.roles, known.endings.seen
+    counts, seen = counts_of(frame), known.endings.seen
     present, young = state_of(counts)[0], unwatched(known)
     usual = DOUBTS.another_win if known.knows_a_win else 1
     states = {each for each, _ in seen.states} | {final.present for final in seen.finals}
@@ -117,9 +125,9 @@ def guesses(known: Evidence, chances: Mapping[int, float], frame: Frame, made: C
         ending = Ending(Termination.SPRITE_COUNTER, tuple(map(label, members(group))), win=True)
         if present & group and (chance or present & ~group not in states) and ending not in known.causes:
             yield Guess(ending, chance * usual, DOUBTS.least)
-    for name in made:
-        most = seen.ranges.get(number(name), (0, 0))[1]
-        if name in known.things and roles[name] not in ("missile", "flicker") and most < CONFIG.most_hits:
+    counted = {name for ending in known.rules.endings for name in ending.classes}
+    for name in filter(known.lasts, [name for name in made if name in known.things and name not in counted]):
+        if (most := seen.ranges.get(number(name), (0, 0))[1]) < CONFIG.most_hits:
             ending = Ending(Termination.MULTI_SPRITE_COUNTER, (name,), most + 1, win=True)
             yield Guess(ending, usual * DOUBTS.purpose * (name in known.idle) / (most + 1) ** 2, DOUBTS.least)
         if not counts[number(name)] and name in young:
@@ -142,8 +150,8 @@ def _in_other_forms(known: Evidence) -> Iterator[Guess]:
 
 def unwatched(known: Evidence) -> dict[str, float]:
     """The things that may yet change with age, each with the ticks by which its oldest sprite fell short."""
-    tallies, roles = known.tallies, known.model.roles
-    made = (name for name in known.things if 0 < tallies.births.total(number(name)) and roles[name] != "flicker")
+    tallies = known.tallies
+    made = (name for name in known.things if tallies.births.of(number(name)) and known.lasts(name))
     ages = {name: tallies.outlives.total(number(name)) for name in made if not known.moves(name)}
     return {
         name: DOUBTS.watch - age
@@ -198,7 +206,9 @@ def lasting(known: Evidence) -> Guess | None:
     # Lasting is no feat where nothing roams or is spawned.
     chance = known.priors.lasting_chance(known.model.parts.values()) + CONFIG.likely * known.is_lively
     chance *= DOUBTS.otherwise * known.is_lively * (DOUBTS.another_win if known.knows_a_win else 1)
-    return Guess(Ending(Termination.TIMEOUT, limit=tick, win=True), chance, CONFIG.likely * DOUBTS.timeouts / tick)
+    return Guess(
+        Ending(Termination.TIMEOUT, limit=tick, win=True), chance, CONFIG.likely * DOUBTS.timeouts / tick
+    )
 
 
 def wards(known: Evidence) -> Iterator[Ending]:

@@ -54,7 +54,7 @@ def _is_modern(each: Clause) -> bool:
 
 
 def is_untested(each: Clause, tallies: Tallies) -> bool:
-    """Whether the pair has not met, or the clause kills what has never died: a block or a guard may hide it."""
+    """Whether the pair has not met, or the clause kills what has never died: something may be hiding it."""
     deaths = sum(tallies.deaths.total(kind) for kind in kinds_named(tallies, each.first))
     return not meetings(tallies, *each.pair) or (each.does(Op.REMOVE) and not deaths)
 
@@ -80,8 +80,8 @@ def assume_of_families(theory: Theory, model: ClassModel, tallies: Tallies, offe
             offered.add(key)
             # A block that was learned shows that the two have met, and nothing against a guarded effect.
             if any(each.guards for each in old.clauses) or not meetings(tallies, *ways[0].names[:2]):
-                news = {*ways[0].clauses} - {*theory.clauses}
-                theory = replace(beside(theory, old, ways[0]), assumed=theory.assumed | news)
+                guessed = {*ways[0].clauses} - {*theory.clauses}
+                theory = replace(beside(theory, old, ways[0]), assumed=theory.assumed | guessed)
     return theory
 
 

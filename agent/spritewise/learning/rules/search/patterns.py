@@ -54,7 +54,10 @@ def analogies(
 ) -> Iterator[Theory]:
     """A pair may do what another of the same roles does. Further classes stay, or are among ``about``."""
     for old, parties in product(instances(theory), (pair, pair[::-1])):
-        alike = (roles.get(a) == roles.get(b) and (a == PLAYER) == (b == PLAYER) for a, b in zip(parties, old.names, strict=False))
+        alike = (
+            roles.get(a) == roles.get(b) and (a == PLAYER) == (b == PLAYER)
+            for a, b in zip(parties, old.names, strict=False)
+        )
         if {*parties} != {*old.names[:2]} and len({*parties}) > 1 and all(alike):
             further = (
                 dict.fromkeys([name, *(other for other in about if roles.get(other) == roles.get(name))])
@@ -76,7 +79,11 @@ def completions(theory: Theory, model: ClassModel) -> Iterator[tuple[Instance, l
         if sum(len({*slot}) > 1 for slot in slots) > 1:
             # One party may have a purpose already, as a key that is picked up has.
             fillers = [_fillers(model, slot) for slot in slots]
-            found = (names for names in product(*fillers) if len({*names}) == len(names) and not used >= {*names[:2]})
+            found = (
+                names
+                for names in product(*fillers)
+                if len({*names}) == len(names) and not used >= {*names[:2]}
+            )
             yield alike[-1], [alike[-1].told_of(names) for names in islice(found, CONFIG.most_clues)]
 
 

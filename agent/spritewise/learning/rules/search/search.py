@@ -21,7 +21,7 @@ from spritewise.learning.rules.search.revisions import by_chance, revisions, sim
 from spritewise.learning.rules.theory.clauses import Clause, is_far
 from spritewise.learning.rules.theory.lengths import Lengths, coincidence
 from spritewise.learning.rules.theory.theory import Theory
-from spritewise.learning.rules.theory.tweaks import MOTION, SPAWNING, has_chance
+from spritewise.learning.rules.theory.tweaks import ARRIVING, MOTION, SPAWNING, has_chance
 from spritewise.rules.model import ANYWHERE, TIME, TRIGGERS
 from spritewise.rules.ontology.primitives import Op
 from spritewise.rules.simulator import Cost
@@ -100,20 +100,35 @@ class TheorySearch:
                 births = sum(made.get((number(child),), 0) for child in value.brood)
                 choices = 1 if value.together else len(value.brood)
                 draws.append((births - 1) * (1 + math.log(choices / value.prob)))
+            elif aspect == ARRIVING:
+                draws.append((self._tallies.births.total(number(name)) - 1) * ERRORS.arrival)
         return sum(min(max(each, 0), ERRORS.avatar_fate) for each in draws)
 
     def _missed(self, each: Clause) -> float:
         """Misses cost by their share. A local effect's cost less, as a block may have ended its meeting."""
         if each not in self._misses:
             hits, misses = (0, 0) if each.moves or each.has_chance else self._record(each)
-            if each.second in (TIME, ANYWHERE) or any(map(is_far, each.effects)):
+            if each.has_chance and not each.moves:
+                length = self._misfit(each)
+            elif each.second in (TIME, ANYWHERE) or any(map(is_far, each.effects)):
                 length = CONFIG.most_alike * ERRORS.counter * misses / max(hits + misses, 1)
+            elif self.is_wary and misses > CONFIG.likely * hits:  # It is up against draws, which all count.
+                length = min(misses, CONFIG.most_alike) * ERRORS.counter
             else:
                 length = LENGTHS.misses * math.log1p(misses / max(hits, 1))
             # The longer its record, the less a timer can be a coincidence.
             proof = max(hits - misses - 1, 0) / (hits + misses + 1)
             self._misses[each] = length - proof * coincidence(each, self._replayer.class_model)
         return self._misses[each]
+
+    def _misfit(self, each: Clause) -> float:
+        """How much less likely a clause's record is at its chance than at the rarer one that fits best."""
+        hits, misses = self._record(each)
+        chance = min(step.prob for step in each.effects + each.guards)
+        if chance == 1 or (rate := (hits + 1) / (hits + misses + 1)) >= chance:
+            return 0
+        nats = hits * math.log(rate / chance) + misses * math.log((1 - rate) / (1 - chance))
+        return min(max(nats, 0), CONFIG.most_alike * ERRORS.counter)
 
     def _record(self, each: Clause) -> tuple[int, int]:
         """Its hits, and its misses in ticks when no third class had undone the meeting."""
@@ -239,7 +254,9 @@ class TheorySearch:
 
         def guarded(theory: Theory) -> Iterator[Theory]:
             for new in (each for each in theory.clauses if each not in old and self._missed(each) > 0):
-                yield from (theory.edited(new, each) for each in (*editor.guarded(new), *by_chance(editor, new)))
+                yield from (
+                    theory.edited(new, each) for each in (*editor.guarded(new), *by_chance(editor, new))
+                )
 
         yield from judge(proposals(editor))
         for theory in sorted(better, key=better.__getitem__)[: CONFIG.finalists]:

@@ -97,10 +97,14 @@ class Clause:
         def of(step: Step) -> Step:
             counter = names.get(step.counter, step.counter) if isinstance(step.counter, str) else step.counter
             listed = step.among._replace(names=tuple(names.get(name, name) for name in step.among.names))
-            return step._replace(kind=step.kind and names.get(step.kind, step.kind), counter=counter, among=listed)
+            return step._replace(
+                kind=step.kind and names.get(step.kind, step.kind), counter=counter, among=listed
+            )
 
         first, second = (names.get(name, name) for name in self.pair)
-        return self.but(first=first, second=second, effects=map(of, self.effects), guards=map(of, self.guards))
+        return self.but(
+            first=first, second=second, effects=map(of, self.effects), guards=map(of, self.guards)
+        )
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -127,7 +131,9 @@ class Clause:
     @cached_property
     def kills(self) -> frozenset[str]:
         """Those that go with nothing in their place."""
-        return frozenset(name for step in self.effects if step.op is Op.REMOVE for name in self.subjects(step))
+        return frozenset(
+            name for step in self.effects if step.op is Op.REMOVE for name in self.subjects(step)
+        )
 
     @cached_property
     def makes(self) -> frozenset[str]:
