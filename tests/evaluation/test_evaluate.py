@@ -37,7 +37,7 @@ def folder(tmp_path, monkeypatch, request):
     for name in ("picky", "picky_part"):
         sys.modules.pop(name, None)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
+    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath), prepend=os.pathsep)
     monkeypatch.setenv("FAULT_LOG", str(tmp_path / "faults"))
 
 

@@ -1,5 +1,6 @@
 """``spritewise evaluate``: a headless batch."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -49,7 +50,12 @@ def evaluate(
     classpath: options.Classpath = None,
     protocol: Annotated[str, typer.Option(metavar="standard|track", rich_help_panel=_PROTOCOL)] = "standard",
     train_frames: Annotated[
-        int | None, typer.Option(min=0, help="Overrides the protocol's training.", rich_help_panel=_PROTOCOL)
+        str | None,
+        typer.Option(
+            metavar="N,N",
+            help="Overrides the protocol's training. Several give a curve of wins against training.",
+            rich_help_panel=_PROTOCOL,
+        ),
     ] = None,
     repeats: Annotated[
         int | None,
@@ -76,8 +82,10 @@ def evaluate(
     ] = CONFIG.hang_seconds,
 ) -> None:
     """Train and test an agent on many games, and write the episodes, models and a report."""
+    from spritewise.cli import conclusions
     from spritewise.cli.scoreboard import play_words
     from spritewise.evaluation import batch
+    from spritewise.evaluation.curve import evaluate_curve
     from spritewise.evaluation.jobs.cluster import CORES, Cluster
     from spritewise.evaluation.settings import Settings
     from spritewise.evaluation.suites import select_games
@@ -86,7 +94,7 @@ def evaluate(
     from spritewise.play.physics import physics_warning
     from spritewise.play.session import engine_for
 
-    output = Output(json)
+    output, amounts = Output(json), _amounts(train_frames)
     chosen = select_games(",".join(games), framework)
     agent = agent_name(agent or DEFAULT_AGENT)
     if agent == HUMAN:
@@ -96,7 +104,7 @@ def evaluate(
         agent=agent,
         engine=engine,
         protocol=protocol.lower(),
-        train_frames=train_frames,
+        train_frames=max(amounts, default=None),
         repeats=repeats,
         seed=seed,
         move_ms=move_ms,
@@ -113,32 +121,62 @@ def evaluate(
     if workers and workers > CORES and move_steps is None:
         output.say(f"Using {CORES} workers, not {workers}: a timed game needs a core to itself.")
 
-    with output.sole_writer(), _Progress(output, len(chosen), totals_only) as progress:
-        run = batch.evaluate(
-            chosen,
-            settings,
-            out,
-            cluster,
-            allow_changes=allow_changes,
-            totals_only=totals_only,
-            hang_seconds=hang_seconds,
-            on_start=progress.start,
-            on_result=progress.result,
-            on_progress=progress.advance,
+    def run(settings: Settings, folder: Path) -> "Run":
+        with output.sole_writer(), _Progress(output, len(chosen), totals_only, len(amounts) > 1) as progress:
+            return batch.evaluate(
+                chosen,
+                settings,
+                folder,
+                cluster,
+                allow_changes=allow_changes,
+                totals_only=totals_only,
+                hang_seconds=hang_seconds,
+                on_start=progress.start,
+                on_result=progress.result,
+                on_progress=progress.advance,
+            )
+
+    if len(amounts) > 1:
+        runs = evaluate_curve(
+            chosen, settings, amounts, out, run, allow_changes=allow_changes, totals_only=totals_only
         )
-    _conclude(run, output, totals_only)
+        conclusions.show_curve(runs, output, totals_only)
+    else:
+        runs = [run(settings, out)]
+        conclusions.show_run(runs[0], output, totals_only)
+    conclusions.conclude(runs, out, output)
+
+
+def _amounts(text: str | None) -> list[int]:
+    """The numbers of ``--train-frames``, in ascending order and each once."""
+    if text is None:
+        return []
+    try:
+        amounts = sorted({int(word) for word in text.split(",")})
+    except ValueError:
+        amounts = []
+    if not amounts or amounts[0] < 0:
+        raise SpritewiseError(f"--train-frames takes whole numbers from 0, as in 30,100,300, not {text!r}.")
+    # A thousands separator would be read as a second point.
+    if re.search(r",0\d", text):
+        raise SpritewiseError(
+            f"In --train-frames {text}, a comma separates two numbers. Write 3000, not 3,000."
+        )
+    return amounts
 
 
 class _Progress(ExitStack):
     """Tells the user how the batch is going."""
 
-    def __init__(self, output: Output, games: int, totals_only: bool) -> None:
+    def __init__(self, output: Output, games: int, totals_only: bool, is_point: bool) -> None:
         super().__init__()
         self._output, self._games, self._shown = output, games, 0.0
-        self._totals_only = totals_only
+        self._totals_only, self._is_point = totals_only, is_point
 
     def start(self, so_far: "Run") -> None:
         self._output.open()
+        if self._is_point:
+            self._output.say(f"With {so_far.settings['train_frames']:,} training frames:")
         if so_far.games:
             self._output.say(f"Resuming: {len(so_far.games)} of {self._games} games are done.")
         self._mark = {"changes": so_far.changes} if so_far.changes else {}
@@ -158,35 +196,10 @@ class _Progress(ExitStack):
         self._print(result.records)
 
     def _print(self, records: Iterable[Mapping]) -> None:
-        if not self._totals_only:
+        if not (self._totals_only or self._is_point):
             for record in records:
                 self._output.record({**record, **self._mark})
 
     def advance(self, done: float) -> None:
         self._advance(done - self._shown)
         self._shown = done
-
-
-def _conclude(run: "Run", output: Output, totals_only: bool) -> None:
-    from spritewise.evaluation.report import tables
-    from spritewise.evaluation.results import paths
-
-    groups = tables.group_summaries(run)
-    summaries = list(groups.items())
-    if totals_only:
-        for group, summary in groups.items():
-            output.record(tables.summary_record(run, group, summary))
-    else:
-        summaries = [*tables.game_summaries(run).items(), *summaries]
-    if summaries:
-        rows = [[name, *tables.cells(summary)] for name, summary in summaries]
-        output.table(f"Test results of {tables.labels([run])[0]}", ["Game", *tables.HEADERS], rows)
-        output.line("\n".join(["", tables.KEY, *tables.warnings([run])]))
-    output.say(f"The report is {run.folder / paths.REPORT}")
-    if run.failures:
-        raise SpritewiseError(
-            f"These games failed, and are left out: {', '.join(f['game'] for f in run.failures)}. "
-            f"See {run.folder / paths.FAILURES}. The same command tries them again."
-        )
-    if any(summary.unconfirmed for summary in groups.values()):
-        raise SpritewiseError('Some wins did not replay as wins. Their episodes have "confirmed": false.')

@@ -24,12 +24,14 @@ def report(
     json: options.Json = False,
 ) -> None:
     """Compare evaluations, finished or not, on one self-contained page."""
-    from spritewise.evaluation.report import figure_folder, page, paired, paper, tables
-    from spritewise.evaluation.results.reader import read_run
+    from spritewise.evaluation.report import figure_folder, page, paired, paper, tables, training
+    from spritewise.evaluation.results.curves import find_curves
+    from spritewise.evaluation.results.reader import read_points, read_run
     from spritewise.storage.pages import prepare_page
 
     output = Output(json)
-    runs = [read_run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    found = (run for folder in folders for run in read_points(folder) or [read_run(folder)])
+    runs = [*{run.folder.resolve(): run for run in found}.values()]
     prepare_page(out, page.KIND)
     if figure_format.lower() not in paper.FORMATS:
         raise SpritewiseError(
@@ -48,6 +50,9 @@ def report(
         rows.append([label, group, summary.games, *tables.cells(summary)])
     output.table("Test results", ["Run", "Group", "Games", *tables.HEADERS], rows)
     output.line("\n".join(["", tables.KEY, *tables.warnings(runs)]))
+    if points := training.rows(find_curves(runs)):
+        output.table(training.TITLE, ["Run", *training.HEADERS], points)
+        output.line(f"\n{training.KEY}")
     if differences := paired.differences(pairings):
         output.table("Differences", paired.HEADERS, (each.cells() for each in differences))
         output.line(f"\n{paired.KEY}")

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -11,7 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation
 
+from spritewise.evaluation.results.curves import Curve
 from spritewise.evaluation.results.reader import Run
 from spritewise.evaluation.results.statistics import Summary
 from spritewise.play.episode import CURVE_FRAMES
@@ -99,6 +102,30 @@ def learning_curves(runs: Sequence[Run]) -> Figure | None:
     _log_scale(axes, "%d")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
+
+
+def wins_against_training(curves: Sequence[Curve], labels: Sequence[str]) -> dict[str, Figure]:
+    """The chart by its name, if any curve has points. It shows no single game."""
+    amounts = sorted({frames for curve in curves for frames in curve.points})
+    if not amounts:
+        return {}
+    figure, axes = _figure(3.6)
+    # The scale is logarithmic from the least training on, and has room for none.
+    axes.set_xscale("symlog", linthresh=amounts[0] or amounts[1], linscale=0.5)
+    for index, curve in enumerate(curves):
+        rates = {frames: point.win_rate for frames, point in curve.points.items() if point.win_rate}
+        shift = ScaledTranslation((index - (len(curves) - 1) / 2) * 0.08, 0, figure.dpi_scale_trans)
+        style: dict[str, Any] = {"color": colour(index), "transform": axes.transData + shift}
+        for frames, rate in rates.items():
+            axes.plot([frames] * 2, [rate.low, rate.high], alpha=0.3, lw=4, solid_capstyle="butt", **style)
+        axes.plot([*rates], [rate.mean for rate in rates.values()], marker="o", **style)
+    axes.update_datalim([(amounts[0], 0), (amounts[-1], 1)])
+    axes.autoscale_view()
+    axes.set_xticks(amounts, [f"{frames:,}" for frames in amounts])
+    axes.minorticks_off()
+    axes.set(xlabel="training frames", ylabel="test episodes won", ylim=(-0.03, 1.03))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return {"wins-by-training": with_legend(figure, labels, {"o": "win rate, with its 95% interval"})}
 
 
 def _figure(height: float) -> tuple[Figure, Axes]:

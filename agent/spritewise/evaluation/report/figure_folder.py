@@ -11,7 +11,10 @@ from spritewise.storage.files import failing_as, read_whole, write_whole
 from spritewise.storage.pages import text_checksum
 
 _CHECKSUMS = ".spritewise-figures"
-_FIGURE = re.compile(r"(overall|games|paired)\.(csv|tex)|(wins|curves|accuracy|times)\.(svg|pdf)", re.I)
+_FIGURE = re.compile(
+    r"(overall|games|paired)\.(csv|tex)|(wins|curves|accuracy|times)\.(svg|pdf)|wins-by-training\.(csv|tex|svg|pdf)",
+    re.I,
+)
 
 
 def earlier_figures(folder: Path) -> dict[str, bytes]:

@@ -10,8 +10,9 @@ from urllib.parse import quote
 import jinja2
 
 from spritewise.evaluation.config import CONFIG
-from spritewise.evaluation.report import charts, paired, tables
+from spritewise.evaluation.report import charts, paired, tables, training
 from spritewise.evaluation.results import paths
+from spritewise.evaluation.results.curves import find_curves
 from spritewise.evaluation.results.reader import Run
 from spritewise.storage.files import read_whole
 from spritewise.storage.pages import write_page
@@ -30,6 +31,8 @@ def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> 
     summaries = [tables.game_summaries(run) for run in runs]
     colours = {label: charts.colour(index) for index, label in enumerate(labels)}
     figures = charts.all_charts(runs, labels, summaries) if games else {}
+    curves = find_curves(runs)
+    figures |= charts.wins_against_training(curves, training.labels(curves))
     pairings = paired.pairings(runs)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("spritewise.evaluation.report", "."),
@@ -43,6 +46,8 @@ def write_report(runs: Sequence[Run], path: Path, totals_only: bool = False) -> 
         key=tables.KEY,
         warnings=tables.warnings(runs),
         overall=[(label, group, s.games, tables.cells(s)) for label, group, _, s in tables.comparison(runs)],
+        training=training,
+        points=training.rows(curves),
         paired_headers=paired.HEADERS,
         paired_key=paired.KEY,
         paired=[each.cells() for each in paired.differences(pairings)],

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from spritewise.evaluation.report import charts, paired, tables
+from spritewise.evaluation.report import charts, paired, tables, training
+from spritewise.evaluation.results.curves import find_curves
 from spritewise.evaluation.results.reader import Run
 
 FORMATS = ("svg", "pdf")
@@ -50,6 +51,15 @@ def figure_files(runs: Sequence[Run], kind: str, totals_only: bool) -> dict[str,
         files["paired.csv"] = _csv(each.record() for each in differences)
         files["paired.tex"] = _latex(paired.HEADERS, (each.cells() for each in differences))
     figures = charts.all_charts(runs, labels, summaries) if summaries else {}
+    curves = find_curves(runs)
+    figures |= charts.wins_against_training(curves, names := training.labels(curves))
+    if points := training.rows(curves):
+        files["wins-by-training.csv"] = _csv(
+            {"run": name, "train_frames": frames} | asdict(summary)
+            for name, curve in zip(names, curves, strict=True)
+            for frames, summary in curve.points.items()
+        )
+        files["wins-by-training.tex"] = _latex(("Run", *training.HEADERS), points)
     return files | {f"{name}.{kind}": charts.saved(figure, kind) for name, figure in figures.items()}
 
 

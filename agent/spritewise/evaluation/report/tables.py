@@ -5,6 +5,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from spritewise.evaluation.fingerprints import listing
+from spritewise.evaluation.results.curves import find_curves
 from spritewise.evaluation.results.intervals import Estimate
 from spritewise.evaluation.results.reader import Run
 from spritewise.evaluation.results.statistics import Scores, Summary, summarise
@@ -69,17 +70,23 @@ def _with_ends(value: Estimate | Scores | None, style: str) -> str:
 
 
 def labels(runs: Sequence[Run]) -> list[str]:
-    """A distinct name for each run: its agent, its edition if they differ, and its folder if need be."""
-    names = [*map(_agent, runs)]
+    """A distinct name for each run: its agent, its edition if they differ, its training on a curve, and its
+    folder if need be."""
+    names = [*map(agent_label, runs)]
     if len({tuple(run.editions) for run in runs if run.editions}) > 1:
         names = [" ".join([name, *map(str, run.editions)]) for name, run in zip(names, runs, strict=True)]
+    points = {run.folder: frames for curve in find_curves(runs) for frames, run in curve.runs.items()}
+    names = [
+        f"{name}, {points[run.folder]:,} frames" if run.folder in points else name
+        for name, run in zip(names, runs, strict=True)
+    ]
     return [
         (name if names.count(name) == 1 else f"{name}, {run.folder}") + (" (mixed)" if run.changes else "")
         for name, run in zip(names, runs, strict=True)
     ]
 
 
-def _agent(run: Run) -> str:
+def agent_label(run: Run) -> str:
     agent = run.settings["agent"]
     if agent == ORACLE:
         return "oracle (true rules)"
@@ -89,18 +96,28 @@ def _agent(run: Run) -> str:
 
 
 def warnings(runs: Sequence[Run]) -> list[str]:
-    """A sentence for each time that a run was resumed with other code or files."""
+    """A sentence for each time that a run was resumed with other code or files, and for such a curve."""
     return [
         f"{run.folder} mixes results. After {listing(change['after'])}, it went on with changes to "
         f"{listing(change['what'])}."
         for run in runs
         for change in run.changes
+    ] + [
+        f"The points of the curve in {next(iter(curve.runs.values())).folder.parent} differ in "
+        f"{listing(curve.changes)} too."
+        for curve in find_curves(runs)
+        if curve.changes
     ]
 
 
 def summary_record(run: Run, group: str, summary: Summary) -> dict[str, Any]:
     """One row of totals, for JSON."""
-    about = {"run": str(run.folder), "agent": run.settings["agent"], "frameworks": run.editions}
+    about: dict[str, Any] = {
+        "run": str(run.folder),
+        "agent": run.settings["agent"],
+        "frameworks": run.editions,
+    }
+    about["train_frames"] = run.settings["train_frames"]
     return about | {"group": group} | asdict(summary) | {"changes": run.changes}
 
 

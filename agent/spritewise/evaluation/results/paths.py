@@ -10,6 +10,11 @@ LOCK = ".lock"
 ACTIONS, MODELS, REPLAYS, LOSSES = "actions", "models", "replays", "losses"
 
 
+def point(train_frames: int | str) -> str:
+    """In the folder of a curve, the evaluation with so much training."""
+    return f"train-{train_frames}"
+
+
 def action_log(game: str, episode: int) -> str:
     return f"{ACTIONS}/{game}.{episode:03}.txt"
 

@@ -45,6 +45,10 @@ class Run:
         return [game for game in self.settings["games"] if game in done]
 
     @property
+    def is_finished(self) -> bool:
+        return len(self.games) == len(self.settings["games"])
+
+    @property
     def editions(self) -> list[int]:
         """Those that its episodes were played under. Records of release 0.2 name none."""
         return sorted({episode["framework"] for episode in self.episodes if "framework" in episode})
@@ -74,6 +78,14 @@ def read_run(folder: Path) -> Run:
         for game in run.games:
             _check_whole(run, game)
     return run
+
+
+def read_points(folder: Path) -> list[Run]:
+    """The evaluations in the folder of a curve, least training first. Any other folder has none."""
+    if (folder / paths.SETTINGS).exists():
+        return []
+    runs = [read_run(file.parent) for file in folder.glob(f"{paths.point('*')}/{paths.SETTINGS}")]
+    return sorted(runs, key=lambda run: (run.settings["train_frames"] or 0, run.folder))
 
 
 @contextmanager

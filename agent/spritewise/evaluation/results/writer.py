@@ -15,7 +15,7 @@ from spritewise.errors import SpritewiseError
 from spritewise.evaluation.fingerprints import FINGERPRINT_KEYS, changes, listing
 from spritewise.evaluation.jobs.job import Failed, Finished
 from spritewise.evaluation.results import paths
-from spritewise.evaluation.results.reader import KIND, VERSION, Run, read_run
+from spritewise.evaluation.results.reader import KIND, VERSION, Run, read_points, read_run
 from spritewise.evaluation.results.records import Change, Record
 from spritewise.play.episode import RECORD_VERSION
 from spritewise.storage.destinations import prepare_folder
@@ -78,6 +78,8 @@ def open_writer(folder: Path, identity: Record, allow_changes: bool = False) -> 
     So are changed code and files once there are results, unless ``allow_changes``, which marks the run.
     """
     prepare_folder(folder)
+    if read_points(folder):
+        raise SpritewiseError(f"{folder} holds a curve of wins against training. Choose another --out.")
     if not (folder / paths.SETTINGS).exists():
         for name in _OUTPUTS:
             if (folder / name).exists():
@@ -93,7 +95,7 @@ def open_writer(folder: Path, identity: Record, allow_changes: bool = False) -> 
         if not (folder / paths.SETTINGS).exists():
             write_document(folder / paths.SETTINGS, KIND, VERSION, {"settings": identity})
         run = read_run(folder)
-        _check_options(run, identity)
+        check_options(run, identity)
         _record_changes(run, identity, allow_changes)
         for place in (".", paths.ACTIONS, paths.MODELS, paths.REPLAYS, paths.LOSSES):
             for partial in (folder / place).glob(".*.partial"):
@@ -103,7 +105,8 @@ def open_writer(folder: Path, identity: Record, allow_changes: bool = False) -> 
         lock.release()
 
 
-def _check_options(run: Run, asked: Record) -> None:
+def check_options(run: Run, asked: Record) -> None:
+    """Refuse to go on with a run under other options or games."""
     stored: Record = run.settings
     differences = [
         f"--{key.replace('_', '-')} was {stored.get(key)}, not {asked[key]}"
@@ -121,11 +124,10 @@ def _check_options(run: Run, asked: Record) -> None:
 def _record_changes(run: Run, identity: Record, allowed: bool) -> None:
     if not (what := changes(run.settings, identity)):
         return
-    finished = len(run.games) == len(run.settings["games"])
-    if run.games and (finished or not allowed):
+    if run.games and (run.is_finished or not allowed):
         advice = (
             "The run is finished, and `spritewise report` shows it"
-            if finished
+            if run.is_finished
             else "--allow-changes goes on, and marks the results as mixed"
         )
         raise SpritewiseError(
