@@ -1,6 +1,7 @@
 """One contract for the forward model of every agent that has one."""
 
 import copy
+import itertools
 import pickle
 from dataclasses import replace
 
@@ -87,6 +88,44 @@ def test_it_starts_at_the_newest_frame_or_at_an_earlier_one(session):
     frames = session.play(0, max_frames=2).frames
     assert session.forward_model().frame == frames[-1]
     assert session.forward_model(frames[1]).frame == frames[1]
+
+
+def test_a_key_is_the_state_whatever_the_way_to_it(session):
+    model = session.forward_model(session.first_frame())
+    by_key = {}
+    for line in itertools.product([Action.NIL, L, R], repeat=4):
+        twin = after(model, line)
+        frame, ends = twin.frame, twin.rollouts(list(itertools.product([0, L, R], repeat=3)))
+        shown = frame.tick, frame.sprites.tolist(), frame.score, frame.outcome, np.array(ends).tolist()
+        assert by_key.setdefault(twin.key(), shown) == shown
+    assert 5 < len(by_key) < 40
+    sooner, later = after(model, [R, 0, 0, 0]), after(model, [0, R, 0, 0])
+    later.seed(5)
+    assert sooner.frame == later.frame
+    assert after(sooner, [0] * 20).key() == after(later, [0] * 20).key()
+    assert pickle.loads(pickle.dumps(later)).key() == later.key()
+    rested = after(later, [0] * 20)
+    assert after(rested, [0]).key() != rested.key()
+    assert after(rested, [0]).key(with_tick=False) == rested.key(with_tick=False)
+    assert after(rested, [R]).key(with_tick=False) != rested.key(with_tick=False)
+
+
+@pytest.mark.parametrize(
+    ("classes", "cycle"),
+    [
+        ("n > Missile orientation=UP cooldown=3", 3),
+        ("n > SpawnPoint stype=f cooldown=4; f > Flicker limit=1", 4),
+    ],
+)
+def test_a_key_covers_what_no_frame_shows(tmp_path, classes, cycle):
+    sketch = Sketch(classes, "n wall > stepBack")
+    session = Session(sketch.save(tmp_path, "wwww wAnw wwww", Edition.Y2015), "oracle", engine="builtin")
+    models = [after(session.forward_model(), [0] * ticks) for ticks in range(12, 24)]
+    keys = [model.key(with_tick=False) for model in models]
+    assert len(set(keys)) == cycle > len({model.frame.sprites[:, 1:].tobytes() for model in models})
+    assert keys[cycle:] == keys[:-cycle]
+    frames = [after(session.forward_model(), [0] * ticks).frame for ticks in range(13)]
+    assert session.forward_model(frames).key() == models[0].key()
 
 
 def test_a_seed_decides_the_luck(tmp_path):

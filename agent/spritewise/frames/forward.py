@@ -1,6 +1,7 @@
 """A model of a game that anyone's search can use."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -39,6 +40,14 @@ class ForwardModel(ABC):
     @abstractmethod
     def step(self, action: Action | int) -> None:
         """Play one tick. An action that is not available is NIL. Once the game is over, nothing happens."""
+
+    @abstractmethod
+    def key(self, with_tick: bool = True) -> Hashable:
+        """A key for a transposition table, among the states of one level under one model.
+
+        It covers the score, the outcome and all that a frame does not show, but not luck, sprites' ids, or
+        the last action and its events. Without the tick, the time that is left does not count.
+        """
 
     @abstractmethod
     def _roll_out(self, actions: NDArray[np.int64]) -> Rollouts: ...

@@ -12,6 +12,7 @@ from spritewise.baselines.trees.attributes import (
     DX,
     DY,
     GONE,
+    HISTORY,
     S_CLASS,
     S_DX,
     S_DY,
@@ -26,7 +27,7 @@ from spritewise.baselines.trees.attributes import (
     stamp,
 )
 from spritewise.baselines.trees.outcomes import Outcomes
-from spritewise.baselines.trees.tree import COLUMN, LABEL, LEAF, Tree, walk
+from spritewise.baselines.trees.tree import COLUMN, LABEL, LEAF, VALUE, Tree, walk
 from spritewise.frames import Outcome
 from spritewise.jit import jit
 
@@ -64,6 +65,17 @@ class Forest:
         self._roots = np.zeros((max(trees, default=-1) + 2, TARGETS), np.int32)
         self._roots[list(trees)] = np.where(idle, _NO_CHANGE, roots)
         self._outcomes = outcomes
+        self._reach = np.zeros((len(self._roots), len(HISTORY)), np.int32)
+        """By class, a size past which no test tells the values of each hidden attribute apart."""
+        for kind, three in trees.items():
+            nodes = np.concatenate([tree.nodes for tree in three])
+            for at, column in enumerate(HISTORY):
+                self._reach[kind, at] = np.abs(nodes[nodes[:, COLUMN] == column, VALUE]).max(initial=-1) + 1
+
+    def distinguishable(self, state: Ints) -> Ints:
+        """The state, with its hidden attributes cut down to what the trees can tell apart."""
+        reach = self._reach[np.minimum(state[:, S_CLASS], len(self._reach) - 1)]
+        return np.hstack([state[:, :S_DX], state[:, S_DX:].clip(-reach, reach)])
 
     def changes(self, classes: Ints, rows: Ints) -> Ints:
         """Shape (n, TARGETS): the prediction for each sprite's row of attributes."""

@@ -1,5 +1,6 @@
 """The trees as a ForwardModel."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Self
 
@@ -46,6 +47,11 @@ class TreeModel(ForwardModel):
         if not self.over and self._tick >= LAST_TICK:
             self._outcome = Outcome.LOST
         self._tick += not self.over
+
+    def key(self, with_tick: bool = True) -> Hashable:
+        living = self._state[self._state[:, S_CLASS] != GONE]
+        rows = self._forest.distinguishable(living)
+        return rows[np.lexsort(rows.T)].tobytes(), self._score, self._outcome, self._tick * with_tick
 
     def _roll_out(self, actions: NDArray[np.int64]) -> Rollouts:
         count, plans = len(actions), actions[:, : (LAST_TICK + 1 - self._tick) * (not self.over)]

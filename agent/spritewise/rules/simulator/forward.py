@@ -15,6 +15,7 @@ from spritewise.processes import register_after_fork
 from spritewise.rules.model import Rules
 from spritewise.rules.simulator.kernel import direct, entry, kernel
 from spritewise.rules.simulator.machine.chance import mix
+from spritewise.rules.simulator.machine.keys import timeless_key
 from spritewise.rules.simulator.machine.layout import MAX_CLASSES, NONE, PLAYING, WON, Machine
 from spritewise.rules.simulator.machine.snapshots import LARGEST_SNAPSHOT, restore_whole, save_whole
 from spritewise.rules.simulator.tick.stepping import step
@@ -57,6 +58,12 @@ def _advance(m: Machine, state: Words, action: int) -> int:
         play_shown(m, action)
     state[_SCORE], state[_OUTCOME] = shown_score(m), m.outcome
     return save_whole(m, state, _SNAPSHOT) * state.itemsize
+
+
+@entry
+def _key(m: Machine, state: Words, with_tick: int) -> int:
+    restore_whole(m, state, _SNAPSHOT)
+    return mix(mix(mix(timeless_key(m)) + m.score) + (m.tick * with_tick << 2) + m.outcome)
 
 
 @entry
@@ -129,6 +136,12 @@ class SimulatedModel(ForwardModel):
                 shared.bytes[: len(state)] = state
                 self._state = shared.bytes[: shared.advance(shared.machine, shared.words, number)].tobytes()
             self._origin = state, number
+
+    def key(self, with_tick: bool = True) -> int:
+        shared, state = self._shared, self._state
+        with shared.lock:
+            shared.bytes[: len(state)] = state
+            return _key(shared.machine, shared.words, int(with_tick))
 
     def _roll_out(self, actions: NDArray[np.int64]) -> Rollouts:
         ends = np.empty((3, len(actions)), np.int64)
