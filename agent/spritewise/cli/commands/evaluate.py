@@ -185,6 +185,7 @@ class _Progress(ExitStack):
 
     def result(self, result: "Finished | Failed") -> None:
         from spritewise.evaluation.jobs.job import Failed
+        from spritewise.play.solvability import solvability_words
 
         if isinstance(result, Failed):
             self._output.say(f"{result.game}: failed twice. {result.reason}")
@@ -193,6 +194,8 @@ class _Progress(ExitStack):
         words = f"won {sum(test['won'] for test in tests)} of {len(tests)}" if tests else "no test episodes"
         if not self._totals_only:
             self._output.say(f"{result.game}: {words}")
+            for sentence in dict.fromkeys(filter(None, map(solvability_words, tests))):
+                self._output.say(f"  {sentence}")
         self._print(result.records)
 
     def _print(self, records: Iterable[Mapping]) -> None:

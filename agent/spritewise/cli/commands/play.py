@@ -128,8 +128,9 @@ def _play(
     session: "Session", level: int, count: int, seconds: float, recorder: "Recorder", output: Output
 ) -> None:
     from spritewise.cli.scoreboard import Scoreboard, episode_words
+    from spritewise.play.solvability import LostLevels, solvability_words
 
-    board = Scoreboard()
+    board, lost_levels = Scoreboard(), LostLevels(session.game)
     try:
         for number in range(1, count + 1):
             with output.progress(f"Episode {number} of {count}, ticks", None) as advance:
@@ -137,8 +138,11 @@ def _play(
             record = recorder.keep(episode)
             recorder.keep_model(session)
             board.add(episode)
+            record |= lost_levels.record(episode)
             output.record(record)
             output.line(f"Episode {number}: {episode_words(episode)}")
+            if words := solvability_words(record):
+                output.line(words)
     finally:
         if board.episodes:
             board.show(output)

@@ -23,6 +23,7 @@ from spritewise.play.episode import Episode
 from spritewise.play.loading.agents import JAVA_PREFIX
 from spritewise.play.seeds import derive_seed
 from spritewise.play.session import Session
+from spritewise.play.solvability import LostLevels
 from spritewise.storage.files import write_whole
 from spritewise.storage.pages import write_page
 from spritewise.storage.trace import write_trace
@@ -42,6 +43,7 @@ class _Player:
         self._weight = CONFIG.training_weight if trains else 0
         self._best: Episode | None = None
         self._has_lost = False
+        self._lost_levels = LostLevels(session.game)
         self.records: list[dict[str, Any]] = []
 
     def run(self) -> None:
@@ -80,6 +82,7 @@ class _Player:
             self._session.forget()
         episode = self._session.play(level, seed=seed, on_frame=lambda _: self._advance(self._weight + done))
         record = self._keep(episode, "test")
+        record |= self._lost_levels.record(episode)
         engine = self._session.engine
         if episode.won and self._settings.confirm_wins and isinstance(engine, GvgaiEngine):
             again = engine.replay(self._session.game, level, self._results / record["actions"])
