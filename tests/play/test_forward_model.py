@@ -144,3 +144,15 @@ def test_an_agent_with_no_such_model_says_which_have_one():
     for agent in ("random", "scratch"):
         with pytest.raises(SpritewiseError, match="rules, trees and oracle"):
             Session("vault", agent, engine="builtin").forward_model()
+
+
+def test_a_new_model_owes_nothing_to_those_before_it(tmp_path):
+    game = ROAMER.save(tmp_path, "wwwwwww wA....w w.....w w....nw wwwwwww", Edition.Y2021)
+    session = Session(game, "oracle", engine="builtin", move_steps=10)
+    first, line = session.first_frame(), [R, 0, L, 0, R]
+    kept = session.forward_model(first)
+    frames = [first, *(after(kept, line[:count]).frame for count in range(1, 6))]
+    for _ in range(3):
+        assert after(session.forward_model(frames), [R, R]).frame.tick == 7
+        assert after(Session("vault", "oracle", engine="builtin").forward_model(), [R]).frame.columns != 7
+        assert after(session.forward_model(first), line).frame == after(kept, line).frame == frames[-1]

@@ -89,10 +89,12 @@ class GameEnv(gymnasium.Env[Any, Any]):
         """An unavailable action is NIL. The framework's tick cap is a loss, so nothing is ever truncated."""
         if not self._player.is_playing:
             raise ResetNeeded("No episode is under way. Call reset().")
-        usual = type(action) in (int, np.int64) and 0 <= action < _COUNT
-        if not (usual or self.action_space.contains(action)):
-            raise InvalidAction(f"{action!r} is not an action. They run from 0 to {_COUNT - 1}.")
-        result = self._player.step(int(action))
+        if type(action) is not int or not 0 <= action < _COUNT:
+            usual = type(action) is np.int64 and 0 <= action < _COUNT
+            if not (usual or self.action_space.contains(action)):
+                raise InvalidAction(f"{action!r} is not an action. They run from 0 to {_COUNT - 1}.")
+            action = int(action)
+        result = self._player.step(action)
         if self.render_mode == "human":
             self.render()
         return result

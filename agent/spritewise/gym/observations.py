@@ -10,10 +10,14 @@ from numpy.typing import NDArray
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Frame
 from spritewise.frames.frame import CLASS, SPRITE_COLUMNS, X, Y
+from spritewise.rules.simulator.batch import Batch
+from spritewise.rules.simulator.drawings import BLOCK, COUNT
+from spritewise.rules.simulator.machine.reports import FACING, HEALTH, LIMIT, SPEED, STOCK
 
 NO_SPRITE = -1
 _FACINGS = (Action.UP, Action.LEFT, Action.DOWN, Action.RIGHT)
 _FACING_NUMBERS = np.array(_FACINGS)
+_HEADINGS = np.array([action.step for action in Action], np.float32)
 _FEWEST_ROWS = 1024
 _INT32 = np.iinfo(np.int32)
 _FLOAT_LIMIT = float(np.finfo(np.float32).max) / 2
@@ -25,6 +29,15 @@ def avatar_state(frame: Frame) -> dict[str, NDArray[Any]]:
         "health": np.array([frame.health, frame.max_health, frame.health_limit], np.int32),
         "speed": np.array([frame.speed], np.float32),
         "heading": np.array(frame.heading, np.float32),
+    }
+
+
+def avatar_states(table: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    """``avatar_state`` for each game of a batch."""
+    return {
+        "health": table[:, HEALTH : LIMIT + 1].astype(np.int32),
+        "speed": table.view(np.float64)[:, SPEED, None].astype(np.float32),
+        "heading": _HEADINGS.take(table[:, FACING], axis=0),
     }
 
 
@@ -81,10 +94,10 @@ class ObjectView:
 
     def __init__(self, first_frames: Sequence[Frame], classes: int, max_sprites: int | None) -> None:
         self._classes = classes
-        self._rows = max_sprites or max(_FEWEST_ROWS, 4 * max(len(f.sprites) for f in first_frames))
+        self.rows = max_sprites or max(_FEWEST_ROWS, 4 * max(len(f.sprites) for f in first_frames))
         self.space = spaces.Dict(
-            sprites=spaces.Box(_INT32.min, _INT32.max, (self._rows, SPRITE_COLUMNS), np.int32),
-            count=spaces.Box(0, self._rows, (1,), np.int32),
+            sprites=spaces.Box(_INT32.min, _INT32.max, (self.rows, SPRITE_COLUMNS), np.int32),
+            count=spaces.Box(0, self.rows, (1,), np.int32),
             block=spaces.Box(0, _INT32.max, (1,), np.int32),
             facing=spaces.Box(-1, 1, (2,), np.int32),
             resources=spaces.Box(_INT32.min, _INT32.max, (classes,), np.int32),
@@ -95,10 +108,8 @@ class ObjectView:
             self.space["heading"] = spaces.Box(-_FLOAT_LIMIT, _FLOAT_LIMIT, (2,), np.float32)
 
     def __call__(self, frame: Frame) -> dict[str, Any]:
-        count = len(frame.sprites)
-        if count > self._rows:
-            raise SpritewiseError(f"The game now has {count} sprites. Raise max_sprites from {self._rows}.")
-        sprites = np.full((self._rows, SPRITE_COLUMNS), NO_SPRITE, np.int32)
+        self.check(count := len(frame.sprites))
+        sprites = np.full((self.rows, SPRITE_COLUMNS), NO_SPRITE, np.int32)
         sprites[:count] = frame.sprites
         return {
             "sprites": sprites,
@@ -108,3 +119,24 @@ class ObjectView:
             "resources": np.array([frame.resources.get(n, 0) for n in range(self._classes)], np.int32),
             **(avatar_state(frame) if frame.framework is Edition.Y2021 else {}),
         }
+
+    def check(self, count: int) -> None:
+        if count > self.rows:
+            raise SpritewiseError(f"The game now has {count} sprites. Raise max_sprites from {self.rows}.")
+
+    def new_sheet(self, count: int) -> NDArray[np.int32]:
+        """What a ``RowDrawing`` draws in, for so many games."""
+        return np.full((count * (self.rows + 1), SPRITE_COLUMNS), NO_SPRITE, np.int32)
+
+    def of_sheet(self, sheet: NDArray[np.int32], count: int) -> dict[str, Any]:
+        """The parts that a batch of so many games has drawn."""
+        counts, blocks = sheet[-count:, COUNT, None].copy(), sheet[-count:, BLOCK, None].copy()
+        self.check(counts.max())
+        return {"sprites": sheet[:-count].reshape(count, self.rows, -1), "count": counts, "block": blocks}
+
+    def of_avatars(self, games: Batch) -> dict[str, Any]:
+        """The other parts, for each game of a batch."""
+        states, resources = avatar_states(games.table), np.zeros((len(games.table), self._classes), np.int32)
+        resources[:, games.resources] = games.table[:, STOCK:]
+        shown = {"facing": states["heading"].astype(np.int32), "resources": resources}
+        return shown | (states if "health" in self.space.spaces else {})

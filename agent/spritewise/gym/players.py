@@ -1,7 +1,9 @@
 """One game of an environment, on either engine. ``step`` and ``start`` give an observation and the info."""
 
 import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +13,27 @@ from numpy.typing import NDArray
 from spritewise.engines.base import Engine
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame, Outcome
-from spritewise.gym.observations import avatar_state
+from spritewise.gym.observations import NO_SPRITE, avatar_state, avatar_states
 from spritewise.gym.setting import TYPED, Setting
-from spritewise.rules.simulator import batch
-from spritewise.rules.simulator.batch import ACTIONS, ORDER, OUTCOME, REWARD, SCORE, STOCK, TICK
+from spritewise.rules.simulator.drawings import BLOCK, COUNT
+from spritewise.rules.simulator.machine.reports import ACTIONS, OUTCOME, SCORE, TICK
+from spritewise.rules.simulator.orders import LEVEL, ORDER, RESTART, REWARD
 
 Step = tuple[Any, float, bool, bool, dict[str, Any]]
 _PLAYING, _WON = int(Outcome.PLAYING), int(Outcome.WON)
-_HEADINGS = np.array([action.step for action in Action], np.float32)
 _MASKS = ((np.arange(1 << len(Action))[:, None] | 1) >> np.arange(len(Action)) & 1).astype(np.int8)
-_MOST_KEPT = 4096
+_MOST_KEPT = 1024
+_COPIES_AT_ONCE = 64
 
 
 def avatar_infos(table: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
     """For each game of a batch, the arrays of its info."""
-    return {
-        "health": table[:, batch.HEALTH : batch.LIMIT + 1].astype(np.int32),
-        "speed": table.view(np.float64)[:, batch.SPEED, None].astype(np.float32),
-        "heading": _HEADINGS.take(table[:, batch.FACING], axis=0),
-        "action_mask": _MASKS.take(table[:, ACTIONS], axis=0),
-    }
+    return avatar_states(table) | {"action_mask": _MASKS.take(table[:, ACTIONS], axis=0)}
+
+
+def _copies(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Endless copies of an array's one row. Making them many at once is several times quicker."""
+    return chain.from_iterable(map(rows.repeat, repeat(_COPIES_AT_ONCE), repeat(0)))
 
 
 class BuiltinPlayer:
@@ -38,24 +41,27 @@ class BuiltinPlayer:
 
     def __init__(self, setting: Setting) -> None:
         self._setting, self._games = setting, setting.new_batch(1)
-        self._edition, self._is_plain = int(setting.game.framework), setting.observation == "grid"
+        self._edition, self._is_plain = int(setting.game.framework), setting.observation in ("grid", "pixels")
         self._open_views()
-        self._arrays: dict[bytes, tuple[NDArray[Any], ...]] = {}
         self._frame: Frame | None = None
         self.level: int | None = None
         self.is_playing = False
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_frame": self.frame, "_arrays": {}, "_row": None}
+        views = "_sheet", "_drawn", "_row", "_avatar", "_arrays", "_run"
+        return {**vars(self), "_frame": self.frame, **dict.fromkeys(views)}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         self._open_views()
 
     def _open_views(self) -> None:
-        """Keep views of the game's row and grid, which are faster to reuse than to make at each step."""
-        self._grid = np.empty(self._setting.grid.space.shape if self._setting.is_grid else 0, np.uint8)
-        self._flat_grid, self._row = self._grid.ravel(), self._games.table[0].data
+        """Keep views of the game's row and drawing, which are faster to reuse than to make at each step."""
+        self._sheet, self._row = self._setting.new_sheet(1), self._games.table[0].data
+        self._drawn, self._avatar = self._sheet[0], self._row[ACTIONS:]
+        self._arrays: dict[bytes, Iterator[tuple[Any, ...]]] = {}
+        """By the avatar's part of the row: the arrays of an info, and those of ``objects``."""
+        self._run: Callable[[], int] | None = None
 
     @property
     def frame(self) -> Frame | None:
@@ -66,47 +72,60 @@ class BuiltinPlayer:
     def start(self, level: int | str, seed: int) -> Step:
         if isinstance(level, str):
             self._setting.add_typed_level(self._games, level)
-        self.level = self._games.table[0, batch.LEVEL] = TYPED if isinstance(level, str) else level
+        self.level = self._row[LEVEL] = TYPED if isinstance(level, str) else level
         self._games.seed(0, seed)
-        return self.step(batch.RESTART)
+        self._run = self._games.shortcut(self.level, self._sheet)
+        return self.step(RESTART)
 
     def step(self, action: int) -> Step:
-        level, self._row[ORDER], self._frame, self.is_playing = self.level, action, None, False
-        self._games.run_alone(level, self._flat_grid)  # type: ignore[arg-type]
-        row, key = self._row.tolist(), self._row[ACTIONS:STOCK].tobytes()
-        health, speed, heading, mask = self._arrays.get(key) or self._new_arrays(key)
+        row = self._row
+        row[ORDER], self._frame, self.is_playing = action, None, False
+        if self._run is None or self._run():
+            assert self.level is not None
+            self._games.run(self._sheet)
+            self._run = self._games.shortcut(self.level, self._sheet)
+        key, outcome = self._avatar.tobytes(), row[OUTCOME]
+        health, speed, heading, mask, parts = next(self._arrays.get(key) or self._new_arrays(key))
         info = {
-            "health": health.copy(),
-            "speed": speed.copy(),
-            "heading": heading.copy(),
+            "health": health,
+            "speed": speed,
+            "heading": heading,
             "framework": self._edition,
-            "level": level,
+            "level": self.level,
             "tick": row[TICK],
             "score": float(row[SCORE]),
-            "won": row[OUTCOME] == _WON,
-            "action_mask": mask.copy(),
+            "won": outcome == _WON,
+            "action_mask": mask,
         }
-        playing = self.is_playing = row[OUTCOME] == _PLAYING
-        seen = self._grid.copy() if self._is_plain else self._observe()
+        playing = self.is_playing = outcome == _PLAYING
+        seen = self._drawn.copy() if self._is_plain else self._observe(parts)
         return seen, float(row[REWARD]), not playing, False, info
 
     def close(self) -> None:
-        self.level, self._frame, self.is_playing = None, None, False
+        self.level, self._frame, self.is_playing, self._run = None, None, False, None
         self._games.close()
 
-    def _new_arrays(self, key: bytes) -> tuple[NDArray[Any], ...]:
-        """Copying them is several times quicker than making them."""
+    def _new_arrays(self, key: bytes) -> Iterator[tuple[Any, ...]]:
         if len(self._arrays) > _MOST_KEPT:
             self._arrays.clear()
-        return self._arrays.setdefault(
-            key, tuple(each[0] for each in avatar_infos(self._games.table).values())
-        )
+        infos = map(_copies, avatar_infos(self._games.table).values())
+        parts = {name: each[0] for name, each in self._setting.objects.of_avatars(self._games).items()}
+        return self._arrays.setdefault(key, zip(*infos, repeat(parts)))
 
-    def _observe(self) -> Any:
+    def _observe(self, avatar_parts: dict[str, NDArray[Any]]) -> Any:
+        sheet = self._sheet
         if self._setting.is_grid:
-            return self._setting.with_planes(self._grid[None], self._games)[0]
-        assert self.frame is not None and self.level is not None
-        return self._setting.observe(self.frame, self.level)
+            return self._setting.observe_batch(sheet, self._games)[0]
+        self._setting.objects.check(count := sheet.item(-1, COUNT))
+        sheet[count:-1] = NO_SPRITE
+        seen = {
+            "sprites": sheet[:-1].copy(),
+            "count": sheet[-1:, COUNT].copy(),
+            "block": sheet[-1:, BLOCK].copy(),
+        }
+        for name, each in avatar_parts.items():
+            seen[name] = each.copy()
+        return seen
 
 
 class FrameworkPlayer:

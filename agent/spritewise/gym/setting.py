@@ -14,7 +14,11 @@ from spritewise.errors import SpritewiseError
 from spritewise.frames import Frame
 from spritewise.gym.arguments import check_count, is_whole
 from spritewise.gym.observations import FullView, GridView, ObjectView
-from spritewise.rules.simulator import batch
+from spritewise.gym.pixels import PixelDrawing
+from spritewise.rules.simulator.batch import Batch
+from spritewise.rules.simulator.drawings import GridDrawing, RowDrawing
+from spritewise.rules.simulator.machine.reports import FACING, HEALTH, STOCK
+from spritewise.rules.simulator.orders import Drawing
 from spritewise.rules.vgdl import class_names, parse_level, read_level, read_rules, resource_names
 from spritewise.viewing.pictures.painter import BACKGROUND, Painter
 
@@ -60,12 +64,13 @@ class Setting:
         self.grid = GridView(self._firsts, max(self.names) + 1)
         held = resource_names(game.path) if observation == "full" else ()
         self.full = FullView(self.grid, [number for number, name in self.names.items() if name in held])
-        self._objects = ObjectView(self._firsts, max(self.names) + 1, max_sprites)
+        self.objects = ObjectView(self._firsts, max(self.names) + 1, max_sprites)
         pixels = spaces.Box(0, 255, (*self._size[::-1], 3), np.uint8)
         self.space: Any = dict(
-            zip(OBSERVATIONS, (self.grid.space, self.full.space, self._objects.space, pixels), strict=True)
+            zip(OBSERVATIONS, (self.grid.space, self.full.space, self.objects.space, pixels), strict=True)
         )[observation]
         self.is_grid = observation in ("grid", "full")
+        self._pixels = PixelDrawing(game, self.grid.space.shape[:0:-1], self._size)  # type: ignore[arg-type]
 
     def __deepcopy__(self, _: object) -> "Setting":
         return self
@@ -75,13 +80,17 @@ class Setting:
 
     def observe(self, frame: Frame, level: int) -> Any:
         if self.observation == "pixels":
-            picture = self._picture(self._small_painter, frame, level)
-            return np.array(picture.resize(self._size, Image.Resampling.BOX))
-        return {"grid": self.grid, "full": self.full, "objects": self._objects}[self.observation](frame)  # type: ignore[operator]
+            return self._pixels.of_frame(frame, level)
+        return {"grid": self.grid, "full": self.full, "objects": self.objects}[self.observation](frame)  # type: ignore[operator]
 
     def picture(self, frame: Frame, level: int) -> Image.Image:
         """Of the same size on every level."""
-        return self._picture(self._painter, frame, level)
+        widths, heights = zip(*map(self._painter.size, self._firsts), strict=True)
+        picture = Image.new("RGB", (max(widths), max(heights)), BACKGROUND)
+        drawn = self._painter.draw(frame, None if level == TYPED else level)
+        drawn.thumbnail(picture.size)
+        picture.paste(drawn)
+        return picture
 
     def chosen_level(self, options: Mapping[str, Any] | None, *others: str) -> int | str | None:
         """The number or the text that the options of a reset ask for. ``others`` are further known ones."""
@@ -103,23 +112,34 @@ class Setting:
                 f"and this environment takes {most_columns} by {most_rows}."
             )
 
-    def new_batch(self, count: int, threads: int = 1) -> batch.Batch:
-        games = batch.Batch(self._rules, count, self.grid if self.is_grid else None, threads)
+    def new_batch(self, count: int, threads: int = 1) -> Batch:
+        drawings: dict[str, Drawing] = {"objects": RowDrawing(self.objects.rows), "pixels": self._pixels}
+        games = Batch(self._rules, count, drawings.get(self.observation) or GridDrawing(self.grid), threads)
         for number in self.levels:
             games.set_level(number, read_level(self.game.levels[number], self._rules))
         return games
 
-    def add_typed_level(self, games: batch.Batch, text: str) -> None:
+    def add_typed_level(self, games: Batch, text: str) -> None:
         level = parse_level(text, self._rules)
         self.check_fits(level.columns, level.rows)
         games.set_level(TYPED, level)
 
-    def with_planes(self, grids: NDArray[np.uint8], games: batch.Batch) -> NDArray[np.float32]:
+    def new_sheet(self, count: int) -> NDArray[Any]:
+        """What a batch of so many games draws in."""
+        if self.observation == "objects":
+            return self.objects.new_sheet(count)
+        return np.empty((count, *(self.grid.space if self.is_grid else self.space).shape), np.uint8)
+
+    def observe_batch(self, sheet: NDArray[Any], games: Batch) -> Any:
+        """The observations of a batch that has just drawn in ``sheet``, which they may use."""
+        if self.observation == "objects":
+            return self.objects.of_sheet(sheet, len(games.table)) | self.objects.of_avatars(games)
+        return self._with_planes(sheet, games) if self.observation == "full" else sheet
+
+    def _with_planes(self, grids: NDArray[np.uint8], games: Batch) -> NDArray[np.float32]:
         """The ``full`` observations of a batch. A resource that no rule uses is never held."""
-        columns = {kind: batch.STOCK + slot for slot, kind in enumerate(games.resources)}
-        numbers = games.table[
-            :, [batch.FACING, batch.HEALTH, *(columns.get(kind, 0) for kind in self.full.resources)]
-        ]
+        columns = {kind: STOCK + slot for slot, kind in enumerate(games.resources)}
+        numbers = games.table[:, [FACING, HEALTH, *(columns.get(kind, 0) for kind in self.full.resources)]]
         numbers[:, 2:] *= np.array([kind in columns for kind in self.full.resources], np.bool_)
         return self.full.of_grids(grids, numbers)
 
@@ -130,18 +150,3 @@ class Setting:
     @cached_property
     def _painter(self) -> Painter:
         return Painter(self.game)
-
-    @cached_property
-    def _small_painter(self) -> Painter:
-        """Its cells are a little larger than they end up, so that pictures only shrink."""
-        _, rows, columns = self.grid.space.shape
-        cell = max(-(-self._size[0] // columns), -(-self._size[1] // rows))
-        return Painter(self.game, cell * columns, cell * rows, cell)
-
-    def _picture(self, painter: Painter, frame: Frame, level: int) -> Image.Image:
-        widths, heights = zip(*map(painter.size, self._firsts), strict=True)
-        picture = Image.new("RGB", (max(widths), max(heights)), BACKGROUND)
-        drawn = painter.draw(frame, None if level == TYPED else level)
-        drawn.thumbnail(picture.size)
-        picture.paste(drawn)
-        return picture

@@ -12,7 +12,7 @@ from gymnasium import spaces
 from gymnasium.error import InvalidAction, ResetNeeded
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
+from gymnasium.vector.utils import batch_space, iterate
 from numpy.typing import NDArray
 
 from spritewise.engines.builtin import BuiltinEngine
@@ -30,7 +30,8 @@ from spritewise.gym.arguments import (
 from spritewise.gym.environment import draw_episode
 from spritewise.gym.players import avatar_infos
 from spritewise.gym.setting import TYPED, Setting
-from spritewise.rules.simulator.batch import LEVEL, ORDER, OUTCOME, RESTART, REWARD, SCORE, SHOW, TICK
+from spritewise.rules.simulator.machine.reports import OUTCOME, SCORE, TICK
+from spritewise.rules.simulator.orders import LEVEL, ORDER, RESTART, REWARD, SHOW
 
 Infos = dict[str, Any]
 _GAMES_A_THREAD = 256
@@ -76,7 +77,7 @@ class GameVectorEnv(VectorEnv):
                 chosen_game(game, framework), level, engine, observation, max_sprites, size
             )
         self.game, self.levels, self.names = setting.game, setting.levels, setting.names
-        self._games, self._shape = setting.new_batch(num_envs, threads), (num_envs, *setting.grid.space.shape)
+        self._games = setting.new_batch(num_envs, threads)
         self._editions = np.full(num_envs, int(self.game.framework))
         self._everywhere = np.ones((_INFOS, num_envs), np.bool_)
         self._over: NDArray[np.bool_] | None = None
@@ -175,22 +176,12 @@ class GameVectorEnv(VectorEnv):
         """Gives the observations, and which games are terminated and truncated."""
         games, limit, self._over = self._games, self._step_limit, None
         games.table[:, ORDER] = orders
-        grids = np.empty(self._shape if self._setting.is_grid else 0, np.uint8)
-        games.run(grids.reshape(-1))
+        sheet = self._setting.new_sheet(self.num_envs)
+        games.run(sheet)
         terminated = games.table[:, OUTCOME] != _PLAYING
         truncated = self._steps >= limit if limit else np.zeros(self.num_envs, np.bool_)
         self._over = terminated | truncated
-        return self._observe(grids), terminated, truncated
-
-    def _observe(self, grids: NDArray[np.uint8]) -> Any:
-        games, setting = self._games, self._setting
-        if setting.is_grid:
-            return grids if setting.observation == "grid" else setting.with_planes(grids, games)
-        each = [
-            setting.observe(games.frame(game), at) for game, at in enumerate(games.table[:, LEVEL].tolist())
-        ]
-        out: Any = create_empty_array(setting.space, self.num_envs)
-        return concatenate(setting.space, each, out)
+        return self._setting.observe_batch(sheet, games), terminated, truncated
 
     def _infos(self) -> Infos:
         table = self._games.table

@@ -3,6 +3,8 @@
 import operator
 import struct
 import threading
+import weakref
+from collections import deque
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -13,13 +15,16 @@ from spritewise.frames import Action, Frame, Outcome
 from spritewise.frames.forward import ForwardModel, Rollouts, refusal
 from spritewise.processes import register_after_fork
 from spritewise.rules.model import Rules
+from spritewise.rules.simulator.framing import OUTCOMES
 from spritewise.rules.simulator.kernel import direct, entry, kernel
 from spritewise.rules.simulator.machine.chance import mix
 from spritewise.rules.simulator.machine.keys import timeless_key
 from spritewise.rules.simulator.machine.layout import MAX_CLASSES, NONE, PLAYING, WON, Machine
+from spritewise.rules.simulator.machine.reports import shown_score
 from spritewise.rules.simulator.machine.snapshots import LARGEST_SNAPSHOT, restore_whole, save_whole
+from spritewise.rules.simulator.memory import lazy_zeros
 from spritewise.rules.simulator.tick.stepping import step
-from spritewise.rules.simulator.world import Hidden, World
+from spritewise.rules.simulator.world import Hidden, World, luck_of
 
 Words = NDArray[np.int64]
 # A state's words start with these, and go on with a snapshot.
@@ -28,15 +33,11 @@ _read_head = struct.Struct("2q").unpack_from
 _WORD = struct.Struct("q")
 _LUCK_AT = _SNAPSHOT * _WORD.size
 """The offset in bytes of the generator's state, with which a snapshot starts."""
-_OUTCOMES = (Outcome.LOST, Outcome.WON, Outcome.PLAYING)
 _SCRAMBLE = 0x2545F4914F6CDD1D
 """Spreads seeds over the generator's states, in a twentieth of the time that numpy takes."""
 _NUMBERS = {action: int(action) for action in Action}
-
-
-@kernel
-def shown_score(m: Machine) -> int:
-    return max(m.score, 1) if m.outcome == WON else m.score
+_ACTIONS = tuple(Action)
+_FIRST_LUCK = luck_of(0)
 
 
 @kernel
@@ -77,6 +78,31 @@ def _roll_out(m: Machine, state: Words, actions: Words, ends: Words) -> None:
         ends[0, row], ends[1, row], ends[2, row] = shown_score(m), m.outcome, steps
 
 
+class _Bench:
+    """A world, with room for its states."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.world = World(rules)
+        self.words = lazy_zeros(_SNAPSHOT + 1 + MAX_CLASSES + LARGEST_SNAPSHOT, np.int64)
+        self.advance = direct(_advance, self.world.machine, self.words, 0)
+
+
+_spare_benches: deque[_Bench] = deque(maxlen=2)
+"""Those of models that are gone. Writing rules into a new machine takes most of the time of a new model."""
+
+
+def _bench_for(rules: Rules) -> _Bench:
+    for _ in range(len(_spare_benches)):
+        try:
+            bench = _spare_benches.popleft()
+        except IndexError:  # Another thread took it.
+            break
+        if bench.world.rules == rules and bench.world.rules.declared == rules.declared:
+            return bench
+        _spare_benches.append(bench)
+    return _Bench(rules)
+
+
 class _Workspace:
     """The world that a model and all its copies take turns on, since a world takes megabytes.
 
@@ -87,13 +113,14 @@ class _Workspace:
         self, rules: Rules, frame: Frame, hidden: Hidden, show: Callable[[Frame], Frame] | None
     ) -> None:
         self._arguments, self.show = (rules, frame, hidden, show), show
-        self.world = World(rules)
+        bench = _bench_for(rules)
+        self.world, self.words, self.advance = bench.world, bench.words, bench.advance
         self.world.load(frame, hidden)
         self.machine = self.world.machine
-        self.words = np.empty(_SNAPSHOT + 1 + MAX_CLASSES + LARGEST_SNAPSHOT, np.int64)
+        self.machine["random"], self.machine["recording"] = _FIRST_LUCK, 0
+        weakref.finalize(self, _spare_benches.append, bench)
         self.bytes = self.words.data.cast("B")
         """The bytes of ``words``. Copying a state in and out is faster than making an array for it."""
-        self.advance = direct(_advance, self.machine, self.words, 0)
         self.lock = threading.Lock()
         register_after_fork(self)
 
@@ -152,12 +179,12 @@ class SimulatedModel(ForwardModel):
     @property
     def frame(self) -> Frame:
         if not isinstance(self._origin, Frame):
-            world, show, (state, action) = self._shared.world, self._shared.show, self._origin
-            with self._shared.lock:
-                world.restore(_words(state)[_SNAPSHOT:])
-                world.step(Action(action))
-                frame = world.frame()
-            self._origin = show(frame) if show else frame
+            shared, (state, action) = self._shared, self._origin
+            with shared.lock:
+                shared.bytes[: len(state)] = state
+                shared.advance(shared.machine, shared.words, action)
+                frame = shared.world.frame(_ACTIONS[shared.machine["action"]])
+            self._origin = shared.show(frame) if shared.show else frame
         return self._origin
 
     @property
@@ -166,7 +193,7 @@ class SimulatedModel(ForwardModel):
 
     @property
     def outcome(self) -> Outcome:
-        return _OUTCOMES[_read_head(self._state)[_OUTCOME]]
+        return OUTCOMES[_read_head(self._state)[_OUTCOME]]
 
 
 def _words(state: bytes) -> Words:

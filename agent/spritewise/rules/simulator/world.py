@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Frame, Outcome
+from spritewise.frames import Action, Frame
 from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y
 from spritewise.rules.model import Level, Rules
 from spritewise.rules.ontology.editions import MOST_SPRITES
 from spritewise.rules.ontology.primitives import LEFT, RIGHT, USE, Trigger
+from spritewise.rules.simulator.framing import ACTION_SETS, avatar_fields, frame_of
 from spritewise.rules.simulator.machine import layout, state
 from spritewise.rules.simulator.machine.layout import NONE, Divergence
 from spritewise.rules.simulator.machine.pasts import FACINGS, Values, starting_hidden
 from spritewise.rules.simulator.machine.program import Program
-from spritewise.rules.simulator.machine.scenes import load_scene, read_scene, set_board
+from spritewise.rules.simulator.machine.scenes import load_scene, set_board
 from spritewise.rules.simulator.machine.snapshots import restore_whole, save_whole, whole_size
 from spritewise.rules.simulator.machine.timers import RULE_BITS
 from spritewise.rules.simulator.tick.stepping import new_machine, step
@@ -59,7 +60,7 @@ class Hidden:
 
 def luck_of(seed: int) -> int:
     """The state that a seed gives a machine's generator, and the first word of a snapshot."""
-    return int(np.random.default_rng(seed % 2**64).integers(2**63))
+    return np.random.PCG64(seed % 2**64).random_raw() >> 1
 
 
 def paths_of(program: Program, frame: Frame) -> dict[str, Any]:
@@ -225,7 +226,7 @@ class World:
         if not self.is_playable:
             return ()
         available = self.program.traits[machine["sprites"][machine["avatar"]]["kind"]].actions
-        return tuple(action for action in Action if available >> action & 1)
+        return ACTION_SETS[available]
 
     def step(self, action: Action) -> None:
         """Play one tick. An action that is not available is NIL. See ``unfaithful`` afterwards."""
@@ -242,51 +243,14 @@ class World:
         """What the game did in the last step that the simulator cannot play as the framework does."""
         return _DIVERGENCES.get(self.machine["divergence"])
 
-    def frame(self) -> Frame:
-        """What the framework would show of this state."""
-        machine = self.machine
-        rows = np.empty((machine["used"], SPRITE_COLUMNS), np.int32)
-        rows = rows[: read_scene(machine, rows)]
-        outcome, score = Outcome(machine["outcome"]), float(machine["score"])
-        events = machine["events"][: machine["n_events"]]
-        return Frame(
-            tick=int(machine["tick"]),
-            block=int(machine["block"]),
-            columns=int(machine["columns"]),
-            rows=int(machine["rows"]),
-            sprites=rows[np.argsort(rows[:, ID])],
-            score=1.0 if outcome is Outcome.WON and score <= 0 else score,
-            outcome=outcome,
-            actions=self.actions(),
-            last_action=self._last_action,
-            events=events[np.lexsort(events[:, 2::-1].T)],
-            framework=self.rules.framework,
-            **self.avatar_values(),
-        )
+    def frame(self, last_action: Action | None = None) -> Frame:
+        """What the framework would show of this state. Give ``last_action`` if compiled code has stepped."""
+        action = self._last_action if last_action is None else last_action
+        return frame_of(self.machine, self.program.resources, self.rules.framework, action)
 
     def avatar_values(self) -> dict[str, Any]:
         """The fields of a Frame that describe the avatar. There are none once it is gone."""
-        machine = self.machine
-        if machine["avatar"] == NONE:
-            return {}
-        avatar, stock = machine["sprites"][machine["avatar"]], self._avatar_stock()
-        traits, (dx, dy) = self.program.traits[avatar["kind"]], Action(avatar["facing"]).step
-        health, peak, pace = (
-            0 if machine[name] == NONE else stock[machine[name]] for name in ("health", "peak", "pace")
-        )
-        return {
-            "facing": (dx, dy),
-            "heading": (float(dx), float(dy)),
-            "resources": {
-                kind: amount
-                for kind, amount in zip(self.program.resources, stock.tolist(), strict=False)
-                if amount
-            },
-            "health": int(health),
-            "max_health": int(peak),
-            "health_limit": traits.health_limit,
-            "speed": -float(np.int64(pace).view(np.float64)) if pace else float(traits.speed),
-        }
+        return {} if self.machine["avatar"] == NONE else avatar_fields(self.machine, self.program.resources)
 
     def _avatar_stock(self) -> NDArray[np.int64]:
         """The avatar's counters, to read or write."""

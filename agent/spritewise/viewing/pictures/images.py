@@ -54,9 +54,7 @@ class ClassImages:
         style = self.styles[number]
         if style.invisible:
             return None
-        if (number, pose.direction) not in self._series:
-            self._series[number, pose.direction] = self._find(style, pose.direction)
-        series = self._series[number, pose.direction]
+        series = self._files(number, pose.direction)
         path = series[pose.image % len(series)] if series else None
         key = number, category, cell, path
         if key not in self._pictures:
@@ -68,6 +66,15 @@ class ClassImages:
             if stock and number in self._marked:
                 ImageDraw.Draw(image).ellipse((0, 0, width * 0.3, height * 0.3), own_colour(number))
         return self._pictures[key]
+
+    def count(self, number: int, direction: str) -> int:
+        """How many poses the class has in that direction before they loop."""
+        return len(self._files(number, direction)) or 1
+
+    def _files(self, number: int, direction: str) -> list[Path]:
+        if (number, direction) not in self._series:
+            self._series[number, direction] = self._find(self.styles[number], direction)
+        return self._series[number, direction]
 
     def _find(self, style: Style, direction: str) -> list[Path]:
         """The files NAME_0, NAME_1 and so on, or NAME alone. NAME may end in the direction."""

@@ -1,11 +1,15 @@
 """Draws one Frame."""
 
-from PIL import Image, ImageDraw
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PIL import Image
 
 from spritewise.engines.base import Game
 from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.viewing.pictures.images import ClassImages, Pose
+from spritewise.viewing.pictures.styles import Style
 
 BACKGROUND = (22, 25, 37)
 HEALTH = (239, 83, 80)
@@ -24,6 +28,14 @@ _SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
 _DIRECTIONS = {action.step: action.name for action in Action if any(action.step)}
 
 
+class Stamp(NamedTuple):
+    picture: Image.Image
+    """RGBA."""
+    dx: int = 0
+    dy: int = 0
+    """From the corner of a sprite's cell to that of its picture."""
+
+
 class Painter:
     """Draws the frames of one game within ``width`` by ``height`` pixels, at a whole number to a cell."""
 
@@ -32,6 +44,7 @@ class Painter:
         self._in_declared_order = game.framework is Edition.Y2021 and self._images.has_images
         self._width, self._height, self._largest_cell = width, height, largest_cell
         self._grounds: dict[tuple[int | None, int, int], Image.Image] = {}
+        self._poses: dict[tuple[int, int, int, str], list[Stamp]] = {}
 
     def cell(self, frame: Frame) -> int:
         return max(1, min(self._width // frame.columns, self._height // frame.rows, self._largest_cell))
@@ -41,19 +54,20 @@ class Painter:
 
     def draw(self, frame: Frame, level: int | None = None) -> Image.Image:
         """An RGB image of ``size(frame)``. Given the ``level``, its hidden floors are drawn too."""
-        image = self._ground(frame, level).copy()
+        image = self.ground(frame, level).copy()
         self._paint(image, frame, frame.sprites[:, CLASS:].tolist())
         if frame.max_health > 0 and frame.avatar is not None:
             cell = self.cell(frame)
             left, top = (int(frame.avatar[axis]) * cell // frame.block for axis in (X, Y))
-            pen, bottom = ImageDraw.Draw(image), top + max(1, cell // 8)
-            pen.rectangle((left, top, left + cell - 1, bottom), BACKGROUND)
+            empty, full = (stamp.picture for stamp in self.health_bars(cell))
+            image.paste(empty, (left, top))
             if frame.health > 0:
                 filled = (cell - 1) * min(frame.health, frame.max_health) // frame.max_health
-                pen.rectangle((left, top, left + filled, bottom), HEALTH)
+                image.paste(full.crop((0, 0, filled + 1, full.height)), (left, top))
         return image
 
-    def _ground(self, frame: Frame, level: int | None) -> Image.Image:
+    def ground(self, frame: Frame, level: int | None) -> Image.Image:
+        """What lies under the sprites. It is kept, so draw on a copy."""
         key = level, *self.size(frame)
         if key not in self._grounds:
             image = self._grounds[key] = Image.new("RGB", self.size(frame), BACKGROUND)
@@ -62,26 +76,49 @@ class Painter:
                 self._paint(image, frame, [[n, Category.STATIC, x * block, y * block] for n, x, y in floors])
         return self._grounds[key]
 
+    def style(self, number: int) -> Style:
+        return self._images.styles[number]
+
+    def depth(self, sprite: Sequence[int]) -> tuple[int, int]:
+        """Sorts sprites, each given by its class and category, from the bottom up."""
+        number, category = sprite[:2]
+        if self._in_declared_order:
+            return category == Category.AVATAR, self.style(number).line
+        return _LAYERS.index(Category(category)), 0
+
+    def poses(self, number: int, category: int, cell: int, facing: tuple[int, int]) -> list[Stamp]:
+        """A class's tiles or the steps of its animation, which loop. There are none if it is invisible."""
+        direction = _DIRECTIONS.get(facing, "RIGHT") if category == Category.AVATAR else "RIGHT"
+        key = number, category, cell, direction
+        if key not in self._poses:
+            style, count = self.style(number), self._images.count(number, direction)
+            width, height = (round(cell * stretch) for stretch in style.stretch)
+            indices = range(count if style.autotiling or style.frame_ticks else 1)
+            pictures = (self._images.picture(number, category, cell, Pose(direction, n)) for n in indices)
+            self._poses[key] = [
+                Stamp(each, (width - each.width) // 2, (height - each.height) // 2)
+                for each in pictures
+                if each
+            ]
+        return self._poses[key]
+
+    def health_bars(self, cell: int) -> list[Stamp]:
+        """An empty one and a full one."""
+        return [
+            Stamp(Image.new("RGBA", (cell, max(1, cell // 8) + 1), each)) for each in (BACKGROUND, HEALTH)
+        ]
+
     def _paint(self, image: Image.Image, frame: Frame, sprites: list[list[int]]) -> None:
         """Each sprite is its class, category, x and y."""
         cell, block = self.cell(frame), frame.block
         places = {(number, x, y) for number, _, x, y in sprites}
-        for number, category, x, y in sorted(sprites, key=self._depth):
-            style, index = self._images.styles[number], 0
+        for number, category, x, y in sorted(sprites, key=self.depth):
+            style, index = self.style(number), 0
             if style.autotiling:
                 beside = ((number, x + dx * block, y + dy * block) in places for dx, dy in _SIDES)
                 index = sum(found << bit for bit, found in enumerate(beside))
             elif style.frame_ticks:
                 index = frame.tick // style.frame_ticks
-            direction = _DIRECTIONS.get(frame.facing, "RIGHT") if category == Category.AVATAR else "RIGHT"
-            picture = self._images.picture(number, category, cell, Pose(direction, index))
-            if picture is not None:
-                left = x * cell // block + (round(cell * style.stretch[0]) - picture.width) // 2
-                top = y * cell // block + (round(cell * style.stretch[1]) - picture.height) // 2
-                image.paste(picture, (left, top), picture)
-
-    def _depth(self, sprite: list[int]) -> tuple[int, int]:
-        number, category = sprite[:2]
-        if self._in_declared_order:
-            return category == Category.AVATAR, self._images.styles[number].line
-        return _LAYERS.index(Category(category)), 0
+            if poses := self.poses(number, category, cell, frame.facing):
+                picture, dx, dy = poses[index % len(poses)]
+                image.paste(picture, (x * cell // block + dx, y * cell // block + dy), picture)

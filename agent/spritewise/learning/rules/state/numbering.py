@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -55,7 +56,13 @@ class AsShown:
     """By the learner's number."""
     hidden: frozenset[int]
 
+    @cached_property
+    def _changes_no_sprite(self) -> bool:
+        return not self.hidden and all(own == kind for own, kind in self.in_game.items())
+
     def __call__(self, frame: Frame) -> Frame:
+        if self._changes_no_sprite and frame.resources.keys() <= self.in_game.keys():
+            return frame
         frame = replace(frame, sprites=frame.sprites[~np.isin(frame.sprites[:, CLASS], [*self.hidden])])
         held = {kind: amount for kind, amount in frame.resources.items() if kind in self.in_game}
         return _in_numbers(

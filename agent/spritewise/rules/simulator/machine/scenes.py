@@ -101,20 +101,21 @@ def load_scene(m: Machine, hidden: Values, count: int, tick: int) -> None:
             m.buckets[kind] *= 2
 
 
+@kernel
+def read_sprite(m: Machine, i: int, rows: Rows, n: int) -> None:
+    """Write a sprite as a row of a Frame."""
+    s = m.sprites[i]
+    category = m.classes[s.kind].category
+    rows[n, frame.ID], rows[n, frame.CLASS], rows[n, frame.X], rows[n, frame.Y] = s.id, s.kind, s.x, s.y
+    rows[n, frame.CATEGORY] = min(category, _FROM_AVATAR) if s.flags & FIRED else category
+
+
 @entry
 def read_scene(m: Machine, rows: Rows) -> int:
     """Write the sprites that a Frame shows, in no order, into ``m.used`` rows at most. Gives their number."""
     n = 0
     for i in range(m.used):
         if (i >= m.resting or is_present(m, i)) and not is_unseen(m, i):
-            s = m.sprites[i]
-            category = m.classes[s.kind].category
-            rows[n, frame.ID], rows[n, frame.CLASS], rows[n, frame.X], rows[n, frame.Y] = (
-                s.id,
-                s.kind,
-                s.x,
-                s.y,
-            )
-            rows[n, frame.CATEGORY] = min(category, _FROM_AVATAR) if s.flags & FIRED else category
+            read_sprite(m, i, rows, n)
             n += 1
     return n
