@@ -4,18 +4,15 @@ from enum import Enum
 
 from spritewise.frames import Action, Budget, Frame
 from spritewise.planning.config import PLAY
-from spritewise.planning.context import Context, Scene
+from spritewise.planning.context import EMPTY_GAME, Context, Scene, empty_scene
 from spritewise.planning.search.best_first import Search
 from spritewise.planning.strategies.deterministic import DeterministicStrategy, Status
 from spritewise.planning.strategies.stochastic import StochasticStrategy
-from spritewise.rules.model import Level, Rules, SpriteClass
-from spritewise.rules.ontology import Avatar, Behaviour
+from spritewise.rules.model import Rules
 from spritewise.rules.simulator import Hidden
 from spritewise.rules.simulator.compiled import NONE
 
 __all__ = ["Headway", "Planner", "Status"]
-
-_EMPTY_GAME = Rules((SpriteClass("wall", Behaviour.IMMOVABLE), SpriteClass("avatar", Avatar.MOVING)))
 
 
 class Headway(Enum):
@@ -34,7 +31,7 @@ class Planner:
     def __init__(self, seed: int = 0) -> None:
         self.patient = True
         """Whether it may stand still while it searches. If not, it follows its best line so far."""
-        self._context = Context(_EMPTY_GAME, seed)
+        self._context = Context(EMPTY_GAME, seed)
         self._search = Search(self._context)
         self._stochastic = StochasticStrategy(self._context, self._search)
         self._warm_up()
@@ -51,7 +48,7 @@ class Planner:
         self._deterministic = DeterministicStrategy(self._context, self._search)
         self._driver: DeterministicStrategy | StochasticStrategy = self._deterministic
         self._expected: tuple[int, int] | None = None
-        self._chosen: Action | None = None
+        self._chosen: tuple[Scene, Action] | None = None
         self._has_chance = False
         self._surprises = 0.0
         self._retry = 0  # the tick at which the deterministic strategy may search again
@@ -88,8 +85,12 @@ class Planner:
 
     def path(self) -> list[tuple[int, int]]:
         """Where the newest move and its line take the avatar, in pixels. Only the start, in a crowd."""
-        line, self._chosen = ([self._chosen, *self._driver.line] if self._chosen is not None else []), None
-        return self._context.places_along(line)
+        if self._chosen is None:
+            return []
+        (scene, action), self._chosen = self._chosen, None
+        # A search that runs on from an earlier move leaves its own scene in the context.
+        self._context.go_to(scene)
+        return self._context.places_along([action, *self._driver.line])
 
     def prepare(self, frame: Frame, hidden: Hidden, budget: Budget) -> None:
         """Think about a frame without moving, as in the time before an episode's first move."""
@@ -107,7 +108,8 @@ class Planner:
             return Action.NIL
         line = self._driver.line
         action = Action(line.pop(0)) if line else Action.NIL
-        action = self._chosen = action if action in frame.actions else Action.NIL
+        action = action if action in frame.actions else Action.NIL
+        self._chosen = scene, action
         if not self._has_chance:
             context.go_to(scene)
             context.play_few([action])
@@ -144,14 +146,11 @@ class Planner:
         return True
 
     def _warm_up(self) -> None:
-        world = self._context.world
-        world.start(Level(3, 1, ((1, 0, 0),)))
-        frame = world.frame()
-        hidden = world.starting_hidden(frame)
+        scene = empty_scene(self._context.world)
         for has_chance in (False, True):
             self.reset()
             self._has_chance = has_chance
-            self.choose(frame, hidden, Budget(steps=1000))
+            self.choose(scene.frame, scene.hidden, Budget(steps=1000))
             self.path()
         self._stochastic.warm_up()
         self.reset()
