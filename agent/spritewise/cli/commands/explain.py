@@ -10,6 +10,7 @@ from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
 if TYPE_CHECKING:
+    from spritewise.learning.base import Learner
     from spritewise.storage.model_file import SavedModel
 
 
@@ -21,6 +22,9 @@ def explain(
     game: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="The game, to name the classes of a model that a runner saved."),
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="GAME", help="Instead, list where the model and this game differ.")
     ] = None,
     agent: Annotated[
         str | None, typer.Option(metavar="module:Class", help="Your own agent, if it saved the model.")
@@ -44,12 +48,21 @@ def explain(
             raise SpritewiseError(
                 f"The model in {file} was learned under edition {edition}, not {framework}."
             )
+    if against is not None:
+        if vgdl or game:
+            raise SpritewiseError("--against names the game itself, and takes neither --game nor --vgdl.")
+        _compare(_named(model, file, against, edition), file, agent, against, edition, output)
+        return
     model = _named(model, file, game, edition) if game else model
     guessed = "" if model.framework else ", presumably, as the model names none"
     output.open_with(f"What {model.agent} learned of {model.game}, in edition {edition}{guessed}.")
     lines, written = None if vgdl or agent else stored_explanation(model), None
     if lines is None:
-        lines, written = _from_its_learner(model, file, agent, vgdl, output)
+        from spritewise.play.learned_game import write_learned_game
+
+        learner = _learner(model, file, agent, output)
+        written = write_learned_game(learner, model, vgdl) if vgdl else None
+        lines = learner.explain(model.names)
     output.open()
     record = {"game": model.game, "agent": model.agent, "framework": edition, "lines": lines}
     output.record(record | ({"vgdl": str(written)} if written else {}))
@@ -74,11 +87,8 @@ def _named(model: "SavedModel", file: Path, game: str, edition: int) -> "SavedMo
         return replace(model, game=session.game.name, names=session.names)
 
 
-def _from_its_learner(
-    model: "SavedModel", file: Path, agent: str | None, vgdl: Path | None, output: Output
-) -> tuple[list[str], Path | None]:
+def _learner(model: "SavedModel", file: Path, agent: str | None, output: Output) -> "Learner":
     from spritewise.cli.compiling import compile_progress
-    from spritewise.play.learned_game import write_learned_game
     from spritewise.play.loading.agents import built_in_agent_of, make_agent, restore_model
 
     agent = agent or built_in_agent_of(model, file)
@@ -87,5 +97,33 @@ def _from_its_learner(
     if learner is None:
         raise SpritewiseError(f"Agent {agent} has no model to explain.")
     restore_model(learner, model, file)
-    written = write_learned_game(learner, model, vgdl) if vgdl else None
-    return learner.explain(model.names), written
+    return learner
+
+
+def _compare(
+    model: "SavedModel", file: Path, agent: str | None, game: str, edition: int, output: Output
+) -> None:
+    from spritewise.cli.compiling import compile_progress
+    from spritewise.engines.catalog import find_game
+    from spritewise.evaluation.differences.comparison import compare
+    from spritewise.evaluation.differences.trials import STRAY_CHANCES
+    from spritewise.evaluation.differences.wording import comparison_lines, comparison_record
+    from spritewise.learning.rules.learner import RuleLearner
+
+    found, learner = find_game(game, edition), _learner(model, file, agent, output)
+    if not isinstance(learner, RuleLearner):
+        raise SpritewiseError(f"--against compares learned rules, and agent {model.agent} learns none.")
+    if not learner.in_game:
+        raise SpritewiseError(
+            f"The model in {file} has no rules to compare: it is a source, or has seen no frame."
+        )
+    output.open_with(
+        f"What {model.agent} learned of {model.game}, against its true rules in edition {edition}."
+    )
+    episodes = len(found.levels) * len(STRAY_CHANCES)
+    with compile_progress(output.say), output.progress("Episodes", episodes) as advance:
+        record = comparison_record(compare(learner, found, on_episode=advance), model.names)
+    output.open()
+    output.record({"game": model.game, "agent": model.agent, "framework": edition} | record)
+    if not output.json:
+        output.line("\n".join(comparison_lines(record)))

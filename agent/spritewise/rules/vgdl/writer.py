@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from spritewise.errors import SpritewiseError
-from spritewise.rules.model import Level, Rules, SpriteClass
+from spritewise.rules.model import Contact, Level, Rules, SpriteClass
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import Value, spell
 from spritewise.rules.vgdl import syntax
@@ -27,10 +27,7 @@ def write_rules(rules: Rules) -> str:
         header,
         list(_declarations(rules, None, 0)),
         mapping,
-        [
-            Entry(0, (rule.first, rule.second), rule.effect.value, rule.parameters())
-            for rule in rules.contacts
-        ],
+        [*map(_contact_entry, rules.contacts)],
         [Entry(0, (), ending.kind.value, ending.parameters()) for ending in rules.endings],
     )
 
@@ -47,13 +44,25 @@ def script_text(
             f"{_INDENT * entry.depth}{entry.subjects[0]} > {_call(entry)}" for entry in declarations
         ],
         syntax.MAPPING: [f"{entry.subjects[0]} > {' '.join(entry.subjects[1:])}" for entry in mapping],
-        syntax.CONTACTS: [f"{' '.join(entry.subjects)} > {_call(entry)}" for entry in contacts],
+        syntax.CONTACTS: [*map(_contact_line, contacts)],
         syntax.ENDINGS: [_call(entry) for entry in endings],
     }
     lines = [_call(header)]
     for name, body in sections.items():
         lines += [_INDENT + name, *(_INDENT * 2 + line.rstrip() for line in body)]
     return "\n".join(lines) + "\n"
+
+
+def contact_line(contact: Contact) -> str:
+    return _contact_line(_contact_entry(contact))
+
+
+def _contact_entry(contact: Contact) -> Entry:
+    return Entry(0, (contact.first, contact.second), contact.effect.value, contact.parameters())
+
+
+def _contact_line(entry: Entry) -> str:
+    return f"{' '.join(entry.subjects)} > {_call(entry)}"
 
 
 def _call(entry: Entry) -> str:
