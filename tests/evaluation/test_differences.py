@@ -87,7 +87,12 @@ def edited(sketch, old, new):
             [["x", "avatar"]],
             [("the game", "is lost", "goes on"), ("avatar", "is removed", "stays")],
         ),
-        ("stype=g win=True", "stype=g win=False", [["g", "avatar"]], [("the game", "is won", "is lost")]),
+        (
+            "stype=g win=True",
+            "stype=g win=False",
+            [["g", "avatar"]],
+            [("the game", "is won with no g left", "is lost with no g left")],
+        ),
         (
             "b wall > undoAll",
             "b x > undoAll",
@@ -108,7 +113,7 @@ def test_an_example_shows_the_cells_round_the_difference(tmp_path):
     )
     assert comparison_lines(record)[2:] == [
         "1. When g meets avatar:",
-        "   the game is won, but in the model it goes on.",
+        "   the game is won with no g left, but in the model it goes on.",
         "   avatar moves 1 right, but in the model it stays.",
         "   g is removed, but in the model it stays.",
         "   Level 0, tick 4, action RIGHT, at column 6 and row 2, holding 1 c:",
@@ -118,6 +123,21 @@ def test_an_example_shows_the_cells_round_the_difference(tmp_path):
         "     .agw     ..aw     .agw",
         "     wwww     wwww     wwww",
         "     w wall, x x, a avatar, g g",
+    ]
+
+
+def test_a_distant_change_is_laid_to_the_avatars_meeting_only_if_it_needs_the_move(tmp_path):
+    sketch = Sketch(
+        "g > Door; c > Immovable; s > SpawnPoint stype=f total=1; f > Immovable;x > Immovable; d > Immovable",
+        "g avatar > killSprite; c avatar > killSprite; x avatar > killAll stype=d",
+        "SpriteCounter stype=g win=True",
+    )
+    game = sketch.save(tmp_path, "wwwwwwwwwwww wAc.xgwwswdw wwwwwwwwwwww", Edition.Y2021)
+    text = edited(sketch, "stype=f total=1", "stype=c total=1").replace("killAll stype=d", "killAll stype=s")
+    assert sorted((meetings, effects[0][0]) for meetings, effects in told(compared(game, text))) == [
+        ([], "a new c"),
+        ([], "a new f"),
+        ([["x", "avatar"]], "d"),
     ]
 
 

@@ -73,14 +73,17 @@ class Meetings:
     def pairs(self) -> set[Pair]:
         return set().union(*self._by_row.values())
 
-    def behind(self, aspect: Aspect, *sides: Effects) -> tuple[Cause, Place]:
-        """The likely cause of a change on either side, which may be empty, and where to look."""
+    def behind(self, aspect: Aspect, is_unasked: bool, *sides: Effects) -> tuple[Cause, Place]:
+        """The likely cause of a change on either side, which may be empty, and where to look.
+
+        ``is_unasked`` if the change also comes about when the avatar does nothing.
+        """
         sprites, avatars = self._before.sprites, self._avatar_rows()
         if aspect.place is not None:
             rows = [aspect.row] if aspect.sort is Sort.FATE else self._near(aspect.place)
             is_move = aspect.sort is Sort.FATE and all(side.changes.get(aspect) != REMOVED for side in sides)
             # What the avatar touches may remove or make sprites anywhere.
-            return self._around(rows) or self._around([] if is_move else avatars), aspect.place
+            return self._around(rows) or self._around([] if is_move or is_unasked else avatars), aspect.place
         rows = avatars
         if aspect.sort in (Sort.OUTCOME, Sort.SCORE):
             removed = (each.row for side in sides for each, fate in side.changes.items() if fate == REMOVED)

@@ -76,10 +76,10 @@ def _differences(evidence: Sequence[Evidence]) -> list[Difference]:
 def _examples(situations: list[list[Evidence]]) -> list[list[Evidence]]:
     """Few of the situations, and the clearest, that show every aspect of every class that is wrong."""
 
-    def news(evidence: list[Evidence]) -> set[object]:
+    def news(evidence: list[Evidence]) -> set[tuple[Sort, int]]:
         return {each.gap.aspect[:2] for each in evidence} - shown
 
-    chosen, shown = [], set[object]()
+    chosen, shown = [], set[tuple[Sort, int]]()
     while any(map(news, situations)):
         best = max(situations, key=lambda evidence: (len(news(evidence)), evidence[0].gap.size))
         firsts = {claim(each.gap): each for each in reversed(best)}

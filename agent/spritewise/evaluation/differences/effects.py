@@ -86,9 +86,9 @@ class Sample:
         self.distinct = [found[key] for key, _ in times.most_common()]
         """The commonest first."""
         self._changes: dict[Aspect, Counter[Any]] = {}
-        for key, effects in found.items():
+        for each, effects in found.items():
             for aspect, change in effects.changes.items():
-                self._changes.setdefault(aspect, Counter())[change] += times[key]
+                self._changes.setdefault(aspect, Counter())[change] += times[each]
 
     @property
     def aspects(self) -> set[Aspect]:

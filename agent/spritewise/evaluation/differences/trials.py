@@ -161,12 +161,20 @@ class Trials:
         if found and found[0].aspect.sort is Sort.OUTCOME:
             found = [gap for gap in found if gap.aspect.sort <= Sort.BIRTH]
         meetings: dict[int, Meetings] = {}
+        moved = found and at.action is not Action.NIL
+        idle = (
+            self._samples(at._replace(action=Action.NIL), models, CONFIG.screening_samples) if moved else []
+        )
         for gap in found:
             shown = true.showing(gap.aspect, gap.true)
             if id(shown) not in meetings:
                 meetings[id(shown)] = Meetings(self._truth, at.before, shown.after, self._ruled)
             other = learned.showing(gap.aspect, gap.learned)
-            cause, place = meetings[id(shown)].behind(gap.aspect, shown, other)
+            is_unasked = any(
+                change is not None and sample.counts(gap.aspect)[change] > 0
+                for sample, change in zip(idle, (gap.true, gap.learned), strict=False)
+            )
+            cause, place = meetings[id(shown)].behind(gap.aspect, is_unasked, shown, other)
             self._evidence.append(Evidence(at, gap, cause, place, shown.after, other.after))
 
     def _samples(self, at: Situation, models: tuple[ForwardModel, ForwardModel], size: int) -> list[Sample]:

@@ -25,7 +25,9 @@ class Unmet(NamedTuple):
 def pairs_met(learner: RuleLearner) -> set[Pair]:
     """Those of its timeline, which has blocked steps but forgets, and of its tallies, which last."""
     numbers = {**learner.in_game, EDGE: EDGE}
-    met = [(own, other) for own, mask in enumerate(learner.timeline.ever) for other in partners_in(mask)]
+    met = [
+        (own, other) for own, mask in enumerate(learner.timeline.ever.tolist()) for other in partners_in(mask)
+    ]
     met += [(own, other) for own in learner.tallies.met.kinds() for (other,) in learner.tallies.met.of(own)]
     return {pair(numbers[a], numbers[b]) for a, b in met if a in numbers and b in numbers}
 

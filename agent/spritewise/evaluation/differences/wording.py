@@ -4,6 +4,8 @@ import string
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from spritewise.evaluation.differences.causes import EDGE, Pair
 from spritewise.evaluation.differences.comparison import Comparison, Difference
 from spritewise.evaluation.differences.config import CONFIG
@@ -11,8 +13,8 @@ from spritewise.evaluation.differences.effects import REMOVED, Gap, Sort
 from spritewise.evaluation.differences.trials import Evidence
 from spritewise.evaluation.differences.unmet import Unmet
 from spritewise.evaluation.fingerprints import listing
-from spritewise.frames import Action, Frame, Outcome
-from spritewise.frames.frame import CLASS, X
+from spritewise.frames import Action, Category, Frame, Outcome
+from spritewise.frames.frame import CATEGORY, CLASS, X
 from spritewise.learning.base import class_name
 
 Names = Mapping[int, str]
@@ -23,7 +25,7 @@ _OUTCOMES = {None: "goes on", Outcome.WON: "is won", Outcome.LOST: "is lost"}
 _BOARDS = {"before": "before", "true": "truly", "learned": "model"}
 _SYMBOLS = string.ascii_letters + string.digits + "!$%&*+<=>?@^~"
 _TRIALS = {
-    "differs": "The model gets it wrong",
+    "differs": "Part of a difference above",
     "agrees": "The model gets it right anyway",
     "not tried": "Not tried",
 }
@@ -90,7 +92,20 @@ def _effect(evidence: Evidence, names: Names) -> Record:
         true, learned = (f"appears {100 * rate:.2g} times in 100 ticks" for rate in evidence.rates)
     else:
         true, learned = (_change(sort, change, block) + _how_often(share) for change, share in _sides(gap))
+    if sort is Sort.OUTCOME:
+        before = evidence.situation.before
+        true, learned = (
+            true + _last_ones(before, evidence.true, names),
+            learned + _last_ones(before, evidence.learned, names),
+        )
     return {"aspect": sort.name.lower(), "subject": subject, "true": true, "learned": learned}
+
+
+def _last_ones(before: Frame, after: Frame, names: Names) -> str:
+    """Endings count classes, so name those that a final tick has used up, the avatar's aside."""
+    others = before.sprites[before.sprites[:, CATEGORY] != Category.AVATAR, CLASS]
+    gone = [class_name(kind, names) for kind in np.setdiff1d(others, after.sprites[:, CLASS]).tolist()]
+    return f" with no {' or '.join(gone)} left" if gone and after.over else ""
 
 
 def _sides(gap: Gap) -> list[tuple[Any, float]]:
