@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,6 +94,10 @@ class Batch:
         if self._pool is None:
             self._pool = ThreadPoolExecutor(len(self._parts) - 1, "spritewise-batch")
             register_after_fork(self)
+        # Jobs are prepared by this thread alone, as a drawing may share what it has made between them.
+        for key in product(range(len(self._parts)), self._levels):
+            if key not in self._jobs:
+                self._job(*key, out)
         others = [self._pool.submit(self._run_part, part, out) for part in range(1, len(self._parts))]
         try:
             return max(self._run_part(0, out), *(other.result() for other in others))
