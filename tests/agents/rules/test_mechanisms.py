@@ -87,7 +87,9 @@ def trained(sketch, board, tmp_path, frames):
 def test_a_win_that_no_guess_names_is_found_by_setting_records(tmp_path):
     ending = "SpriteCounterMore stype=y limit=9 win=True"
     sketch = Sketch("x > Immovable; y > Immovable", "x avatar > spawn stype=y; avatar x > stepBack", ending)
-    _, episodes = trained(sketch, "wwwwwwwwwww wA........w w.........w w........xw wwwwwwwwwww", tmp_path, 150)
+    _, episodes = trained(
+        sketch, "wwwwwwwwwww wA........w w.........w w........xw wwwwwwwwwww", tmp_path, 150
+    )
     assert any(episode.won for episode in episodes)
 
 

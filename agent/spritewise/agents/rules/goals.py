@@ -35,6 +35,12 @@ class Goal(NamedTuple):
     earlier: int = 0
     """How often its meeting has been brought about. Each time makes it another goal."""
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Those that are to meet, or are counted."""
+        target = self.target
+        return () if target is None else target.classes if isinstance(target, Ending) else target[:2]
+
 
 def supposing(rules: Rules, early: Sequence[Rule], late: Iterable[Rule] = ()) -> Rules:
     """The ``early`` rules run after the last push, before a block can undo its meetings."""

@@ -36,10 +36,8 @@ class Pursuit:
     def words(self, name: Callable[..., str]) -> str:
         """``name`` words some classes of the rules."""
         if not self._words:
-            targets = [goal.target for goal in self.goals if goal.target]
-            pairs = dict.fromkeys(frozenset(each[:2]) for each in targets if isinstance(each, Rule))
-            groups = [*map(sorted, pairs), *(each.classes for each in targets if isinstance(each, Ending))]
-            about = [name(*group) for group in groups[:_MOST_NAMED] if group] + ["others"] * (
+            groups = [*dict.fromkeys(tuple(sorted(goal.classes)) for goal in self.goals if goal.classes)]
+            about = [name(*group) for group in groups[:_MOST_NAMED]] + ["others"] * (
                 len(groups) > _MOST_NAMED
             )
             self._words = ": ".join(filter(None, (self.aim.value, ", or ".join(about))))

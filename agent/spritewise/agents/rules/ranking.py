@@ -6,9 +6,12 @@ value = (chance of a win + weight x chance of news + weight x score - life x cha
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from spritewise.agents.rules.config import CONFIG, Weights
 from spritewise.agents.rules.goals import Aim, Goal, supposing
 from spritewise.frames import Frame
+from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.belief import Belief
 from spritewise.planning import Outlook, Prospect
 from spritewise.rules.model import Rule, Rules
@@ -79,7 +82,14 @@ class Ranking:
             )
             if prospect.chance:
                 ratings[goal] = max(rating, ratings.get(goal, rating))
-        return dict(sorted(ratings.items(), key=lambda item: -item[1].value))
+        # Ties go by the level's sprites, since the order of the classes means nothing.
+        kinds, rows = np.unique(frame.sprites[:, CLASS], return_index=True)
+        firsts = {
+            belief.rules.classes[kind].name: row
+            for kind, row in zip(kinds.tolist(), rows.tolist(), strict=True)
+        }
+        places = {goal: sorted(firsts.get(name, -1) for name in goal.classes) for goal in ratings}
+        return dict(sorted(ratings.items(), key=lambda item: (-item[1].value, places[item[0]])))
 
     def _meetings(self, belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:
         outlook = self.outlook

@@ -159,7 +159,8 @@ def _touches(known: Evidence, frame: Frame, name: str, possible: Collection[str]
     """A first touch; then one in each form; and, if it reacts and yet stays, with more or after more."""
     first, risk, tallies = news(known, PLAYER, name), danger(known, name), known.tallies
     if not (times := known.times_met(PLAYER, name)):
-        yield Trial(Rule(PLAYER, name, ()), first, risk)
+        is_solid = known.model.roles[name] == "wall" and name in known.with_avatar
+        yield Trial(Rule(PLAYER, name, ()), DOUBTS.least if is_solid else first, risk)
         return
     if known.model.roles[name] == "wall":
         return
