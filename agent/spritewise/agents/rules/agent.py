@@ -204,8 +204,10 @@ class RulesAgent(Agent):
         return TRAINING._replace(known_win=TRAINING.known_win * CONFIG.failure**level.wins)
 
     def _appraise(self, belief: Belief, level: Level) -> None:
-        ratings = self._ranking.rate(belief, level.first, self._weights_for(level), level.failures)
-        level.worth = max(ratings.values()).value
+        level.worth = 0
+        if level.first.avatar is not None:
+            ratings = self._ranking.rate(belief, level.first, self._weights_for(level), level.failures)
+            level.worth = max(ratings.values()).value
 
     def thought(self) -> Thought:
         commentary = self.learner.commentary()
@@ -215,10 +217,11 @@ class RulesAgent(Agent):
 
     def choose_level(self, played: Sequence[int], levels: Sequence[int]) -> int:
         """One that it has not seen, since levels differ in their classes, or else that of the best goal."""
+        belief = self.learner.belief
+        self._levels = {n: level for n, level in self._levels.items() if belief.knows_classes_of(level.first)}
         self._unseen = set(levels) - self._levels.keys()
         if self._unseen:
             return min(self._unseen)
-        belief = self.learner.belief
         for level in levels:
             self._appraise(belief, self._levels[level])
         return max(levels, key=lambda level: self._levels[level].worth)

@@ -52,26 +52,26 @@ def supposing(rules: Rules, early: Sequence[Rule], late: Iterable[Rule] = ()) ->
 
 def rules_for(rules: Rules, goals: Sequence[Goal], losses: Sequence[Ending]) -> Rules:
     """Rules that any of some goals of one aim wins, and nothing else. They have further ``losses``."""
-    aim, hopes = goals[0].aim, goals[0].hopes
     mark = Step(Op.CREATE, kind=_MARKER)
     events = [each._replace(steps=(*each.steps, mark)) for _, each, *_ in goals if isinstance(each, Rule)]
-    wins = [each for _, each, *_ in goals if isinstance(each, Ending)]
-    if aim is Aim.LAST:
-        wins = [Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True)]
-    elif aim is Aim.WIN and wins[0] in rules.endings:
-        wins = [each for each in rules.endings if each.win]
-    elif events:
-        wins = [Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True)]
-    kept = [each for each in rules.endings if not each.win or each in wins or aim is Aim.LAST]
-    # The first ending that holds decides. Only a dare is worth dying for, or a guess at what has lost so far.
-    counted = {name for win in wins for name in win.classes}
-    first = [each for each in kept if aim is not Aim.GUESS or counted.isdisjoint(each.classes)]
-    first = [] if aim is Aim.DARE else first
-    endings = (*first, *(each for each in losses if counted.isdisjoint(each.classes)), *wins, *kept)
-    rules = supposing(rules, [*events, *hopes])
-    # An earlier rule may end a meeting before the pushes, too.
-    primitives = (
-        (*events, *rules.primitives) if events and rules.primitives[0] != events[0] else rules.primitives
-    )
+    endings = _endings(rules, goals[0], losses)
+    primitives = supposing(rules, [*events, *goals[0].hopes]).primitives
+    if events and primitives[0] != events[0]:  # An earlier rule may end a meeting before the pushes.
+        primitives = (*events, *primitives)
     classes = (*rules.classes, SpriteClass(_MARKER, Behaviour.IMMOVABLE, singleton=True))
-    return replace(rules, classes=classes, primitives=primitives, endings=tuple(dict.fromkeys(endings)))
+    return replace(rules, classes=classes, contacts=(), primitives=primitives, endings=endings)
+
+
+def _endings(rules: Rules, goal: Goal, losses: Sequence[Ending]) -> tuple[Ending, ...]:
+    """The first that holds decides. Only a dare is worth dying for, or a guess at what has lost so far."""
+    known = [each for each in rules.endings if not each.win]
+    if goal.aim is Aim.LAST:
+        known = [each for each in rules.endings if each.win or each.kind is not Termination.TIMEOUT]
+        win = Ending(Termination.TIMEOUT, limit=LAST_TICK, win=True)
+    elif isinstance(goal.target, Ending):
+        known, win = list(rules.endings) if goal.target in rules.endings else known, goal.target
+    else:
+        win = Ending(Termination.MULTI_SPRITE_COUNTER, (_MARKER,), 1, win=True)
+    first = [each for each in known if goal.aim is not Aim.GUESS or not {*each.classes} & {*win.classes}]
+    first += (each for each in losses if not {*each.classes} & {*win.classes})
+    return tuple(dict.fromkeys((win, *known) if goal.aim is Aim.DARE else (*first, win, *known)))

@@ -12,7 +12,8 @@ from spritewise.learning.rules.doubts.meetings import Doubt, Trial
 from spritewise.learning.rules.doubts.suppositions import Supposition
 from spritewise.learning.rules.doubts.wins import Guess, Rival
 from spritewise.learning.rules.evidence.censuses import counts_of
-from spritewise.learning.rules.evidence.tallies import PLAYER, number
+from spritewise.learning.rules.evidence.history import classes_in
+from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.learning.rules.roles import FIRED
 from spritewise.learning.rules.state.hidden_sprites import unearthed
 from spritewise.learning.rules.theory.clauses import clause
@@ -125,6 +126,10 @@ class Belief(Evidence):
     def has_buried(self) -> bool:
         """Whether hidden sprites turn into something."""
         return bool(unearthed(self.theory, self.tallies))
+
+    def knows_classes_of(self, frame: Frame) -> bool:
+        """Not if another model has been loaded since the frame was seen."""
+        return all(label(kind) in self.model.roles for kind in classes_in(frame.sprites))
 
     def untried_action(self, frame: Frame, at_leisure: bool) -> Action | None:
         """The move that must come before any plan, as it shows what the controls do or what moves."""
