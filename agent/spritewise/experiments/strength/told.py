@@ -7,12 +7,14 @@ from itertools import product
 
 from spritewise.frames import Action, Budget, Category, Frame, Transition
 from spritewise.learning.base import Prediction
+from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.evidence.tallies import PLAYER, label
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.state.tracking import most_likely
 from spritewise.learning.rules.theory.assembly import assemble
-from spritewise.learning.rules.theory.theory import Pair, Theory
+from spritewise.learning.rules.theory.theory import Theory
+from spritewise.learning.rules.theory.words import clauses_of
 from spritewise.rules.model import EDGE, TIME, Contact, Ending, Level, Rules, SpriteClass
 from spritewise.rules.ontology.parameters import Value, names
 from spritewise.rules.ontology.primitives import Op
@@ -127,6 +129,8 @@ class ToldDynamics(RuleLearner):
     def __init__(self, priors: Priors, rules: Rules, levels: Mapping[int, Level]) -> None:
         truth = Truth(rules)
         self._dynamics, self._true_levels = truth.dynamics(), levels
+        played = (each for each in self._dynamics.contacts if each.effect.spec.lower)
+        self._clauses = Theory(tuple(one for each in played for one in clauses_of(each, rules.framework)))
         self._following: Tracker | None = None
         self._told: tuple[object, Rules] | None = None
         super().__init__(priors)
@@ -148,8 +152,8 @@ class ToldDynamics(RuleLearner):
         return self._told[1]
 
     @property
-    def assumed(self) -> set[Pair]:
-        return set()
+    def belief(self) -> Belief:
+        return replace(super().belief, theory=self._clauses)
 
     @property
     def frame(self) -> Frame:

@@ -53,7 +53,7 @@ def snags(known: Evidence) -> Iterator[Rule]:
         still = (
             known.model.roles[name] != "floor"
             and not known.moves(name)
-            and is_shown(known.tallies, number(name))
+            and known.tallies.rim.of(number(name))
         )
         if still and not known.times_met(tool, name) and frozenset((tool, name)) not in ruled:
             yield Rule(tool, name, (Step(Op.UNDO_ALL, Who.EVERY, among=Among(Scope.ALL_BUT)),))

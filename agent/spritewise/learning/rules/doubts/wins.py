@@ -64,13 +64,16 @@ def known_wins(known: Evidence, frame: Frame) -> Iterator[Guess]:
         apart = {each: distance(each) for each in alike if isinstance(each, Ending)}
         likely = [each for each in apart if apart[each] and alike[each] > DOUBTS.least * total]
         clearings = [each for each in likely if each.kind is Termination.SPRITE_COUNTER and not each.limit]
-        whole = tuple(sorted({name for each in clearings for name in each.classes}, key=number))
-        for each in dict.fromkeys([ending, *likely, *(replace(e, classes=whole) for e in clearings[:1])]):
+        # What the way to a win has to make is in a rival only because the way used it up.
+        made = {name for each in known.known for name in each.makes} - {*ending.classes}
+        likely = [each for each in likely if each not in clearings or made.isdisjoint(each.classes)]
+        whole = tuple(sorted({name for each in clearings for name in each.classes} - made, key=number))
+        for each in dict.fromkeys([ending, *likely, *(replace(e, classes=whole) for e in clearings[: len(whole)])]):
             passed = (
                 other
                 for other in apart
                 if (
-                    {*other.classes} <= {*each.classes}
+                    {*other.classes} - made <= {*each.classes}
                     if other in clearings
                     else apart[other] <= distance(each)
                 )

@@ -48,6 +48,8 @@ class Scheduler:
         self._failures: Counter[object] = Counter()
         self._refutations: Counter[Case] = Counter()
         self._stale = False
+        self._tidy_at = CONFIG.most_kept
+        """The count of replays past which tidying comes before repairs, which may never end."""
         self._work: Work | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -59,6 +61,10 @@ class Scheduler:
         self._lengths, self._stale, self._work = Lengths(class_model, self._priors), True, None
         theory = assume(theory, class_model, self._tallies, self._priors, self.offered)
         self.theory = assume_of_families(theory, class_model, self._tallies, self.offered)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._work is not None
 
     def remember(self, history: History, surprising: bool, topic: str | None) -> None:
         """Take the newest transition. With a ``topic`` it is kept as a sample even if it was expected."""
@@ -94,6 +100,8 @@ class Scheduler:
             self._work = self._rescore()
         elif self._samples:
             self._work = self._sample()
+        elif self._untidied and self.replayer.replays > self._tidy_at:
+            self._work = self._tidy()
         elif self._open:
             self._work = self._repair()
         elif self._surprises:
@@ -231,7 +239,8 @@ class Scheduler:
     def _tidy(self) -> Work:
         """Shorten the theory. What fits much stops the search, so try to do without each such thing."""
         search, root = self._search()
-        theory = root.theory
+        theory, began = root.theory, self.replayer.replays
+        self._tidy_at = began + CONFIG.most_kept
         # A blocked meeting may leave no trace, so an assumed block stays until its sprite is seen to go.
         learned = (each for each in theory.clauses if each not in theory.assumed and not each.guards)
         fatal = {each.pair for each in learned if Step(Op.REMOVE) in each.effects}
@@ -253,6 +262,7 @@ class Scheduler:
                 )
                 yield from self._adopt(search, root, (yield from search.rebuild(root, rest)))
         self._untidied = 0
+        self._tidy_at += 2 * (self.replayer.replays - began)
 
     def _is_suspect(self, each: Clause) -> bool:
         if not each.fits_much or each.has_chance:

@@ -204,9 +204,9 @@ class TheorySearch:
     def repair(self, root: Scored, case: Case) -> Search[Scored]:
         """Explain one more case. An edit may break others, if further edits then mend those."""
         best, tried = root, {root.theory}
-        frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(0, 0, root, frozenset())]
+        frontier: list[tuple[float, int, Scored, frozenset[Case]]] = [(-math.inf, 0, root, frozenset())]
         for _ in range(CONFIG.expansions):
-            if not frontier:
+            if not frontier or frontier[0][0] >= best.total:  # No further edit is expected to pay.
                 break
             promise, order, node, hopeless = heapq.heappop(frontier)
             harm = {other: cost.errors - root.costs[other].errors for other, cost in node.costs.items()}
