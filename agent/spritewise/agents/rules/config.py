@@ -42,6 +42,7 @@ class AgentConfig(NamedTuple):
     carried: float = 0.4  # The share of a failure that outlasts its episode, which may have been spoiled.
     spoiling: float = 0.3  # The chance that an idle push spoils a level.
     hope: float = 0.4  # The chance that a plan holds which counts on what has not been tried.
+    unseen_way: float = 0.1  # The chance that a search finds a known win to which the estimate sees no way.
     wandering: float = 0.02  # The chance that a spell of wandering shows something.
 
     # Patience.

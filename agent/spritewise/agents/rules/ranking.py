@@ -59,7 +59,10 @@ class Ranking:
     def rate(self, belief: Belief, frame: Frame, weights: Weights, failures: Mapping[Goal, float]) -> Ratings:
         """The goals that are open in a frame."""
         self.outlook.look(feared(belief, weights), frame)
-        options = [*_counts(belief, frame, self.outlook), *self._meetings(belief, frame, weights)]
+        options = [
+            *_counts(belief, frame, self.outlook, CONFIG.unseen_way),
+            *self._meetings(belief, frame, weights),
+        ]
         options += _pastimes(belief, frame, weights)
 
         def chance(goal: Goal, prospect: Prospect) -> float:
@@ -123,13 +126,18 @@ class Ranking:
                     )
 
 
-def _counts(belief: Belief, frame: Frame, outlook: Outlook) -> Iterator[Option]:
+def _counts(belief: Belief, frame: Frame, outlook: Outlook, least: float = 0) -> Iterator[Option]:
+    """``least`` is the lowest chance that a known win is given."""
     known, guesses = belief.known_wins(frame), belief.guesses(frame, outlook.made)
     prospects = outlook.prospects([guess.ending for guess in (*known, *guesses)])
     for (ending, win, _), prospect in zip(known, prospects, strict=False):
         if ending.kind is Termination.TIMEOUT:
             prospect = Prospect(1, max(ending.limit - frame.tick, 0))
-        yield Goal(Aim.WIN, ending), prospect, Stakes(known_win=win)
+        yield (
+            Goal(Aim.WIN, ending),
+            prospect._replace(chance=max(prospect.chance, least)),
+            Stakes(known_win=win),
+        )
     for (ending, win, news), prospect in zip(guesses, prospects[len(known) :], strict=True):
         yield Goal(Aim.GUESS, ending), prospect, Stakes(win=win, news=news)
 

@@ -68,7 +68,9 @@ def known_wins(known: Evidence, frame: Frame) -> Iterator[Guess]:
         made = {name for each in known.known for name in each.makes} - {*ending.classes}
         likely = [each for each in likely if each not in clearings or made.isdisjoint(each.classes)]
         whole = tuple(sorted({name for each in clearings for name in each.classes} - made, key=number))
-        for each in dict.fromkeys([ending, *likely, *(replace(e, classes=whole) for e in clearings[: len(whole)])]):
+        for each in dict.fromkeys(
+            [ending, *likely, *(replace(e, classes=whole) for e in clearings[: len(whole)])]
+        ):
             passed = (
                 other
                 for other in apart
@@ -148,7 +150,7 @@ def _in_other_forms(known: Evidence) -> Iterator[Guess]:
     for kind, seen in tried.items():
         for form in members(forms & ~seen):
             ending = Ending(Termination.MULTI_SPRITE_COUNTER, (label(kind), label(form)), 2, win=True)
-            yield Guess(ending, CONFIG.likely)
+            yield Guess(ending, CONFIG.likely * (DOUBTS.otherwise if known.knows_a_win else 1))
 
 
 def unwatched(known: Evidence) -> dict[str, float]:

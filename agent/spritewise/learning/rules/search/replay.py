@@ -39,8 +39,8 @@ class Replayer(Replay):
 
     def _start(self, class_model: ClassModel) -> None:
         self.class_model = class_model
-        self._codes: dict[tuple[Clause, bool], Code] = {}
-        self._structure = self._layout = self._theory = None  # type: Any
+        self._by_layout: dict[object, dict[tuple[Clause, bool], Code]] = {}
+        self._structure = self._theory = None  # type: Any
         self._lasting: list[tuple[Clause, int]] = []
         self._writers: list[Clause] = []
 
@@ -54,16 +54,15 @@ class Replayer(Replay):
             self._writers = Theory(structural).writers()
             counts = [row for each in structural if each.counts for row in self._counts(each)]
             self.arriving, self.counts = arriving(theory.tweaks), np.array(counts, np.int64).reshape(-1, 4)
-            if self._layout != self.counter_layout:
-                self._codes, self._layout = {}, self.counter_layout
+            if len(self._by_layout) > CONFIG.most_cases:
+                self._by_layout.clear()
+            self._codes = self._by_layout.setdefault(self.counter_layout, {})
         running = theory.shadowed(model)
         codes = [self._codes.get(key) or self._compile(*key) for key in running]
         self.set_codes(codes)
-        self._theory, self._lasting, at = theory, [], 0
-        for (each, _), code in zip(running, codes, strict=True):
-            if each.lasts:
-                self._lasting.append((each, at))
-            at += code.size
+        lasting = [(each, at) for at, (each, _) in enumerate(running) if each.lasts]
+        self._theory = theory
+        self._lasting = [(each, sum([code.size for code in codes[:at]])) for each, at in lasting]
 
     def _counts(self, each: Clause) -> list[tuple[int, ...]]:
         counter = each.first if each.second == ANYWHERE else each.second

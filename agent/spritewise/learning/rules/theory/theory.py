@@ -61,7 +61,13 @@ class ClassModel:
         return PLAYER if name in self.forms else name
 
     def parties(self, each: Clause) -> frozenset[str]:
-        return frozenset((self.general(each.first), self.general(each.second)))
+        if (found := self._parties.get(each.pair)) is None:
+            found = self._parties[each.pair] = frozenset(map(self.general, each.pair))
+        return found
+
+    @cached_property
+    def _parties(self) -> dict[Pair, frozenset[str]]:
+        return {}
 
     def link(self, each: Clause) -> Links:
         if len(self.links) > CONFIG.most_kept:
@@ -148,8 +154,9 @@ class Theory:
         made, found, links = set[Pair](), [], model.links
         for each in self.clauses:
             needs, makes = links.get(each) or model.link(each)
-            found.append((each, not made.isdisjoint(needs)))
-            made.update(makes)
+            found.append((each, not made.isdisjoint(needs)) if made else (each, False))
+            if makes:
+                made.update(makes)
         if writers := self.writers():  # They come before any block can end their meetings.
             at = sum(each.stage <= 0 for each in self.clauses)
             found[at:at] = [(each, False) for each in writers]

@@ -121,7 +121,7 @@ class Replay:
     @property
     def counter_layout(self) -> object:
         """Equal for rules that keep resources and health in the same counters."""
-        return self._program.resources, int(self._machine["health"])
+        return tuple(self._program.resources), int(self._machine["health"])
 
     def compile(self, rules: Iterable[Rule]) -> Code:
         """Any that set a speed or a brood, or that need a new counter, must have been in ``set_rules``.
