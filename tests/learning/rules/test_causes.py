@@ -66,3 +66,39 @@ def test_a_counter_that_no_frame_shows_is_written_by_one_rule_and_read_by_anothe
         for keys in (early, early + "llrr")
     ]
     assert opened == [False, True]
+
+
+@pytest.mark.parametrize("resetter", ["gate", "drain"])
+def test_a_hidden_counter_is_spent_or_reset(resetter):
+    sprites = [f"{name} > Immovable" for name in ("bell", "gate", "open", "drain")]
+    contacts = [
+        "bell avatar > spawn stype=echo",
+        "gate avatar > transformIfCount stype=open stypeCount=echo geq=1",
+    ]
+    contacts += ["open avatar > killAll stype=echo"] if resetter == "gate" else []
+    contacts += ["drain avatar > killAll stype=echo"] if resetter == "drain" else []
+    contacts += ["open avatar > killSprite", "avatar bell gate drain > stepBack"]
+    rules = game([*sprites, "echo > Immovable hidden=True", WALKER], contacts, framework=2021)
+    board = "wwwwwwww wbAggggw wwdwwwww wwwwwwww"
+    learner = learned(episode(rules, board, 30, seed) for seed in range(8))
+    assert f"if the player has met bell since it last met {resetter}" in told(learner, rules)
+    plays = [episode(rules, "wwwwwww wgggAbw wwwwdww wwwwwww", 30, seed) for seed in range(3)]
+    assert examined(learner, plays)[1] == 0
+
+
+def test_a_pattern_of_two_pairs_foretells_the_third():
+    colours = ("red", "green", "blue")
+    sprites = [f"{colour}{part}" for colour in colours for part in ("box > Passive", "bay > Immovable")]
+    contacts = [f"{colour}box avatar > bounceForward" for colour in colours]
+    contacts += [f"{colour}box {colour}bay > killBoth scoreChange=1" for colour in colours]
+    mapping = {colour[0]: f"{colour}box" for colour in colours} | {c[0].upper(): f"{c}bay" for c in colours}
+    rules = game([*sprites, WALKER], contacts, mapping=mapping)
+    learner = learned(episode(rules, f"wwwwwww wA{row}w wwwwwww", "rr") for row in ("r.R.", "g.G.", "b..B"))
+    assert examined(learner, [episode(rules, "wwwwww wAb.Bw wwwwww", "rr")])[1] == 0
+
+
+def test_what_the_avatar_lays_down_is_its_weapon_whatever_its_category():
+    rules = game(["mat > Immovable", "avatar > ShootAvatar stype=mat"], [], framework=2021)
+    learner = learned(episode(rules, "wwwwww wA...w w....w wwwwww", 30, seed) for seed in range(2))
+    assert "it makes mat on USE" in told(learner, rules)
+    assert not claims_chance(learner.rules)

@@ -14,7 +14,7 @@ from spritewise.frames.frame import PASSIVE_CLASS
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change, classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
-from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, among, is_recall
+from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, among, clause, is_recall
 from spritewise.rules.model import ANYWHERE, EDGE, TIME
 from spritewise.rules.ontology.primitives import Counter, How, Op, Step, Who, is_birth, is_removal
 from spritewise.rules.simulator.compiled import (
@@ -182,33 +182,60 @@ class Timeline:
         if guard.op is Op.COUNTS:
             return self.count(*guard.among.names)
         if is_recall(guard):
-            return self._times_met(str(guard.counter))
+            return self._times_met(str(guard.counter), *guard.among.names[1:])
         if guard.op is Op.HOLDS:
             return self.states[
                 :, VITALITY if guard.counter is Counter.HEALTH else STOCKS + number(str(guard.counter))
             ]
         return self.states[:, PRESSED] if guard.op is Op.PRESSED else None
 
-    def _times_met(self, name: str) -> Numbers:
-        """By tick, in how many ticks of its episode the avatar has met a class by its end."""
+    def _times_met(self, name: str, *since: str) -> Numbers:
+        """By tick, in how many ticks the avatar has met a class by its end.
+
+        The count starts with the episode, and again after each meeting with ``since``.
+        """
         met = self.meeting(PLAYER, name)
         totals, starts = met.cumsum(), np.diff(self.changes[:, KEY], prepend=-2) != 1
+        for other in since:
+            starts[1:] |= self.meeting(PLAYER, other)[:-1]
         return np.minimum(totals - np.maximum.accumulate((totals - met) * starts), LARGEST)
+
+    def recalled(self, guard: Step, key: int) -> int:
+        """The hidden count that a guard reads, before a tick."""
+        met, *resets = (
+            self.firings(clause(PLAYER, str(name), ()), key)
+            for name in (guard.counter, *guard.among.names[1:])
+        )
+        return sum(tick > max(resets[0], default=-1) for tick in met) if resets else len(met)
 
     def recalls(self, each: Clause, who: Who, names: Iterable[str], at: int, holds: bool) -> Iterator[Step]:
         """Like ``guards``, for those on the avatar's earlier meetings that tell every hit from every miss."""
         hits, misses = self.record(each)
-        if hits.any() and misses.any() and (not each.delay) and (at >= 0):
-            for name in names:
-                times, guard = self._times_met(name), Step(Op.HOLDS, who, among=among(PLAYER), counter=name)
+        if not (hits.any() and misses.any()) or each.delay or at < 0:
+            return
+        for name in names:
+            for since, times in self._counts(name, hits, misses):
+                guard = Step(Op.HOLDS, who, among=among(PLAYER, *since), counter=name)
                 if times[hits].min() > times[misses].max():
                     guard = guard._replace(low=int(times[hits].min()) if times[misses].any() else 1)
-                elif times[hits].max() < times[misses].min():
+                elif times[hits].max() < times[misses].min() and not since:
                     guard = guard._replace(high=int(times[hits].max()))
                 else:
                     continue
-                if (guard.low <= times[at] <= guard.high) == holds:
+                if (guard.low <= times[at] <= guard.high) == holds and (
+                    guard.low == 1 or not each.spends(guard)
+                ):
                     yield guard
+
+    def _counts(self, name: str, hits: Ticks, misses: Ticks) -> Iterator[tuple[tuple[str, ...], Numbers]]:
+        """The count of a class, and that since each class which may have reset it before a late miss."""
+        yield (), (times := self._times_met(name))
+        late = np.flatnonzero(misses & (times >= max(times[hits].min(), 1)))
+        if len(late) > 1 and times[hits].all():
+            last = np.flatnonzero(self.meeting(PLAYER, name)[: late[-1] + 1])[-1]
+            between = int(np.bitwise_or.reduce(self.met[last : late[-1], members(self.forms)], axis=None))
+            for other in map(label, members(between & ~self.mask(name, EDGE, PLAYER))[: CONFIG.most_clues]):
+                yield (other,), self._times_met(name, other)
 
     def firings(self, each: Clause, key: int) -> list[int]:
         """The earlier ticks of a key's episode in which a clause fired, back to its delay if it has one."""

@@ -14,6 +14,7 @@ from spritewise.learning.rules.theory.clauses import (
     Clause,
     among,
     clause,
+    every,
     is_recall,
 )
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
@@ -348,6 +349,11 @@ class Lifting:
         token = self._helper("token")
         self._first += self._lift(clause(PLAYER, str(guard.counter), [Step(Op.CREATE, kind=token)]))
         test = Step(Op.COUNTS, among=among(token), low=guard.low, high=guard.high)
+        reset = [every(token, Op.REMOVE)]
+        if each.spends(guard):
+            each = each.plus(reset)
+        elif len(guard.among.names) > 1:
+            self._first += self._lift(clause(PLAYER, guard.among.names[1], reset))
         return self._lift(each.but(guards=[test if other == guard else other for other in each.guards]))
 
     def _with_flag(self, each: Clause, guard: Step) -> list[Contact]:

@@ -170,7 +170,9 @@ class Phrases:
         )
         if is_recall(guard):
             often = "" if amount in ("no", "1 or more") else f" {number} times" + f" or {bound}" * bool(bound)
-            return f"if {names} has {'not yet ' * (amount == 'no')}met {thing}{often}"
+            avatar, *resets = map(self.name, guard.among.names)
+            since = "".join(f" since it last met {name}" for name in resets)
+            return f"if {avatar} has {'not yet ' * (amount == 'no')}met {thing}{often}{since}"
         keys = listed([action.name for action in Action if low <= action <= high], "or")
         return ("unless " if guard.how & How.NOT else "if ") + {
             Op.HOLDS: f"{subject} has {number} {thing}" + f" or {bound}" * bool(bound),

@@ -9,10 +9,11 @@ from spritewise.learning.rules.config import CONFIG, ERRORS
 from spritewise.learning.rules.evidence.tallies import PLAYER, number
 from spritewise.learning.rules.evidence.timeline import Numbers, Timeline, key_of, members
 from spritewise.learning.rules.theory.assembly import dynamics
-from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.clauses import Clause, is_recall
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.learning.rules.theory.tweaks import arriving
 from spritewise.rules.model import ANYWHERE, SpriteClass
+from spritewise.rules.ontology.primitives import Step
 from spritewise.rules.simulator import Code, Cost, Replay
 from spritewise.rules.simulator.compiled import AVATAR, NONE, TrackedFrame
 
@@ -42,7 +43,7 @@ class Replayer(Replay):
         self._by_layout: dict[object, dict[tuple[Clause, bool], Code]] = {}
         self._structure = self._theory = None  # type: Any
         self._lasting: list[tuple[Clause, int]] = []
-        self._writers: list[Clause] = []
+        self._recalls: list[tuple[str, Step]] = []
 
     def install(self, theory: Theory) -> None:
         if theory is self._theory:
@@ -51,7 +52,8 @@ class Replayer(Replay):
         if (theory.tweaks, structural) != self._structure:
             self._structure = theory.tweaks, structural
             self.set_rules(dynamics(model, Theory(structural, theory.tweaks)))
-            self._writers = Theory(structural).writers()
+            guards = ((each.subjects(one)[0], one) for each in structural for one in each.guards)
+            self._recalls = [(subject, guard) for subject, guard in guards if is_recall(guard)]
             counts = [row for each in structural if each.counts for row in self._counts(each)]
             self.arriving, self.counts = arriving(theory.tweaks), np.array(counts, np.int64).reshape(-1, 4)
             if len(self._by_layout) > CONFIG.most_cases:
@@ -90,9 +92,9 @@ class Replayer(Replay):
         return np.array(fired, np.int64).reshape(-1, 2)
 
     def written(self, tracked: TrackedFrame) -> Iterable[tuple[int, int, int]]:
-        for each in self._writers:
-            if times := len(self.timeline.firings(each, key_of(tracked))):
-                yield number(each.effects[0].among.names[0]), number(each.second), times
+        for subject, guard in self._recalls:
+            if times := self.timeline.recalled(guard, key_of(tracked)):
+                yield number(subject), number(str(guard.counter)), times
 
     def judge(self, history: Sequence[TrackedFrame], strict: bool = False) -> Cost:
         """The cost of the last transition. Unless ``strict``, a first facing is whatever fits best."""

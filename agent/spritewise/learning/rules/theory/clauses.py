@@ -7,6 +7,7 @@ from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, Rule
+from spritewise.rules.ontology.parameters import LARGEST_NUMBER
 from spritewise.rules.ontology.primitives import (
     Among,
     Counter,
@@ -43,7 +44,10 @@ def is_far(step: Step) -> bool:
 
 
 def is_recall(guard: Step) -> bool:
-    """Whether it tests how often the avatar has met its counter's class, which its subject keeps count of."""
+    """Whether it tests how often the avatar has met its counter's class, which its subject keeps count of.
+
+    The avatar is the first of ``among``. A second is a class whose meeting starts the count again.
+    """
     return guard.op is Op.HOLDS and isinstance(guard.counter, str) and bool(guard.among.names)
 
 
@@ -163,7 +167,17 @@ class Clause:
         for guard in filter(is_recall, self.guards):
             count = every(self.subjects(guard)[0], Op.ADD, counter=guard.counter, amount=1)
             found.append(clause(guard.among.names[0], str(guard.counter), [count]))
+            if len(guard.among.names) > 1 and not self.spends(guard):
+                found.append(
+                    clause(
+                        guard.among.names[0], guard.among.names[1], [count._replace(amount=-LARGEST_NUMBER)]
+                    )
+                )
         return tuple(found)
+
+    def spends(self, guard: Step) -> bool:
+        """Whether its own meeting is what starts a hidden count again."""
+        return is_recall(guard) and guard.among.names[1:] == self.subjects(guard)
 
     @cached_property
     def lasts(self) -> bool:
@@ -212,6 +226,8 @@ class Clause:
             due = Step(Op.HOLDS, counter=count.counter, low=self.period)
             steps += [count, due, count._replace(amount=-self.period)]
         steps += self.guards
+        for guard in filter(self.spends, self.guards):
+            steps.append(every(guard.among.names[1], Op.ADD, counter=guard.counter, amount=-LARGEST_NUMBER))
         if self.second == TIME:
             return [Rule(*self.pair, (*steps, *self._actions()), (), self.delay, self.period)]
         if self.delay:

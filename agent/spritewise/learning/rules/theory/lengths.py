@@ -46,7 +46,7 @@ def _guard_length(guard: Step) -> float:
     if guard.op is Op.COUNTS:
         return LENGTHS.far + number_length(bound)
     if is_recall(guard):
-        return LENGTHS.far + LENGTHS.guard + number_length(bound)
+        return LENGTHS.far * len(guard.among.names) + LENGTHS.guard + number_length(bound)
     if guard.counter is Counter.HEALTH:
         return LENGTHS.guard + LENGTHS.chance
     large = number_length(bound) / (1 if bound > CONFIG.scenery else 2)
