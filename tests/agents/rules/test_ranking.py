@@ -23,9 +23,9 @@ def rated():
     """The ratings on a board, once one walk to the gate has won."""
     learner, ranking = learned([episode(RULES, "wwwww wA.gw wwwww", "uulrr")]), Ranking()
 
-    def rate(board, weights, failures={}):
+    def rate(board, weights, failures=()):
         learner.begin(episode(RULES, board, "")[0])
-        return ranking.rate(learner.belief, learner.frame, weights, failures)
+        return ranking.rate(learner.belief, learner.frame, weights, dict(failures))
 
     return rate
 

@@ -312,7 +312,8 @@ class RuleLearner(PacedLearner):
             self.tallies, self.priors.steering_odds, theory.tweaks
         )
         self._strangers, new = None, refitted(theory, model, self.tallies)
-        if self._scheduler.is_busy and self._structure and model == self._structure[0]:
+        is_alike = self._structure and model == self._structure[0] and len(new.tweaks) == len(theory.tweaks)
+        if self._scheduler.is_busy and is_alike:
             new = theory  # Better numbers are not worth the work that they would cut short.
         self._tracker.replayer.set_class_model(model)
         self._scheduler.replayer.set_class_model(model)
