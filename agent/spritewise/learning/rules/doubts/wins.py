@@ -107,14 +107,13 @@ def clearings(known: Evidence) -> dict[int, float]:
         elif known.tallies.rim.of(number(name)) and not known.tallies.births.of(number(name)):
             chances.setdefault(1 << number(name), 0)
     # What scores usually counts towards a win, and clearing it all passes a win that needs a part.
-    scoring = [name for name in gains if gains[name] > 0]
-    placed = [name for name in scoring if not known.tallies.births.of(number(name))]
-    for group in (clearable(frozenset(each)) for each in (placed, scoring)):
+    scoring = {name for name in gains if gains[name] > 0}
+    placed = {name for name in gains if gains[name] >= 0 and not known.tallies.births.of(number(name))}
+    loose = {name for name in placed if roles[name] not in ("wall", "floor")}
+    for group in (clearable(frozenset(each)) for each in (scoring & placed, scoring, scoring | loose)):
         if _may_win(known, group):
-            chances[group] = (
-                min(sum(chances[each] for each in chances if not each & ~group), 1) or CONFIG.unknown
-            )
-            break
+            parts = sum(chances[each] for each in chances if not each & ~group)
+            return chances | {group: min(parts, 1) or CONFIG.unknown}
     return chances
 
 
@@ -182,7 +181,10 @@ def _gains(known: Evidence) -> dict[str, float]:
 
 
 def _clearable(known: Evidence, group: Collection[str]) -> int:
-    """The mask of those classes that do not just turn into each other, and of whatever spawns them."""
+    """The mask of those classes that do not just turn into each other.
+
+    If a game has gone on without them, whatever spawns them must go too.
+    """
     going, before = set[str](), -1
     removing = [each for each in known.theory.clauses if not each.removes.isdisjoint(group)]
     while len(going) > before:
@@ -193,7 +195,8 @@ def _clearable(known: Evidence, group: Collection[str]) -> int:
         going.update(name for name in group if known.model.roles[name] == "flicker")
     spawners = (each for each in known.rules.classes if each.prob)
     makers = [each.name for each in spawners if going.intersection(each.traits(known.model.edition).brood)]
-    return known.timeline.mask(*going, *makers)
+    mask = known.timeline.mask(*going)
+    return mask | known.timeline.mask(*makers) if known.endings.went_on_without(mask) else mask
 
 
 def _may_win(known: Evidence, group: int) -> bool:
