@@ -130,6 +130,15 @@ class Learner(ABC):
     def explain(self, names: Mapping[int, str]) -> list[str]:
         """The model in plain words, line by line. ``names`` is for display, and may lack any class."""
 
+    @property
+    def has_given_rules(self) -> bool:
+        """Whether it started from rules that a user gave."""
+        return False
+
+    def overturned(self, names: Mapping[int, str]) -> dict[str, str]:
+        """The given rules that frames have contradicted, in words, each with where that was."""
+        return {}
+
     def commentary(self) -> Commentary | None:
         """What it can tell ``inspect`` of this moment of the episode, if anything."""
         return None

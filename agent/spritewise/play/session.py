@@ -222,8 +222,14 @@ class Session:
         return file.path
 
     def load(self, path: str | Path | ModelFile) -> None:
-        """Go on from a saved model. One from another kind of learner, or another game, is refused."""
+        """Go on from a saved model, or start from rules in VGDL.
+
+        A model from another kind of learner, or another game, is refused.
+        """
         file = path if isinstance(path, ModelFile) else ModelFile(path)
+        if (vgdl := file.vgdl()) is not None:
+            self._give(file.path, vgdl)
+            return
         model, learner = file.read(), self.learner
         if mismatch := self.identity.mismatch(model, file.path):
             other_edition = model.framework not in (None, self.game.framework)
@@ -244,6 +250,23 @@ class Session:
         # Loading a source model may take less than it holds.
         file.is_continued = can_be_confirmed(model) and not model.is_source
         self._files[os.path.realpath(file.path)] = file
+
+    def _give(self, path: Path, vgdl: bytes) -> None:
+        from spritewise.learning.rules.learner import RuleLearner
+        from spritewise.play.given.reader import read_given
+        from spritewise.rules.vgdl.source import Source
+
+        if not isinstance(learner := self.agent.learner, RuleLearner):
+            raise SpritewiseError(
+                f"{path} holds rules in VGDL, which agent {self.agent_name} cannot start from."
+            )
+        learner.start_from(read_given(Source.of(path, vgdl), self.game))
+        self._start_over()
+
+    def overturned(self) -> dict[str, str]:
+        """The given rules that play has contradicted, in words, each with the tick and the level."""
+        learner = self.agent.learner
+        return self._up_to_date().overturned(self.names) if learner and learner.has_given_rules else {}
 
     def close(self) -> None:
         with self._owned:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +26,7 @@ from spritewise.storage.locks import locked
 
 KIND = "model"
 VERSION = MODEL_VERSION
+_VGDL_HEADING = re.compile(rb"(?i)(^|[\r\n])\W{0,100}(BasicGame|(Sprite|Interaction|Termination)Set)\b")
 
 _log = logging.getLogger("spritewise")
 
@@ -79,17 +81,26 @@ class ModelFile:
         self.is_continued = False
         """Whether the next model to be written has all that ``model`` learned. The loader sets it."""
         self._content = b""
-        self._is_prepared = False
+        self._is_prepared = self._is_read = False
 
     @property
     def digest(self) -> str:
         return short_hash(self._content)
 
+    def _whole(self) -> bytes:
+        if not self._is_read:
+            self._content, self._is_read = read_whole(self.path), True
+        return self._content
+
+    def vgdl(self) -> bytes | None:
+        """The content, if it is rules in VGDL and no model."""
+        text = self._whole().replace(b"\0", b"")  # UTF-16 is for the reader of VGDL to refuse.
+        return self._content if b"{" not in text[:4] and _VGDL_HEADING.search(text) else None
+
     def read(self) -> SavedModel:
         """The model. The file is opened once, so it may be a pipe."""
         if self.model is None:
-            self._content = read_whole(self.path)
-            self.model = decode_document(self._content, self.path, KIND, VERSION, SavedModel)
+            self.model = decode_document(self._whole(), self.path, KIND, VERSION, SavedModel)
         return self.model
 
     def prepare(self) -> SavedModel | None:

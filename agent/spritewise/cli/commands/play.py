@@ -50,7 +50,9 @@ def play(
     classpath: options.Classpath = None,
     move_ms: options.MoveMs = 40.0,
     move_steps: options.MoveSteps = None,
-    load: Annotated[Path | None, _file("FILE", "Go on from a saved model.")] = None,
+    load: Annotated[
+        Path | None, _file("FILE", "Go on from a saved model, or start from rules in VGDL.")
+    ] = None,
     save: Annotated[Path | None, _file("FILE", "Save the model after each episode.")] = None,
     actions: Annotated[Path | None, _file("DIR", "Write a GVG-AI action log of each episode.")] = None,
     record: Annotated[Path | None, _file("DIR", "Write a trace of each episode's frames.")] = None,
@@ -75,7 +77,9 @@ def play(
         level = DEMO_LEVEL if demo else min(found.levels)
     found.level_path(level)
     loaded = ModelFile(load) if load else None
-    agent = agent_name(agent or (built_in_agent_of(loaded.read(), loaded.path) if loaded else DEFAULT_AGENT))
+    if not agent and loaded and loaded.vgdl() is None:
+        agent = built_in_agent_of(loaded.read(), loaded.path)
+    agent = agent_name(agent or DEFAULT_AGENT)
     refuse_clashes({"--load": load, "--gif": gif}, {})
     recorder = Recorder(actions, record, save, gif)
     seconds = DEMO_SECONDS if demo and move_steps is None else None
@@ -107,9 +111,19 @@ def play(
             session.prepare_save(save)
         stack.callback(recorder.send_model, session)
         output.open()
+        told = set(session.overturned())
         if training and session.learns:
             _train(session, training, recorder, output)
-        _play(session, level, episodes, seconds or math.inf, recorder, output)
+            _tell(session.overturned(), told, output)
+        _play(session, level, episodes, seconds or math.inf, recorder, output, told)
+
+
+def _tell(overturned: dict[str, str], told: set[str], output: Output) -> None:
+    """Name each given rule once, when it is overturned."""
+    for rule, where in overturned.items():
+        if rule not in told:
+            output.line(f"A given rule is overturned: {rule} ({where}).")
+    told.update(overturned)
 
 
 def _train(session: "Session", training: "Training", recorder: "Recorder", output: Output) -> None:
@@ -125,7 +139,13 @@ def _train(session: "Session", training: "Training", recorder: "Recorder", outpu
 
 
 def _play(
-    session: "Session", level: int, count: int, seconds: float, recorder: "Recorder", output: Output
+    session: "Session",
+    level: int,
+    count: int,
+    seconds: float,
+    recorder: "Recorder",
+    output: Output,
+    told: set[str],
 ) -> None:
     from spritewise.cli.scoreboard import Scoreboard, episode_words
     from spritewise.play.solvability import LostLevels, solvability_words
@@ -139,10 +159,13 @@ def _play(
             recorder.keep_model(session)
             board.add(episode)
             record |= lost_levels.record(episode)
+            if overturned := session.overturned():
+                record["overturned"] = overturned
             output.record(record)
             output.line(f"Episode {number}: {episode_words(episode)}")
             if words := solvability_words(record):
                 output.line(words)
+            _tell(overturned, told, output)
     finally:
         if board.episodes:
             board.show(output)

@@ -17,6 +17,7 @@ class LengthConfig(NamedTuple):
     chance: float = 5.0  # Its rate, and that certainty is commoner.
     misses: float = 3.0  # For each nat by which a clause's misses outnumber its hits.
     longest_effect: float = 5.5  # Whatever other games say, one contrary contact must outweigh them.
+    given: float = 6.0  # To drop a behaviour that a user gave: more than a plain clause, less than an error.
     ending: float = 12.0  # An ending that nothing explains. Any one condition is shorter.
 
 

@@ -21,7 +21,12 @@ from spritewise.learning.rules.evidence.history import Change, classes_in, is_pi
 from spritewise.learning.rules.evidence.tallies import Tallies, is_shown
 from spritewise.learning.rules.evidence.timeline import KEY, RIM, TICK_BITS, Numbers, Timeline, members
 from spritewise.learning.rules.output.commentary import RuleCommentary
-from spritewise.learning.rules.output.explain import Explanation, describe, describe_lessons
+from spritewise.learning.rules.output.explain import (
+    Explanation,
+    describe,
+    describe_lessons,
+    describe_overturned,
+)
 from spritewise.learning.rules.output.migration import is_version_1, migrated
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
 from spritewise.learning.rules.output.vgdl import game_texts
@@ -34,6 +39,7 @@ from spritewise.learning.rules.state.numbering import AsShown
 from spritewise.learning.rules.state.tracking import History, StateTracker
 from spritewise.learning.rules.theory.assembly import SIGNS, assemble, with_signs
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.given import GivenEndings
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.learning.rules.theory.tweaks import arriving
 from spritewise.learning.rules.theory.words import manoeuvres
@@ -87,7 +93,8 @@ class RuleLearner(PacedLearner):
         return cls(read_priors(sources))
 
     def _adopt(self, learned: Learned) -> None:
-        self.tallies, self.endings, self._levels = learned.tallies, learned.endings, learned.levels
+        self.tallies, self.given, self._levels = learned.tallies, learned.given, learned.levels
+        self.endings = GivenEndings(learned.endings.seen, self.given)
         self._numbering, self.timeline = learned.numbering, learned.timeline
         self._episodes = int(self.timeline.changes[:, KEY].max(initial=0)) >> TICK_BITS
         self._tracker.replayer.timeline = self.timeline
@@ -95,6 +102,7 @@ class RuleLearner(PacedLearner):
         self.surprised: bool = False
         self._scheduler = Scheduler(learned.tallies, self.timeline, self.priors)
         self._scheduler.theory, self._scheduler.offered = learned.theory, learned.offered
+        self._scheduler.given = self.given
         self._scheduler.cases.costs = dict.fromkeys(learned.cases, Cost())
         self._lessons: Mapping[str, Any] | None = None
         self._structure: tuple[ClassModel, object] | None = None
@@ -202,7 +210,7 @@ class RuleLearner(PacedLearner):
                 self._tracker.replayer.timeline.add(change, meetings.met)
         else:
             self._set_backlog(True)
-            if self.endings.tally(shown, self._learn(change)):
+            if self.endings.tally_at(shown, self._learn(change), change.before):
                 self._infer_endings()
         self._tracker.track()
 
@@ -272,7 +280,9 @@ class RuleLearner(PacedLearner):
             tallies.edition = frame.framework
             infer.tally_classes(tallies, frame, sprites)
             (infer.tally_start if frame.tick == 0 else tally_form)(tallies, frame)
-            class_model = infer.infer_class_model(tallies, self.priors.steering_odds, theory.tweaks)
+            class_model = infer.infer_class_model(
+                tallies, self.priors.steering_odds, theory.tweaks, self.given
+            )
             self._strangers = tallies, assume(theory, class_model, tallies, self.priors, offered), offered
             self._tracker.replayer.set_class_model(class_model)
 
@@ -309,7 +319,7 @@ class RuleLearner(PacedLearner):
         """Fit the classes and the theory's numbers to the tallies. Gives whether replays may differ."""
         theory = self._scheduler.theory
         self._class_model = model = infer.infer_class_model(
-            self.tallies, self.priors.steering_odds, theory.tweaks
+            self.tallies, self.priors.steering_odds, theory.tweaks, self.given
         )
         self._strangers, new = None, refitted(theory, model, self.tallies)
         if self._scheduler.is_busy and self._structure and model == self._structure[0]:
@@ -389,9 +399,19 @@ class RuleLearner(PacedLearner):
     def explain(self, names: Mapping[int, str]) -> list[str]:
         if self._lessons is not None and not self.tallies.frames.total(0):
             return describe_lessons(self._lessons)
-        return describe(
-            self.explanation(), {own: class_name(kind, names) for kind, own in self._numbering.own.items()}
+        return describe(self.explanation(), self._own_names(names))
+
+    @property
+    def has_given_rules(self) -> bool:
+        return bool(self.given.rules)
+
+    def overturned(self, names: Mapping[int, str]) -> dict[str, str]:
+        return (
+            describe_overturned(self.explanation(), self._own_names(names)) if self.given.overturned else {}
         )
+
+    def _own_names(self, names: Mapping[int, str]) -> dict[int, str]:
+        return {own: class_name(kind, names) for kind, own in self._numbering.own.items()}
 
     def vgdl(self, names: Mapping[int, str], more: Mapping[int, Frame] = {}) -> tuple[str, dict[int, str]]:
         """The texts of the learned game, of the levels that it saw, and of ``more`` given by first frames."""
@@ -416,16 +436,22 @@ class RuleLearner(PacedLearner):
         learned = Learned(
             self.tallies, self.endings, theory, offered, cases, self._levels, self._numbering, self.timeline
         )
+        learned.given = self.given
         return self.as_source() | dump_learned(learned)
 
     def restore(self, data: Mapping[str, Any]) -> None:
         """A source model holds lessons by role only. It can be explained, but learning starts afresh."""
         Priors([data["lessons"]])
-        restored = RuleLearner(self.priors)
         if len(data) == 1:
-            restored._lessons = data["lessons"]
+            self.start_from(Learned(), data["lessons"])
         else:
-            restored._adopt(read_learned(migrated(data) if is_version_1(data) else data))
+            self.start_from(read_learned(migrated(data) if is_version_1(data) else data))
+
+    def start_from(self, learned: Learned, lessons: Mapping[str, Any] | None = None) -> None:
+        """Replace what is known. If that fails, nothing has changed."""
+        restored = RuleLearner(self.priors)
+        restored._adopt(learned)
+        restored._lessons = lessons
         restored.explain({})  # Whatever is wrong shows now, while this learner is still whole.
         vars(self).update(vars(restored), frozen=self.frozen)
 

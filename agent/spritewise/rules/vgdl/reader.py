@@ -37,7 +37,11 @@ def edition_of(path: Path | str) -> Edition:
 
 
 def _rules(source: Source, framework: int | None) -> Rules:
-    outline = Outline(source, Edition(framework) if framework else None)
+    return checked_rules(Outline(source, Edition(framework) if framework else None))
+
+
+def checked_rules(outline: Outline) -> Rules:
+    """The rules of an outline, or else its faults raised."""
     check(outline, {})
     check_simulated(outline)
     script, header = outline.script, outline.script.header.parameters

@@ -40,6 +40,10 @@ class Source:
                 content = stream.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise VgdlError(f"Cannot read {path}: {error.strerror}.") from error
+        return cls.of(path, content)
+
+    @classmethod
+    def of(cls, path: Path | str, content: bytes) -> "Source":
         if len(content) > MAX_FILE_BYTES:
             raise VgdlError(f"{path}: the file is larger than the limit of {MAX_FILE_BYTES // 1024} KiB.")
         # An undecodable byte does no harm in a comment. Anywhere else, check_readable refuses it.

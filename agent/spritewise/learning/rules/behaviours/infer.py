@@ -18,7 +18,8 @@ from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, lab
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.learning.rules.roles import infer_parts
 from spritewise.learning.rules.state.numbering import MOST_CLASSES
-from spritewise.learning.rules.theory.theory import ClassModel, Tweak, is_straight
+from spritewise.learning.rules.theory.given import Given
+from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Tweak, is_straight
 from spritewise.learning.rules.theory.tweaks import SPAWNING, with_tweaks
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
@@ -151,14 +152,14 @@ def tally_sudden_death(tallies: Tallies, last: Frame) -> None:
         tallies.kills_unforeseen.add(*touched)
 
 
-def infer_class_model(tallies: Tallies, odds: Odds, tweaks: tuple[Tweak, ...]) -> ClassModel:
+def infer_class_model(tallies: Tallies, odds: Odds, tweaks: tuple[Tweak, ...], given: Given) -> ClassModel:
     """The parts are those that the classes play with ``tweaks``."""
     kinds, edition = tallies.category.kinds(), tallies.edition
     spawners = {name for name, aspect, _ in tweaks if aspect == SPAWNING}
     ways = {kind: _behaviours(tallies, kind, odds, label(kind) in spawners) for kind in kinds}
     known = {kind: heeded(next(iter(ways[kind])), edition) for kind in kinds}
     classes = _grouped(
-        [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)]
+        [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)], given.kin
     )
     turning = [kind for kind in kinds if len(tallies.heading.of(kind)) > 1]
     model = ClassModel(
@@ -174,20 +175,22 @@ def infer_class_model(tallies: Tallies, odds: Odds, tweaks: tuple[Tweak, ...]) -
             for sprite, gap in list(each.items())[1:]
             if sprite.stype != KIN and (gap < CONFIG.hopeless or sprite.behaviour is Behaviour.BOMBER)
         },
+        tuple(value.traits(edition) for _, aspect, value in tweaks if aspect == GIVEN),
+        frozenset(given.clauses if given.chains else ()),
     )
     return replace(model, parts=infer_parts(tallies, with_tweaks(model, tweaks)))
 
 
-def _grouped(numbered: list[SpriteClass]) -> tuple[SpriteClass, ...]:
+def _grouped(numbered: list[SpriteClass], kin: tuple[str, ...]) -> tuple[SpriteClass, ...]:
     """Add the groups. A hunter of KIN has named as its parent the class that is there with the player."""
     hunted = {sprite.parent for sprite in numbered if sprite.stype == KIN}
-    room = len(numbered) < MOST_CLASSES and bool(hunted)
+    room = len(numbered) < MOST_CLASSES and bool(hunted or kin)
     classes = [
         replace(sprite, parent=None, stype=KIN if room else PLAYER) if sprite.stype == KIN else sprite
         for sprite in numbered
     ]
     classes.append(SpriteClass(PLAYER))
-    members = {*hunted, PLAYER} if hunted and room else set()
+    members = {*hunted, *kin, *([PLAYER] if hunted else [])} if room else set()
     classes = [replace(sprite, parent=KIN) if sprite.name in members else sprite for sprite in classes]
     return (*classes, *[SpriteClass(KIN)] * room)
 

@@ -57,7 +57,7 @@ def mark_makers(tallies: Tallies, theory: Theory, change: Change, meetings: Meet
         if starts_early(tallies, kind) and label(kind) not in made:
             born[born[:, CLASS] == kind, MAKER] = UNSEEN
     if len(born):
-        for name, aspect, value in theory.tweaks:
+        for name, aspect, value in (tweaks.as_spawning(each, tallies.edition) for each in theory.tweaks):
             if isinstance(value, Spawning):
                 kind, children = number(name), np.isin(born[:, CLASS], _children(theory, name, value))
                 sides = spots(rows[rows[:, CLASS] == kind])[:, None] + _SIDES * change.block

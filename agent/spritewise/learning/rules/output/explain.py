@@ -28,11 +28,11 @@ from spritewise.learning.rules.search.diagnosis import Diagnosis
 from spritewise.learning.rules.search.families import families
 from spritewise.learning.rules.search.scheduler import Scheduler
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.given import GivenRule, Moment
 from spritewise.learning.rules.theory.tweaks import arriving
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.primitives import Drive, Test
-from spritewise.rules.simulator.compiled import LEVEL, TICK
 
 
 class Explanation:
@@ -40,6 +40,7 @@ class Explanation:
         self.belief, self.rules, self.tallies = belief, belief.rules, belief.tallies
         self.endings, self.roles, self._parts = belief.endings, belief.model.roles, belief.model.parts
         theory, replayer, cases = scheduler.theory, scheduler.replayer, list(scheduler.cases.costs)
+        self.given = scheduler.given
         replayer.install(theory)
         costs: list[float] = []
         self.cases, self.arriving = len(cases), arriving(theory.tweaks)
@@ -100,6 +101,7 @@ class Explanation:
         }
 
 
+_NONE_SEEN = re.compile(r" \((at most )?0( \w+)? seen\)")
 _ERRORS = {
     "died": "{} vanished",
     "lived": "{} survived against the rules",
@@ -121,6 +123,7 @@ def describe(explanation: Explanation, names: Mapping[int, str]) -> list[str]:
         ("What things do", [*writer.classes(), *writer.families()]),
         ("What contacts do", writer.contacts(shown=True)),
         ("How it ends", writer.endings()),
+        ("Given, but overturned", [f"{rule} ({where})." for rule, where in writer.overturned().items()]),
         ("Assumed, with no example yet", writer.contacts(shown=False)),
         ("Unsure", writer.unsure()),
         ("Untried", writer.untried()),
@@ -129,6 +132,14 @@ def describe(explanation: Explanation, names: Mapping[int, str]) -> list[str]:
         if body := [f"  {sentence}" for sentence in sentences]:
             lines += ["", title, *body]
     return lines
+
+
+def describe_overturned(explanation: Explanation, names: Mapping[int, str]) -> dict[str, str]:
+    return _Sentences(explanation, names).overturned()
+
+
+def _at(moment: Moment) -> str:
+    return f"at tick {moment.tick}" + f" of level {moment.level}" * (moment.level is not None)
 
 
 def describe_lessons(lessons: Mapping[str, Any]) -> list[str]:
@@ -154,17 +165,26 @@ class _Sentences:
     def classes(self) -> Iterator[str]:
         still: list[str] = []
         unseen: list[str] = []
+        inert: list[str] = []
+        given = {each.name for each in self._known.given.classes if self._known.given.stands(each)}
         for kind, sprite in enumerate(self._known.rules.classes):
             if sprite.name not in self._known.roles:
                 continue
             if sprite.behaviour and (deeds := list(self._deeds(kind, sprite))):
-                yield f"{self._words[sprite.name]} {'; it '.join(deeds)}."
+                mark = " (given)" * (sprite.name in given)
+                deeds = [_NONE_SEEN.sub("", deed) if mark else deed for deed in deeds]
+                yield f"{self._words[sprite.name]} {'; it '.join(deeds)}{mark}."
+            elif sprite.name in given:
+                inert.append(self._words[sprite.name])
             elif sprite.behaviour:
                 (still if is_shown(self._tallies, kind) else unseen).append(self._words[sprite.name])
+        if inert:
+            yield f"Do nothing on their own (given): {', '.join(inert)}."
         if still:
             yield f"Never seen to act on their own: {', '.join(still)}."
         if unseen:
-            yield f"Named in events, but in no frame: {', '.join(unseen)}."
+            sources = "events or given rules" if self._known.given.rules else "events"
+            yield f"Named in {sources}, but in no frame: {', '.join(unseen)}."
 
     def _deeds(self, kind: int, sprite: SpriteClass) -> Iterator[str]:
         tallies, traits = self._tallies, sprite.traits(self._known.rules.framework)
@@ -187,15 +207,37 @@ class _Sentences:
 
     def contacts(self, shown: bool) -> Iterator[str]:
         for each, support in self._known.support.items():
-            if bool(support) == shown:
-                evidence = f" ({count(support, 'example')})" if shown else ""
-                yield f"{self._phrases.of_clause(each)}{evidence}."
+            grounds = self._grounds(each, count(support, "example") if support else None)
+            if bool(grounds) == shown:
+                yield f"{self._phrases.of_clause(each)}{f' ({grounds})' * shown}."
+
+    def _grounds(self, rule: GivenRule, evidence: str | None) -> str:
+        return ", ".join(filter(None, ("given" if self._known.given.stands(rule) else None, evidence)))
+
+    def overturned(self) -> dict[str, str]:
+        found = {}
+        for rule, moment in self._known.given.overturned.items():
+            if isinstance(rule, Clause):
+                words = self._phrases.of_clause(rule)
+            elif isinstance(rule, SpriteClass):
+                deeds = [
+                    self._phrases.of_behaviour(rule),
+                    *(deed for _, deed in self._phrases.of_traits(rule)),
+                ]
+                words = f"{self._words[rule.name]} {'; it '.join(deeds)}"
+            else:
+                words = self._ending(rule)
+            found[words] = f"contradicted {_at(moment)}"
+        return found
+
+    def _ending(self, ending: Cause) -> str:
+        return f"The game is {'won' if ending.win else 'lost'} {self._condition(ending)}"
 
     def endings(self) -> Iterator[str]:
         for ending in self._known.belief.causes:
             seen = self._known.endings.evidence(ending)
-            evidence = f"seen {count(seen, 'time')}" if seen else "assumed"
-            yield f"The game is {'won' if ending.win else 'lost'} {self._condition(ending)} ({evidence})."
+            grounds = self._grounds(ending, f"seen {count(seen, 'time')}" if seen else None)
+            yield f"{self._ending(ending)} ({grounds or 'assumed'})."
         if not any(ending.win for ending in self._known.rules.endings):
             yield "No way to win has been found yet."
 
@@ -244,10 +286,5 @@ class _Sentences:
             yield f"The game ended for no known reason ({count(endings, 'time')})."
 
     def _scene(self, case: Case) -> str:
-        level, tick = case.history[-2].facts[[LEVEL, TICK]].tolist()
         near = [self._words[f"c{kind}"] for kind in re.findall(r"\d+", case.topic.partition(" by ")[2])]
-        return (
-            f"the last at tick {tick}"
-            + f" of level {level - 1}" * bool(level)
-            + f", among {listed(near)}" * bool(near)
-        )
+        return f"the last {_at(Moment.of(case.history[-2]))}" + f", among {listed(near)}" * bool(near)

@@ -15,7 +15,7 @@ from spritewise.learning.rules.output.storage import dump_clause, dump_timeline
 from spritewise.learning.rules.theory import tweaks
 from spritewise.learning.rules.theory.clauses import Clause, among, is_wound
 from spritewise.learning.rules.theory.theory import Tweak
-from spritewise.learning.rules.theory.words import clauses_of
+from spritewise.learning.rules.theory.words import clauses_of, shields_of
 from spritewise.rules.model import Contact, SpriteClass
 from spritewise.rules.ontology.primitives import Among, How, Op, Scope, Step
 from spritewise.rules.simulator import compiled
@@ -116,12 +116,7 @@ def _clauses(data: Mapping[str, Any], edition: Edition, shelters: list[str]) -> 
     ]
     found: dict[Clause, bool] = {}
     for contact, assumed in contacts:
-        spared = [
-            s.second
-            for s in shields
-            if (s.first, s.stype, dict(s.options)["ftype"])
-            == (contact.first, contact.second, contact.effect.value)
-        ]
+        spared = shields_of(contact, shields, edition)
         for each in (
             ()
             if contact in shields

@@ -1,5 +1,6 @@
 """What a rule learner has learned, as JSON data. Reading checks it, since compiled code trusts it."""
 
+from collections import Counter as Counts
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -12,16 +13,17 @@ from numpy.typing import NDArray
 from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, ID, LAST_TICK
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.endings import Endings
+from spritewise.learning.rules.endings import Endings, Meeting
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.censuses import Censuses, StoredCensuses
-from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label
+from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, label
 from spritewise.learning.rules.evidence.timeline import Timeline
 from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
 from spritewise.learning.rules.theory import tweaks
 from spritewise.learning.rules.theory.clauses import Clause, clause
-from spritewise.learning.rules.theory.theory import Theory, Tweak
-from spritewise.rules.model import TRIGGERS, SpriteClass
+from spritewise.learning.rules.theory.given import Given, Moment
+from spritewise.learning.rules.theory.theory import GIVEN, Theory, Tweak
+from spritewise.rules.model import TRIGGERS, Ending, SpriteClass
 from spritewise.rules.ontology import BEHAVIOURS, Avatar, Direction
 from spritewise.rules.ontology.parameters import LONGEST_LIST, names, spell
 from spritewise.rules.ontology.primitives import (
@@ -61,6 +63,7 @@ _Key = tuple[Annotated[int, Meta(ge=-2, le=_LARGEST)], ...]
 _Sum = Annotated[float, Meta(gt=-(_LARGEST**2), lt=_LARGEST**2)]
 _TWEAKS: dict[str, Any] = {
     tweaks.MOTION: tuple[str, dict[str, str]],
+    GIVEN: tuple[str, dict[str, str]],
     tweaks.SPEED: Annotated[float, Meta(gt=0, le=3)],
     tweaks.COURSE: _Ticks,
     tweaks.FACING: Direction,
@@ -83,6 +86,7 @@ class Learned:
     levels: dict[int, TrackedFrame] = field(default_factory=dict)
     numbering: Numbering = field(default_factory=Numbering)
     timeline: Timeline = field(default_factory=Timeline)
+    given: Given = field(default_factory=Given)
 
 
 class _Frame(Struct):
@@ -130,6 +134,18 @@ class _Timeline(Struct):
     """Read column by column. For each entry that differs from the last: how far on it is, and by how much."""
 
 
+class _Given(Struct):
+    rules: list[_Clause]
+    classes: dict[str, Any]
+    endings: list[tuple[Ending | None, Meeting | None, _Natural]]
+    """One of the two, and the games that it has accounted for."""
+    complete: list[str]
+    kin: tuple[str, ...]
+    chains: bool
+    overturned: list[tuple[_Natural, _Natural | None, _Natural]]
+    """A place among the rules, then the classes, then the endings; a level; and a tick."""
+
+
 class _Model(Struct, omit_defaults=True):
     tallies: list[tuple[str, _Class, _Key, _Sum]] = msgspec.field(name="notes")
     endings: StoredCensuses
@@ -142,6 +158,7 @@ class _Model(Struct, omit_defaults=True):
     renumbered: dict[_Class, _Natural] = {}
     """The game's number for each class that the learner knows by another."""
     framework: Edition = Edition.Y2015
+    given: _Given | None = None
 
 
 def dump_learned(learned: Learned) -> dict[str, Any]:
@@ -151,7 +168,7 @@ def dump_learned(learned: Learned) -> dict[str, Any]:
         learned.endings.seen.dump(),
         [dump_clause(each, each in theory.assumed) for each in theory.clauses],
         [
-            (name, aspect, _dump_motion(value) if aspect == tweaks.MOTION else value)
+            (name, aspect, _dump_motion(value) if isinstance(value, SpriteClass) else value)
             for name, aspect, value in theory.tweaks
         ],
         sorted(learned.offered),
@@ -160,6 +177,7 @@ def dump_learned(learned: Learned) -> dict[str, Any]:
         dump_timeline(timeline),
         {own: kind for kind, own in learned.numbering.own.items() if own != kind and own in kinds},
         learned.tallies.edition,
+        _dump_given(learned.given) if learned.given.rules else None,
     )
     return dict(msgspec.json.decode(msgspec.json.encode(model)))
 
@@ -190,7 +208,44 @@ def read_learned(data: Mapping[str, Any]) -> Learned:
         {level: _read_frame(each, kinds) for level, each in model.levels.items()},
         Numbering({model.renumbered.get(own, own): own for own in kinds}),
         _read_timeline(model.timeline),
+        _read_given(model.given, known) if model.given else Given(),
     )
+
+
+def _dump_given(given: Given) -> _Given:
+    return _Given(
+        [dump_clause(each, False) for each in given.clauses],
+        {each.name: _dump_motion(each) for each in given.classes},
+        [
+            (each, None, given.ended[each]) if isinstance(each, Ending) else (None, each, given.ended[each])
+            for each in given.endings
+        ],
+        sorted(given.complete),
+        given.kin,
+        given.chains,
+        [(given.rules.index(rule), *moment) for rule, moment in given.overturned.items()],
+    )
+
+
+def _read_given(stored: _Given, known: set[str]) -> Given:
+    ended = {cause: times for *either, times in stored.endings if (cause := either[0] or either[1])}
+    for each in ended:
+        _check(
+            {*known, PLAYER}.issuperset(
+                each.classes if isinstance(each, Ending) else (each.first, each.second)
+            )
+        )
+    given = Given(
+        tuple(_read_clause(each, known) for each in stored.rules),
+        tuple(_read_tweak(name, GIVEN, each, known)[2] for name, each in stored.classes.items()),
+        tuple(ended),
+        frozenset(stored.complete),
+        stored.kin,
+        stored.chains,
+        ended=Counts(ended),
+    )
+    given.overturned = {given.rules[at]: Moment(level, tick) for at, level, tick in stored.overturned}
+    return given
 
 
 def _check(sound: object) -> None:
@@ -258,13 +313,13 @@ def _dump_motion(sprite: SpriteClass) -> tuple[str, dict[str, str]]:
 def _read_tweak(name: str, aspect: str, stored: Any, known: set[str]) -> Tweak:
     value = msgspec.convert(stored, _TWEAKS[aspect])
     named = [name, *([value] if aspect == tweaks.EXIT else [])]
-    if aspect == tweaks.MOTION:
+    if aspect in (tweaks.MOTION, GIVEN):
         takes = (behaviour := BEHAVIOURS[value[0]]).spec.takes
         _check(behaviour.spec.lower)
         parameters = {key: takes[key].read(text) for key, text in value[1].items()}
         named += {
             each for key in parameters if takes[key].names_classes for each in names(parameters[key])
-        } - {PLAYER}
+        } - {PLAYER, KIN}
         value = SpriteClass.of(name, behaviour, PLAYER if isinstance(behaviour, Avatar) else None, parameters)
     elif isinstance(value, tweaks.Spawning):
         _check(

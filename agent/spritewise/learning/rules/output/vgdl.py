@@ -23,7 +23,7 @@ from spritewise.rules.vgdl.writer import write_level, write_rules
 
 _COLOURS = ("ORANGE", "GREEN", "RED", "BLUE", "GOLD", "PINK", "BROWN", "LIGHTBLUE", "LIGHTGREEN", "LIGHTRED")
 _BUILT_IN = {"wall": 0, "avatar": 1}
-_NO_RESOURCE = "null"
+NO_RESOURCE = "null"
 _Record = TypeVar("_Record", SpriteClass, Contact)
 
 
@@ -84,7 +84,7 @@ def _playable(rules: Rules) -> Rules:
         classes.append(replace(sprite, color=colour) if sprite.behaviour else sprite)
     needed = any(blank.name in (sprite.stype, sprite.stype2) for sprite in classes)
     contacts = tuple(
-        replace(contact, resource=_NO_RESOURCE)
+        replace(contact, resource=NO_RESOURCE)
         if contact.resource is None and "resource" in contact.effect.spec.takes
         else contact
         for contact in rules.contacts
@@ -97,7 +97,10 @@ def _with_groups(rules: Rules) -> Rules:
     classes, endings = {sprite.name: sprite for sprite in rules.classes}, list[Ending]()
     for at, ending in enumerate(rules.endings):
         counted = ending.classes
-        if len(counted) > 2:
+        sums = ending.kind is Termination.MULTI_SPRITE_COUNTER or (
+            ending.kind is Termination.SPRITE_COUNTER and not ending.limit
+        )
+        if len(counted) > 1 + sums:
             group = f"group{at}"
             tops = dict.fromkeys(_top(classes, name) for name in counted)
             within = KIN if all(classes[name].parent == KIN for name in tops) else None
@@ -113,17 +116,22 @@ def _top(classes: Mapping[str, SpriteClass], name: str) -> str:
     return name if parent in (None, KIN) else _top(classes, str(parent))
 
 
+def word_for(name: str) -> str:
+    """A class's name as an export spells it."""
+    return re.sub(r"[^A-Za-z0-9_]", "_", name) or "_"
+
+
 def _renamed(rules: Rules, names: Mapping[int, str]) -> Rules:
     """Give each class its display name, made into one word that no other class has."""
     words: dict[str | None, str] = {}
     for kind, sprite in enumerate(rules.classes):
         numbered = sprite.name == label(kind)
         wanted = names.get(kind, f"class{kind}") if numbered and sprite.behaviour else sprite.name
-        word = re.sub(r"[^A-Za-z0-9_]", "_", wanted) or "_"
+        word = word_for(wanted)
         taken = {
             EDGE,
             TIME,
-            _NO_RESOURCE,
+            NO_RESOURCE,
             *words.values(),
             *(name for name, at in _BUILT_IN.items() if at != kind),
         }

@@ -16,8 +16,10 @@ from spritewise.learning.rules.search.diagnosis import Diagnosis
 from spritewise.learning.rules.search.families import Offers, assume, assume_of_families
 from spritewise.learning.rules.search.replay import Replayer
 from spritewise.learning.rules.search.search import Scored, Search, TheorySearch
+from spritewise.learning.rules.search.upholding import upheld
 from spritewise.learning.rules.state.tracking import History
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.given import Given
 from spritewise.learning.rules.theory.lengths import Lengths
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.learning.rules.theory.tweaks import has_chance
@@ -33,6 +35,7 @@ class Scheduler:
 
     def __init__(self, tallies: Tallies, timeline: Timeline, priors: Priors) -> None:
         self.theory = Theory()
+        self.given = Given()
         self.cases = CaseBase()
         self.replayer = Replayer(timeline)
         self.offered: Offers = set()
@@ -60,7 +63,13 @@ class Scheduler:
         self.replayer.set_class_model(class_model)
         self._lengths, self._stale, self._work = Lengths(class_model, self._priors), True, None
         theory = assume(theory, class_model, self._tallies, self._priors, self.offered)
-        self.theory = assume_of_families(theory, class_model, self._tallies, self.offered)
+        self._hold(theory)
+
+    def _hold(self, theory: Theory) -> None:
+        model = self.replayer.class_model
+        self.theory = self.given.overruling(
+            assume_of_families(theory, model, self._tallies, self.offered), model
+        )
 
     @property
     def is_busy(self) -> bool:
@@ -70,6 +79,7 @@ class Scheduler:
         """Take the newest transition. With a ``topic`` it is kept as a sample even if it was expected."""
         if surprising:
             self._surprises.append((history, True))
+            self.given.surprises.append(key_of(history[-2]))
         essentials, key = history[-2 - _since_birth(history) :], key_of(history[-2])
         if topic:
             self._samples.append((essentials, topic))
@@ -199,6 +209,7 @@ class Scheduler:
                         each
                         for each in here
                         if (learned or each in best.theory.assumed) and self._is_doubtful(each.pair)
+                        if each not in self.given.clauses
                     ]
                     if doubted:
                         best = yield from search.rebuild(best, best.theory.without(*doubted), case)
@@ -214,10 +225,10 @@ class Scheduler:
 
     def _adopt(self, search: TheorySearch, root: Scored, best: Scored) -> Work:
         """Take a better theory, and look next at the frames in which its new clauses seem to have missed."""
-        if (
-            best is root
-            or (best := (yield from search.rescore(best.theory, best, every=True))).total >= root.total
-        ):
+        if best is not root:
+            best = yield from search.rescore(best.theory, best, every=True)
+            best = yield from upheld(self.given, search, root, best, self.replayer.class_model)
+        if best.total >= root.total:
             return
         timeline = self.replayer.timeline
         for each in (
@@ -232,7 +243,7 @@ class Scheduler:
                 (self._past[key], False) for key in keys[:: len(keys) // CONFIG.most_guards + 1]
             ]
         self.cases.costs = best.costs
-        self.theory = assume_of_families(best.theory, self.replayer.class_model, self._tallies, self.offered)
+        self._hold(best.theory)
         self._stale |= self.theory is not best.theory
         self._untidied += 1
 
@@ -249,12 +260,12 @@ class Scheduler:
             for each in theory.assumed
             if each.pair not in fatal and (each.moves or not meetings(self._tallies, *each.pair))
         }
-        best = yield from search.simplify(root, spared)
+        best = yield from search.simplify(root, spared.union(self.given.clauses))
         yield from self._adopt(search, root, best)
         suspects: list[Clause | tuple[str, str]] = [*filter(self._is_suspect, self.theory.clauses)]
         suspects += (tweak[:2] for tweak in self.theory.tweaks if has_chance(tweak))
         for suspect in suspects:
-            if self._is_time_for(suspect):
+            if suspect not in self.given.clauses and self._is_time_for(suspect):
                 search, root = self._search(wary=isinstance(suspect, tuple) or suspect.has_chance)
                 theory = root.theory
                 rest = (

@@ -20,7 +20,7 @@ from spritewise.learning.rules.search.replay import Replayer
 from spritewise.learning.rules.search.revisions import by_chance, revisions, simplifications
 from spritewise.learning.rules.theory.clauses import Clause, is_far
 from spritewise.learning.rules.theory.lengths import Lengths, coincidence
-from spritewise.learning.rules.theory.theory import Theory
+from spritewise.learning.rules.theory.theory import GIVEN, Theory
 from spritewise.learning.rules.theory.tweaks import ARRIVING, MOTION, SPAWNING, has_chance
 from spritewise.rules.model import ANYWHERE, TIME, TRIGGERS
 from spritewise.rules.ontology.primitives import Op
@@ -51,6 +51,8 @@ def proposals(editor: Editor) -> Iterator[Theory]:
         sorts += [changes.states, timers.clocks, timers.delays, timers.settings]
     for sort in sorts:
         yield from sort(editor)
+    theory = editor.theory
+    yield from (theory.tweaked(name, GIVEN, None) for name, aspect, _ in theory.tweaks if aspect == GIVEN)
 
 
 class TheorySearch:

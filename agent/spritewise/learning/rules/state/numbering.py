@@ -30,12 +30,16 @@ class Numbering:
         """The frame in the learner's numbers."""
         shown = np.concatenate([frame.sprites[:, CLASS], frame.events[:, _PARTIES].ravel()])
         kinds = sorted({*np.flatnonzero(np.bincount(shown)).tolist(), *frame.resources})
-        new = [kind for kind in kinds if kind not in self.own]
-        for at, kind in enumerate(new):
-            self.own[kind] = self._free_number(kind, len(new) - at)
+        self.admit(kinds)
         if all(self.own[kind] == kind for kind in kinds):
             return frame
         return _in_numbers(frame, self.own)
+
+    def admit(self, kinds: list[int]) -> None:
+        """Number those of some classes, in rising order, that are new."""
+        new = [kind for kind in kinds if kind not in self.own]
+        for at, kind in enumerate(new):
+            self.own[kind] = self._free_number(kind, len(new) - at)
 
     def _free_number(self, kind: int, waiting: int) -> int:
         """Classes move in the order of their numbers, so keep that order, and leave gaps for later ones."""

@@ -8,7 +8,7 @@ from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.theory import tweaks
 from spritewise.learning.rules.theory.clauses import EVERY, SECOND, Clause, is_recall
-from spritewise.learning.rules.theory.theory import ClassModel, Theory, Tweak
+from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Theory, Tweak
 from spritewise.rules.model import ANYWHERE, TIME
 from spritewise.rules.ontology.primitives import UNBOUNDED, Counter, How, Op, Step, is_birth, is_removal
 
@@ -105,6 +105,8 @@ class Lengths:
     def _of_tweak(self, tweak: Tweak) -> float:
         name, aspect, value = tweak
         category, chance = self._model.traits[name].category, LENGTHS.chance * tweaks.has_chance(tweak)
+        if aspect == GIVEN:
+            return -LENGTHS.given
         if aspect == tweaks.MOTION:
             return LENGTHS.guard + self._model.rivals.get(value, 0)
         if aspect == tweaks.LIFE:

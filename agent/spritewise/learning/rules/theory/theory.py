@@ -18,6 +18,8 @@ Links = tuple[list[Pair], list[Pair]]
 """The overlaps that would set a clause off, and those that it makes."""
 Tweak = tuple[str, str, Any]
 """A class, one of the aspects in ``tweaks.py``, and its value."""
+GIVEN = "given"
+"""The aspect that is a whole class, as a user gave it. Any other tweak of the class takes its place."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class ClassModel:
     """What only the avatar makes."""
     rivals: Mapping[SpriteClass, float] = field(default_factory=dict, compare=False)
     """Other ways for a class to move, each with the nats by which it fits the tallies worse."""
+    given: tuple[Traits, ...] = ()
+    """Those of the classes that a user gave."""
+    chained: frozenset[Clause] = frozenset()
+    """The clauses that act even on what an earlier one has just made."""
 
     @cached_property
     def traits(self) -> Mapping[str, Traits]:
@@ -53,7 +59,9 @@ class ClassModel:
     @cached_property
     def obstacles(self) -> tuple[str, ...]:
         """What paths go round, if any class finds them."""
-        finds = any(Drive.SEEK <= traits.drive < Drive.WALK for traits in self.traits.values())
+        finds = any(
+            Drive.SEEK <= traits.drive < Drive.WALK for traits in (*self.traits.values(), *self.given)
+        )
         return tuple(name for name, role in self.roles.items() if finds and role == "wall")
 
     def general(self, name: str) -> str:
@@ -74,7 +82,8 @@ class ClassModel:
             self.links.clear()
         needs = [(one, self.general(other)) for one, other in (each.pair, each.pair[::-1])]
         makes = [(kind, self.general(other)) for kind, other in each.products]
-        links = self.links[each] = [] if each.does(Op.GO_BACK, Op.UNDO_ALL, Op.FACE) else needs, makes
+        always = each in self.chained or each.does(Op.GO_BACK, Op.UNDO_ALL, Op.FACE)
+        links = self.links[each] = [] if always else needs, makes
         return links
 
     @cached_property
@@ -142,7 +151,8 @@ class Theory:
         return next((value for *key, value in self.tweaks if key == [name, aspect]), None)
 
     def tweaked(self, name: str, aspect: str, value: Any) -> "Theory":
-        kept = [tweak for tweak in self.tweaks if tweak[:2] != (name, aspect)]
+        gone = (aspect,) if value is None else (aspect, GIVEN)
+        kept = [tweak for tweak in self.tweaks if tweak[0] != name or tweak[1] not in gone]
         tweaks = sorted(kept if value is None else [*kept, (name, aspect, value)], key=lambda each: each[:2])
         return Theory(self.clauses, tuple(tweaks), self.assumed)
 

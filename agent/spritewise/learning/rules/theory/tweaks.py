@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spritewise.frames import Category
+from spritewise.frames import Category, Edition
 from spritewise.learning.rules.evidence.tallies import number
-from spritewise.learning.rules.theory.theory import ClassModel, Tweak
+from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Tweak
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour, Direction
-from spritewise.rules.ontology.primitives import Drive
+from spritewise.rules.ontology.primitives import Drive, Spawner
 
 # The aspects, in the order in which they apply.
 MOTION = "motion"  # one of the class model's rivals
@@ -21,7 +21,7 @@ SPAWNING = "spawning"
 LIFE = "life"  # the age at which it is last seen
 SPREADING = "spreading"
 ARRIVING = "arriving"  # it has a source that no frame shows
-ASPECTS = (MOTION, SPEED, COURSE, FACING, EXIT, CAP, SPAWNING, LIFE, SPREADING, ARRIVING)
+ASPECTS = (MOTION, SPEED, COURSE, FACING, EXIT, CAP, SPAWNING, LIFE, SPREADING, ARRIVING, GIVEN)
 
 
 class Spawning(NamedTuple):
@@ -53,7 +53,9 @@ def with_tweaks(model: ClassModel, tweaks: tuple[Tweak, ...]) -> tuple[SpriteCla
     for name, aspect, value in sorted(tweaks, key=lambda tweak: ASPECTS.index(tweak[1])):
         sprite = named[name]
         traits = sprite.traits(model.edition)
-        if aspect == MOTION:
+        if aspect == GIVEN:
+            named[name] = replace(value, parent=sprite.parent)
+        elif aspect == MOTION:
             named[name] = replace(value, parent=sprite.parent, singleton=sprite.singleton)
         elif aspect == SPEED and traits.speed:
             named[name] = replace(sprite, speed=value)
@@ -110,6 +112,14 @@ def _mortal(model: ClassModel, sprite: SpriteClass, updates: int) -> SpriteClass
         return with_option(sprite, "timeToLive", updates)
     flies = sprite.behaviour is Behaviour.MISSILE
     return replace(sprite, behaviour=Behaviour.ORIENTED_FLICKER, limit=updates - 1) if flies else sprite
+
+
+def as_spawning(tweak: Tweak, edition: Edition) -> Tweak:
+    """For a given class that spawns or spreads, the tweak that names its brood. Otherwise the same tweak."""
+    name, aspect, value = tweak
+    if aspect != GIVEN or not Spawner.NONE < (traits := value.traits(edition)).spawner <= Spawner.SPREAD:
+        return tweak
+    return name, SPREADING if traits.spawner is Spawner.SPREAD else SPAWNING, Spawning(traits.brood)
 
 
 def arriving(tweaks: tuple[Tweak, ...]) -> int:

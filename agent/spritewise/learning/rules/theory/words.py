@@ -1,6 +1,6 @@
 """VGDL's effects as clauses. Words remain for priors, stored models and exports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 
@@ -31,6 +31,17 @@ def clauses_of(contact: Contact, edition: Edition, worth: int = 1) -> list[Claus
             contact.first, contact.second, effects, () if _only_fills(effects, guards) else guards, *timing
         )
         for guards, effects in branches.items()
+    ]
+
+
+def shields_of(contact: Contact, contacts: Iterable[Contact], edition: Edition) -> list[str]:
+    """The classes on which the first party of a rule is spared it."""
+    return [
+        each.second
+        for each in contacts
+        for step in each.steps(edition)
+        if step.op is Op.SHIELD
+        if (each.first, step.kind, step.effect) == (contact.first, contact.second, contact.effect.value)
     ]
 
 

@@ -1,0 +1,1 @@
+"""Reads the rules that a user gives to the rule learner."""
