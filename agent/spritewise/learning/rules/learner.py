@@ -1,16 +1,15 @@
-"""The rule learner: it follows frames, keeps the evidence, and has the search mend its theory."""
+"""The rule learner: it keeps the evidence of each frame, and has the search mend its theory."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Edition, Frame, Transition
 from spritewise.frames.forward import ForwardModel
-from spritewise.frames.frame import CLASS, ID
-from spritewise.learning.base import PacedLearner, Prediction, TooLargeError, class_name
+from spritewise.learning.base import PacedLearner, Prediction, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.controls import tally_form
 from spritewise.learning.rules.behaviours.lifecycle import mark_makers, refitted, tally_births
@@ -18,8 +17,9 @@ from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.endings import Cause
 from spritewise.learning.rules.evidence.history import Change, classes_in, is_piled
+from spritewise.learning.rules.evidence.samples import sample_topic
 from spritewise.learning.rules.evidence.tallies import Tallies, is_shown
-from spritewise.learning.rules.evidence.timeline import KEY, RIM, TICK_BITS, Numbers, Timeline, members
+from spritewise.learning.rules.evidence.timeline import KEY, RIM, TICK_BITS, Timeline, members
 from spritewise.learning.rules.output.commentary import RuleCommentary
 from spritewise.learning.rules.output.explain import (
     Explanation,
@@ -33,10 +33,9 @@ from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors, read_priors
 from spritewise.learning.rules.search.families import Offers, assume
 from spritewise.learning.rules.search.scheduler import Scheduler
-from spritewise.learning.rules.state.events import with_likely_events
-from spritewise.learning.rules.state.hidden_sprites import HiddenSprites, Row, unearthed
-from spritewise.learning.rules.state.numbering import AsShown
-from spritewise.learning.rules.state.tracking import History, StateTracker
+from spritewise.learning.rules.state.following import Bookmark, Follower
+from spritewise.learning.rules.state.hidden_sprites import unearthed
+from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.theory.assembly import SIGNS, assemble, with_signs
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.learning.rules.theory.given import GivenEndings
@@ -50,9 +49,7 @@ from spritewise.rules.past import needs_past
 from spritewise.rules.simulator import Cost, Fault, Hidden, SimulatedModel
 from spritewise.rules.simulator.compiled import (
     KIND,
-    MAX_CELLS,
     MAX_CLASSES,
-    MAX_SPRITES,
     SORT,
     Rows,
     TrackedFrame,
@@ -60,15 +57,6 @@ from spritewise.rules.simulator.compiled import (
 
 _BACKLOG_STEPS = 200_000
 """The most search spent on catching up. Rules that cannot be found would take minutes."""
-
-
-class Bookmark(NamedTuple):
-    """A point in an episode, with all that was tracked up to it."""
-
-    shown: Frame
-    frame: Frame
-    history: History
-    hidden_sprites: Mapping[int, Row]
 
 
 class RuleLearner(PacedLearner):
@@ -95,7 +83,7 @@ class RuleLearner(PacedLearner):
     def _adopt(self, learned: Learned) -> None:
         self.tallies, self.given, self._levels = learned.tallies, learned.given, learned.levels
         self.endings = GivenEndings(learned.endings.seen, self.given)
-        self._numbering, self.timeline = learned.numbering, learned.timeline
+        self._follower, self.timeline = Follower(self._tracker, learned.numbering), learned.timeline
         self._episodes = int(self.timeline.changes[:, KEY].max(initial=0)) >> TICK_BITS
         self._tracker.replayer.timeline = self.timeline
         self._set_backlog(False)
@@ -110,7 +98,6 @@ class RuleLearner(PacedLearner):
         self._endings: tuple[Cause, ...] = ()
         self._strangers: tuple[Tallies, Theory, Offers] | None = None
         self._in_vain = 0
-        self._hidden_sprites, self._tracker.history = HiddenSprites(), ()
         self._refresh()
 
     @property
@@ -134,14 +121,14 @@ class RuleLearner(PacedLearner):
     def frame(self) -> Frame:
         """The newest frame, in the class numbers of ``rules``: the game's own, unless those run too high.
 
-        It has the hidden sprites that have been run into. ``shown`` is the same frame without them.
+        It has the hidden sprites that have been run into.
         """
         return self._tracker.frame
 
     @property
     def in_game(self) -> dict[int, int]:
         """The game's number for each class of ``rules`` that has been seen."""
-        return self._numbering.in_game()
+        return self._follower.numbering.in_game()
 
     @property
     def clauses(self) -> tuple[Clause, ...]:
@@ -166,10 +153,8 @@ class RuleLearner(PacedLearner):
 
         A frame of another edition than the rules' makes that theirs.
         """
-        self.shown = frame = self._renumbered(frame)
-        self._hidden_sprites.begin(frame, level)
         self._episodes += 1
-        self._tracker.begin(self._hidden_sprites.added_to(frame), level, self._episodes)
+        frame = self._follower.begin(frame, level, self._episodes)
         # A frozen learner needs an episode's past, but must not learn from it later.
         self._tracker.replayer.timeline = Timeline() if self.frozen else self.timeline
         self.surprised, self._strangers = False, None
@@ -193,15 +178,7 @@ class RuleLearner(PacedLearner):
         self.begin(frame, level)
 
     def observe(self, transition: Transition) -> None:
-        shown = Transition(self.shown, self._renumbered(transition.after))
-        self.shown, hidden = shown.after, self._hidden_sprites
-        if not self.frozen and len(shown.after.events):
-            self.tallies.hears.reach(0, 1)
-        if not self.frozen and hidden.update(shown, self.tallies):
-            self._tracker.revise(hidden.added_to(shown.before))
-        hidden.unveil(shown)
-        after = shown.after if self.tallies.hears.of(0) else with_likely_events(shown, self.tallies)
-        change = self._tracker.advance(hidden.added_to(after))
+        shown, change = self._follower.advance(transition.after, self.tallies, not self.frozen)
         if self.frozen:
             self._admit_strangers(self.frame, change.born)
             self.surprised, meetings = self._tracker.follow(self._theory)
@@ -215,19 +192,12 @@ class RuleLearner(PacedLearner):
         self._tracker.track()
 
     def bookmark(self) -> Bookmark:
-        return Bookmark(self.shown, self.frame, self._tracker.history, dict(self._hidden_sprites.rows))
+        return self._follower.bookmark()
 
     def resume(self, bookmark: Bookmark) -> None:
         """Follow on from there, in an episode of the level last begun. What was learned since is kept."""
-        self.shown, self._tracker.frame, self._tracker.history, hidden = bookmark
-        self._hidden_sprites.rows, self.surprised = dict(hidden), False
-
-    def _renumbered(self, frame: Frame) -> Frame:
-        if frame.columns * frame.rows > MAX_CELLS or len(frame.sprites) > MAX_SPRITES:
-            raise TooLargeError(
-                f"The rule learner takes at most {MAX_CELLS:,} cells and {MAX_SPRITES:,} sprites."
-            )
-        return self._numbering.renumbered(frame)
+        self._follower.resume(bookmark)
+        self.surprised = False
 
     def _learn(self, change: Change) -> set[tuple[int, int]]:
         """Gives the classes that met, each pair once."""
@@ -249,7 +219,7 @@ class RuleLearner(PacedLearner):
             infer.tally_sudden_death(tallies, self.frame)
         # Under 2021 rules still meet a dead avatar, though no frame shows it.
         if change.avatar is not None and not (is_piled(change.before.rows) or is_piled(change.after.rows)):
-            topic = None if self.surprised else self._sample_topic(change, firsts, routine)
+            topic = None if self.surprised else sample_topic(tallies, change, firsts, routine)
             scheduler.remember(tracker.history, self.surprised, topic)
         met = self.timeline.met[-1]
         return {(a, b) for a in np.flatnonzero(met).tolist() for b in members(int(met[a])) if a <= b < RIM}
@@ -298,22 +268,6 @@ class RuleLearner(PacedLearner):
             return False
         self._in_vain = 0
         return True
-
-    def _sample_topic(self, change: Change, firsts: Numbers, routine: bool) -> str | None:
-        """Expected transitions guard against bad edits: keep the first of each sort, and a few more.
-
-        Births go on being sampled, as it is their draws that tell against a false spawner.
-        """
-        for kind in np.flatnonzero(firsts).tolist():
-            return f"met {kind, members(int(firsts[kind]))[0]}"
-        kept, rows = self.tallies.kept, (change.died, change.before.rows[change.moved], change.born)
-        for sort, topic in enumerate(("died", "moved", "born")):
-            for kind in set(rows[sort][:, CLASS].tolist()):
-                kept.add(kind, sort)
-                count = int(kept.of(kind)[sort,])
-                if count <= CONFIG.reviews or (topic == "born" and count.bit_count() == 1):
-                    return f"{topic} as expected {kind}"
-        return f"sample {int(self.tallies.frames.total(0)) % CONFIG.most_guards}" if routine else None
 
     def _refresh(self) -> bool:
         """Fit the classes and the theory's numbers to the tallies. Gives whether replays may differ."""
@@ -367,23 +321,12 @@ class RuleLearner(PacedLearner):
 
     def predict_after(self, frame: Frame, actions: Sequence[Action]) -> Prediction:
         """Like ``predict``, for the frame after several actions."""
-        prediction, in_game = self._tracker.predict_after(self._theory, actions), self._numbering.in_game()
-        born = prediction.births[:, 0]
-        for own, rows in [(own, born == own) for own, kind in in_game.items() if own != kind]:
-            born[rows] = in_game[own]
-        shown = (
-            np.isin(self.frame.sprites[:, ID], self.shown.sprites[:, ID])
-            if self.frame is not self.shown
-            else slice(None)
-        )
-        return Prediction(prediction.alive[shown], prediction.moves[shown], prediction.births)
+        return self._follower.predict_after(self._theory, actions)
 
     def forward_model(self) -> ForwardModel:
         if not self._tracker.history:
             raise SpritewiseError("The learner is following no episode, so it has no frame to start from.")
-        rules = self._simulated_rules()
-        hidden = frozenset(row[CLASS] for row in self._hidden_sprites.rows.values())
-        return SimulatedModel(rules, self.frame, self.hidden(), AsShown(self._numbering.in_game(), hidden))
+        return SimulatedModel(self._simulated_rules(), self.frame, self.hidden(), self._follower.as_shown())
 
     def needs_past(self, frame: Frame) -> bool:
         has_met_hidden = any(not is_shown(self.tallies, kind) for kind in self.tallies.category.kinds())
@@ -412,16 +355,16 @@ class RuleLearner(PacedLearner):
         )
 
     def _own_names(self, names: Mapping[int, str]) -> dict[int, str]:
-        return {own: class_name(kind, names) for kind, own in self._numbering.own.items()}
+        return {own: class_name(kind, names) for kind, own in self._follower.numbering.own.items()}
 
     def vgdl(self, names: Mapping[int, str], more: Mapping[int, Frame] = {}) -> tuple[str, dict[int, str]]:
         """The texts of the learned game, of the levels that it saw, and of ``more`` given by first frames."""
         levels = self._levels | {
-            level: TrackedFrame.of(self._renumbered(frame)) for level, frame in more.items()
+            level: TrackedFrame.of(self._follower.renumbered(frame)) for level, frame in more.items()
         }
         # Without the hidden sources, a provisional ending would hold from the start.
         causes = [cause for cause in self._endings if not self.endings.is_provisional(cause)]
-        words = {own: names.get(kind, f"class{kind}") for kind, own in self._numbering.own.items()}
+        words = {own: names.get(kind, f"class{kind}") for kind, own in self._follower.numbering.own.items()}
         words |= dict(enumerate(SIGNS, len(self._class_model.classes)))
         return game_texts(*with_signs(self._class_model, self._scheduler.theory, causes), levels, words)
 
@@ -435,7 +378,14 @@ class RuleLearner(PacedLearner):
             [*self._scheduler.cases.costs],
         )
         learned = Learned(
-            self.tallies, self.endings, theory, offered, cases, self._levels, self._numbering, self.timeline
+            self.tallies,
+            self.endings,
+            theory,
+            offered,
+            cases,
+            self._levels,
+            self._follower.numbering,
+            self.timeline,
         )
         learned.given = self.given
         return self.as_source() | dump_learned(learned)
