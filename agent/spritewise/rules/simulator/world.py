@@ -50,6 +50,8 @@ class Hidden:
 
     sprites: Values
     """A row for each of the frame's sprites, in its order, and then for each that is in no frame."""
+    slots: tuple[int | str, ...]
+    """What each counter of a row holds, so that it fits rules with other counters."""
     timers: tuple[Timer, ...] | None = None
     """None for just those that the level started with."""
     numbers: dict[str, int] = field(default_factory=dict)
@@ -132,17 +134,17 @@ class World:
     def starting_hidden(self, frame: Frame) -> Hidden:
         """The hidden values of a level's first frame, if the level has no hidden sprites."""
         self.check(frame)
-        return Hidden(self._newborn(frame.sprites), **paths_of(self.program, frame))
+        return Hidden(self._newborn(frame.sprites), self.program.slots, **paths_of(self.program, frame))
 
     def load(self, frame: Frame, hidden: Hidden | None = None) -> None:
         """Go to the state that ``frame`` shows. The avatar's facing, resources and health come from it."""
         self.check(frame)
         hidden = hidden or self.starting_hidden(frame)
         machine = self.machine
-        values = hidden.sprites.copy()
-        fits = values.shape[1] == state.STOCK + machine["n_counters"] and len(values) <= layout.MAX_SPRITES
+        values, fits = hidden.sprites, len(hidden.sprites) <= layout.MAX_SPRITES
         if not fits or not np.array_equal(values[: len(frame.sprites), state.KIND], frame.sprites[:, CLASS]):
             raise ValueError("The hidden values belong to another frame.")
+        values = values.copy() if hidden.slots == self.program.slots else self._with_own_counters(hidden)
         values[: len(frame.sprites), [state.ID, state.X, state.Y]] = frame.sprites[:, [ID, X, Y]]
         set_board(machine, frame.block, frame.columns, frame.rows)
         load_scene(machine, values, len(values), frame.tick)
@@ -163,6 +165,17 @@ class World:
             avatar["facing"] = FACINGS.get(frame.facing) or avatar["facing"]
             for slot, amount in self.counters_shown(frame).items():
                 stock[slot] = amount
+
+    def _with_own_counters(self, hidden: Hidden) -> Values:
+        """A counter that the values lack is as at birth."""
+        rows = np.zeros((len(hidden.sprites), SPRITE_COLUMNS), np.int32)
+        rows[:, CLASS] = hidden.sprites[:, state.KIND]
+        values = self._newborn(rows)
+        values[:, : state.STOCK] = hidden.sprites[:, : state.STOCK]
+        for column, name in enumerate(self.program.slots, state.STOCK):
+            if name in hidden.slots:
+                values[:, column] = hidden.sprites[:, state.STOCK + hidden.slots.index(name)]
+        return values
 
     def timers(self) -> tuple[Timer, ...] | None:
         """Those that are running. None under rules that have no timers."""

@@ -210,7 +210,7 @@ class Replay:
         """The hidden values that follow from a frame's past."""
         self._load(tracked)
         values = self._hidden[: len(tracked.rows), : state.STOCK + self._machine["n_counters"]].copy()
-        return Hidden(values, self.world.timers(), **self._load_paths())
+        return Hidden(values, self.world.program.slots, self.world.timers(), **self._load_paths())
 
     def _load_paths(self) -> dict[str, Any]:
         if self._paths is None:
