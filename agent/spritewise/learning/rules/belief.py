@@ -53,7 +53,7 @@ class Belief(Evidence):
         """The meetings that would settle something. ``movers`` are the ``possible`` classes that can move."""
         found = meetings.trials(self, frame, movers, possible)
         for chance, held, _, event in self.doubts:
-            if event.guards:  # A form's first touch is a trial already.
+            if event.guards or self.kills(held):  # A form's first touch is a trial already, if a poor one.
                 found.append(Trial(Rule(*event.pair, event.guards), chance, float(self.kills(held))))
         return found
 

@@ -129,11 +129,16 @@ class Endings:
             cause: length for cause, length in options.items() if self._never_went_on(cause)
         }
         losses, held = [final for final in self._open([]) if not final.won], self._held
-        chosen = self._cover([], options, losses)
-        # Wins are tested first. If that leaves one unexplained, a loss that no win met may precede them.
+        chosen = self._cover([], {cause: options[cause] for cause in options if not cause.win})
+        # Wins are usually tested first, so it costs a little that a loss which no win met precedes one.
         wins = [final for final in self.seen.finals if final.won]
-        urgent = [e for e in chosen if not e.win and not any(held(e, final) for final in wins)]
-        chosen = self._cover(chosen, options, [f for f in losses if not any(held(e, f) for e in urgent)])
+        urgent = [e for e in chosen if not any(held(e, final) for final in wins)]
+        allowed = {}
+        for cause in (cause for cause in options if cause.win):
+            lost = [final for final in losses if held(cause, final) and not self.is_provisional(cause)]
+            if all(any(held(e, final) for e in urgent) for final in lost):
+                allowed[cause] = options[cause] + LENGTHS.guard * bool(lost)
+        chosen = self._cover(chosen, allowed)
         contested = [final for final in losses if any(e.win and held(e, final) for e in chosen)]
         first = [e for e in urgent if isinstance(e, Meeting) or any(held(e, final) for final in contested)]
         self._learned = sorted(chosen, key=lambda cause: (cause not in first, not cause.win))
@@ -143,17 +148,12 @@ class Endings:
         wins_dead = any(final.won and not final.avatar_lives for final in self.seen.finals)
         return (*self._learned, death) if wins_dead else (death, *self._learned)
 
-    def _cover(self, chosen: list[Cause], options: dict[Cause, float], losses: list[Final]) -> list[Cause]:
-        """Add the options that account for most, but no win that held at one of ``losses``."""
-        allowed = [
-            e
-            for e in options
-            if self.is_provisional(e) or not (e.win and any(self._held(e, final) for final in losses))
-        ]
+    def _cover(self, chosen: list[Cause], options: dict[Cause, float]) -> list[Cause]:
+        """Add the options that account for most."""
         while finals := self._open(chosen):
             worth = {
                 e: LENGTHS.ending * sum(self._explains(e, final) for final in finals) - options[e]
-                for e in allowed
+                for e in options
             }
             best = max(worth, key=worth.__getitem__, default=None)
             if best is None or worth[best] <= 0:

@@ -124,10 +124,8 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
         sprite = _armed(tallies, first_with(tallies.fires), sprite)
     drive = Drive.TURN if facing and Action.UP in actions and Action.LEFT in actions else Drive.WALK
     if drive is Drive.TURN and tallies.drifts.total(form) > tallies.rests.total(form):
-        # A game's only form must be steerable. Thinking otherwise, a planner would never try.
-        benefit = len(tallies.actions.kinds()) == 1
-        steers = tallies.swerves.total(form) + benefit > tallies.ignores.total(form)
-        drive = Drive.CRUISE if steers else Drive.FLY
+        # A form can be steered until it shows otherwise, or a planner would never try.
+        drive = Drive.CRUISE if tallies.swerves.total(form) >= tallies.ignores.total(form) else Drive.FLY
     trail = tallies.trails.commonest(form)
     if trail and drive >= Drive.FLY and tallies.trails.of(form)[trail] > tallies.step.total(form) / 2:
         drive, options = Drive.SWERVE, (("spawnBehind", label(trail[0])),)

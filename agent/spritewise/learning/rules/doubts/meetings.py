@@ -57,7 +57,8 @@ def _of_forms(known: Evidence, each: Clause, side: int) -> Iterator[Doubt]:
 
 
 def _of_stocks(known: Evidence, each: Clause, side: int) -> Iterator[Doubt]:
-    """A clause may ask for less than it is thought to, or for what was held in every example."""
+    """A clause may ask for less than it is thought to, for what was held in every example, or for
+    the lack of another stock."""
     if not (known.model.resources and (met := known.timeline.meeting(*each.pair)).any()):
         return
     for resource in known.model.resources:
@@ -70,6 +71,11 @@ def _of_stocks(known: Evidence, each: Clause, side: int) -> Iterator[Doubt]:
             yield Doubt(
                 _chance(LENGTHS.guard), each, each.but(guards=[*others, stock._replace(low=1)]), event
             )
+        elif guard is None and any(one.op is Op.HOLDS and not one.high for one in others):
+            hits = known.timeline.record(each).hits[met]
+            if hits.any() and not held[hits].any() and held[~hits].all():
+                event = clause(*each.pair, (), [*others, stock._replace(low=1)])
+                yield Doubt(_chance(0), each, each.but(guards=[stock._replace(high=0)]), event)
         elif guard and (least := int(held[held < guard.low].max(initial=0)) + 1) < guard.low:
             is_price = any(step.counter == resource and step.amount == -guard.low for step in each.effects)
             chance = _chance(LENGTHS.far) if is_price else 1 - 1 / (guard.low - least + 1)

@@ -95,7 +95,8 @@ def is_awaited(known: Evidence, ending: Ending, counts: list[int]) -> bool:
 def clearings(known: Evidence) -> dict[int, float]:
     """By the mask of some classes that can be removed, the chance that this wins."""
     roles, gains, chances = known.model.roles, _gains(known), dict[int, float]()
-    flickers = [other for other in known.things if roles[other] == "flicker"]
+    made = {name for each in known.known for name in each.makes}
+    flickers = [other for other in known.things if roles[other] == "flicker" and other in made]
     clearable = cache(partial(_clearable, known))
     for name in gains:
         kin = [other for other in gains if roles[other] == roles[name]]

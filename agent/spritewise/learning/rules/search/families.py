@@ -19,6 +19,8 @@ from spritewise.rules.ontology.primitives import Counter, Drive, Op
 Offers = set[tuple[str, ...]]
 """The pairs on which priors or a family have had their say, each with what that rested on."""
 _MOBILE = ("block", "missile", "creature", "bomber", "shot")
+_STILL = frozenset(("item", "terrain", "door", "pickup", "wall", "floor", "spawner"))
+"""Two of these meet only where a rule of their own game puts one on the other."""
 _FAMILY, _PATTERN = "as a twin", "by a pattern"
 
 
@@ -32,7 +34,7 @@ def assume(theory: Theory, model: ClassModel, tallies: Tallies, priors: Priors, 
         earlier.setdefault(key[:2], set()).add(key)
     for pair in ((a, b) for a in parts for b in parts if a != EDGE and (a != b or model.roles[a] in _MOBILE)):
         now = parts[pair[0]], parts[pair[1]]
-        if (*pair, *now) in offered:
+        if (*pair, *now) in offered or _STILL.issuperset(map(role_of, now)):
             continue
         contacts = [Contact(*pair, word) for word in priors.expected(*now)]
         playable = all(each.effect.spec.since <= model.edition for each in contacts)
