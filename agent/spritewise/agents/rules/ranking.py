@@ -127,17 +127,15 @@ class Ranking:
 
 
 def _counts(belief: Belief, frame: Frame, outlook: Outlook, least: float = 0) -> Iterator[Option]:
-    """``least`` is the lowest chance that a known win is given."""
+    """``least`` is the lowest chance that a held win is given. Its rivals may count what cannot change."""
     known, guesses = belief.known_wins(frame), belief.guesses(frame, outlook.made)
     prospects = outlook.prospects([guess.ending for guess in (*known, *guesses)])
     for (ending, win, _), prospect in zip(known, prospects, strict=False):
         if ending.kind is Termination.TIMEOUT:
             prospect = Prospect(1, max(ending.limit - frame.tick, 0))
-        yield (
-            Goal(Aim.WIN, ending),
-            prospect._replace(chance=max(prospect.chance, least)),
-            Stakes(known_win=win),
-        )
+        if ending in belief.rules.endings:
+            prospect = prospect._replace(chance=max(prospect.chance, least))
+        yield Goal(Aim.WIN, ending), prospect, Stakes(known_win=win)
     for (ending, win, news), prospect in zip(guesses, prospects[len(known) :], strict=True):
         yield Goal(Aim.GUESS, ending), prospect, Stakes(win=win, news=news)
 
