@@ -20,6 +20,9 @@ from spritewise.learning.rules.learner import Bookmark
 class Experiments:
     """``trainee`` shares the real player's learner, which is left at the real frame after each call."""
 
+    _place: Bookmark
+    _lesson_place: Bookmark
+
     def __init__(
         self, trainee: RulesAgent, copies: Copies, first: Frame, level: int, starts: Callable[[], bytes]
     ) -> None:
@@ -29,7 +32,6 @@ class Experiments:
         self._first, self._briefing = first, Briefing(level, training=True, may_give_up=True)
         self._frame: Frame | None = None
         self._actions = b""
-        self._place = self._lesson_place = self._learner.bookmark()
         self._lesson: deque[Transition] = deque()
         self._demonstration = b""
         self._overrun, self._aimless, self._episodes = 0.0, 0, 0
