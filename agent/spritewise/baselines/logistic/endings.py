@@ -1,4 +1,7 @@
-"""The thesis's termination model: the chances of a win and of a loss, given which classes are alive."""
+"""The thesis's termination model: the chances of a win and of a loss, given which classes are alive.
+
+Every frame counts, also those from before a class first appeared. The thesis leaves this open.
+"""
 
 from collections.abc import Iterable
 from typing import Any

@@ -2,6 +2,9 @@
 
 Lengths are pixels at the block size of the first level seen, the *unit*, so that one set of trees
 serves levels of every block size.
+
+The paper does not define its "reference vector", so that is left out. The player's is taken to be the
+signed offset to the avatar.
 """
 
 import numpy as np
