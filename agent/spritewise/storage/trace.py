@@ -29,6 +29,7 @@ MAX_SPRITE_ROWS = 20_100_000
 MAX_UNPACKED_BYTES = 600 * 2**20
 """What that many sprites take if all of them always move."""
 _STATE_COLUMNS = {1: 9, 2: 13}
+"""By version. Version 1 opens as 2015 frames, with health and speed 0 and the facing as the heading."""
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, OSError, RuntimeError, OverflowError, MemoryError)
 _BAD_ENCODING = (zipfile.BadZipFile, zlib.error, SyntaxError, tokenize.TokenError)
 
