@@ -14,7 +14,7 @@ class CompetitionConfig:
     other_game_accuracy: float = 0.4
     """The share of right predictions in another game, where sprites still often move alike."""
     threshold: float = 20.0
-    """The log-likelihood ratio that means another game: about eleven misses in a row."""
+    """The log-likelihood ratio that means another game: twelve misses in a row."""
     level_copies: int = 10
     """The most copies that a run makes before new levels: those of two games, not a generator's thousands."""
     margin_seconds: float = 0.1
