@@ -1,4 +1,8 @@
-"""Builds the page from a trace."""
+"""Builds the page from a trace.
+
+The page's address keeps the tick, as ``#tick=12``. It shows only what the trace's notes hold: an older trace
+has only the rules that changed, and one of release 0.2 has none.
+"""
 
 import base64
 import zlib
