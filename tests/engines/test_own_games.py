@@ -1,4 +1,8 @@
-"""The six games, and the built-in engine against recordings of them from the real framework."""
+"""The six games, and the built-in engine against recordings of them from the real framework.
+
+``recordings/`` holds a win on every level and one random episode of each game. After changing a game, record
+it again with ``spritewise play GAME --level N --engine gvgai --agent oracle --record DIR``.
+"""
 
 from pathlib import Path
 
