@@ -8,6 +8,7 @@ import java.util.Set;
  * The log in which the 2021 framework keeps its faults, unprinted. Under 2015 it is always empty.
  *
  * <p>All games of a JVM share it, and its 26th message ends whichever is running, with no winner.
+ * The published jar never empties it, so the bridge does, after loading and after each episode.
  */
 final class MessageLog {
     private static final Object LOG =
