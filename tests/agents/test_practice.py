@@ -194,7 +194,9 @@ def test_an_episode_of_practice_ends_where_sprites_flood(tmp_path, monkeypatch):
     monkeypatch.setattr("spritewise.agents.practice.experiments.CONFIG", CONFIG._replace(flood=5))
 
     def look(copies, frame):
-        experiments = Experiments(RulesAgent(AgentOptions()), copies, frame, 0, bytes)
+        trainee = RulesAgent(AgentOptions())
+        trainee.learner.begin(frame)
+        experiments = Experiments(trainee, copies, frame, 0, bytes)
         experiments.demonstrate(bytes(100))
         while experiments.is_demonstrating:
             experiments.work(Budget(steps=1000))
@@ -244,7 +246,7 @@ def test_rules_is_given_no_copies_and_loses_there(tmp_path):
 
 
 def test_past_the_learners_limits_it_searches_the_copies(tmp_path, monkeypatch):
-    monkeypatch.setattr("spritewise.learning.rules.learner.MAX_CELLS", 20)
+    monkeypatch.setattr("spritewise.learning.rules.state.following.MAX_CELLS", 20)
     sketch = Sketch("g > Door; x > Immovable", "g avatar > killSprite; avatar x > killSprite", WON)
     game = sketch.save(tmp_path, "wwwwwww wA.x.gw w..x..w w.....w wwwwwww", Edition.Y2021)
     session = Session(game, "practice", engine="builtin", move_steps=4000)

@@ -157,7 +157,8 @@ def test_a_users_own_agent_is_found(name):
         (("--save", "corridor_lvl0.txt"), "would replace"),
         (("--save", "model.json"), "has no model"),
         (("--load", "/dev/zero"), "limit of 256 MiB"),
-        (("--load", "corridor.txt"), "not a Spritewise model"),
+        (("--load", "corridor_lvl0.txt"), "not a Spritewise model"),
+        (("--load", "corridor.txt"), "cannot start from"),
     ],
 )
 def test_a_mistake_is_found_before_play(options, message):

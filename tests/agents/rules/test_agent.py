@@ -120,12 +120,13 @@ def test_it_wins_a_first_episode_with_no_training(tmp_path):
 
 
 @pytest.mark.slow
-def test_it_gives_up_a_training_episode_that_a_push_has_spoiled(tmp_path):
+def test_it_gives_up_a_training_episode_whose_crate_is_stuck(tmp_path):
     episodes = []
-    with session(tmp_path, CRATES, ["wwwwww w....w wAc..w w....w w...hw wwwwww"]) as playing:
-        playing.train(200, [0], on_episode=episodes.append)
-    assert any(not episode.finished for episode in episodes[:-1])
-    assert any(episode.won for episode in episodes)
+    levels = ["wwwwww w....w wAc..w w....w w...hw wwwwww", "wwwwww w...cw wA...w w....w w...hw wwwwww"]
+    with session(tmp_path, CRATES, levels) as playing:
+        playing.train(200, [0, 1], on_episode=episodes.append)
+    first_win = [episode.won for episode in episodes].index(True)
+    assert (1, "stopped") in [(episode.level, episode.verdict) for episode in episodes[first_win:-1]]
 
 
 def test_a_loaded_model_wins_at_once(tmp_path):

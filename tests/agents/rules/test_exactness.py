@@ -5,9 +5,11 @@ import random
 import pytest
 
 from spritewise.frames import Transition
+from spritewise.play.recordings import study
 from spritewise.play.session import Session
 from spritewise.rules.simulator import Tracker, World
 from spritewise.rules.vgdl import read_rules
+from spritewise.storage.trace import Trace
 
 GAMES = ["fireflies", "hedgemaze", "meteors", "orchard", "quarry", "vault"]
 
@@ -25,6 +27,10 @@ def random_play(session, level, seed):
 def test_the_learned_rules_behave_as_the_true_ones(name, exclude, seed):
     with Session(name, "rules", engine="builtin", move_steps=2000, seed=seed, exclude_sources=exclude) as s:
         s.train(600)
+        # A good player never lets some things happen, such as a meteor's landing.
+        study(
+            s.learner, [Trace(name, level, 9, random_play(s, level, 9)) for level in range(3)], lambda: None
+        )
         plays = [s.play(level, max_frames=250).frames for level in (3, 4)]
         clauses = s.learner.clauses
         learned, true, told = s.learner.rules, read_rules(s.game.path), s.explain()

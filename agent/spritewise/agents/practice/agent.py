@@ -64,9 +64,7 @@ class PracticeAgent(Agent):
         copies.try_out([()], Budget(), Route(keep=Kept.START))
         self._scouts, self._search = Scouts(copies), LineSearch(copies, self._random)
         self._explorer, self._plan_check = Explorer(copies, frame, self._random), PlanCheck(copies)
-        self._experiments = Experiments(
-            self._trainee, copies, frame, level, lambda: self._explorer.far_line()
-        )
+        self._experiments = Experiments(self._trainee, copies, frame, level, self._explorer.far_line)
         self._script: Script | None = None
         self._taken: set[bytes] = {b""}
         knows_a_win = self.learner.belief.knows_a_win
@@ -162,6 +160,7 @@ class PracticeAgent(Agent):
             start = 0 if scouts.is_still or scouts.has_chance else scouts.patience
             if start != self._explorer.wait and not self._explorer.win:
                 self._explorer = Explorer(self._copies, self._first, self._random, start)
+                experiments.starts = self._explorer.far_line
         if not (self._script or scouts.idling_wins):
             if not self.is_searching:
                 with self._learning():

@@ -27,7 +27,7 @@ class Experiments:
         self, trainee: RulesAgent, copies: Copies, first: Frame, level: int, starts: Callable[[], bytes]
     ) -> None:
         """``starts`` gives the line to some far state, for when the trainee finds nothing to try."""
-        self._starts = starts
+        self.starts = starts
         self._trainee, self._learner, self._copies = trainee, trainee.learner, copies
         self._first, self._briefing = first, Briefing(level, training=True, may_give_up=True)
         self._frame: Frame | None = None
@@ -105,7 +105,7 @@ class Experiments:
     def _experiment(self, budget: Budget) -> Bookmark:
         if self._aimless >= CONFIG.most_aimless and not self._demonstration:
             self._episodes += 1
-            self.demonstrate(self._starts() if self._episodes % 2 else b"")
+            self.demonstrate(self.starts() if self._episodes % 2 else b"")
         if self._frame is None:
             self._trainee.begin(self._first, self._briefing, budget)
             self._frame, self._actions, self._aimless = self._first, b"", 0

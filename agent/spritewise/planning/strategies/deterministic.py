@@ -13,7 +13,7 @@ class Status(Enum):
     FOLLOWING = "following"
     """It holds a plan that wins."""
     EXHAUSTED = "exhausted"
-    """Under these rules, no win can be reached from here."""
+    """The search has run out of states. As it prunes some, that does not prove that none wins."""
 
 
 class DeterministicStrategy:

@@ -34,9 +34,10 @@ def assume(theory: Theory, model: ClassModel, tallies: Tallies, priors: Priors, 
         earlier.setdefault(key[:2], set()).add(key)
     for pair in ((a, b) for a in parts for b in parts if a != EDGE and (a != b or model.roles[a] in _MOBILE)):
         now = parts[pair[0]], parts[pair[1]]
-        if (*pair, *now) in offered or _STILL.issuperset(map(role_of, now)):
+        if (*pair, *now) in offered:
             continue
-        contacts = [Contact(*pair, word) for word in priors.expected(*now)]
+        expected = () if _STILL.issuperset(map(role_of, now)) else priors.expected(*now)
+        contacts = [Contact(*pair, word) for word in expected]
         playable = all(each.effect.spec.since <= model.edition for each in contacts)
         news = [new for each in contacts if playable for new in clauses_of(each, model.edition)]
         olds, then = theory.of_pair(pair), earlier.get(pair, set())

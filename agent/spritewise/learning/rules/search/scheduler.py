@@ -13,7 +13,7 @@ from spritewise.learning.rules.evidence.tallies import Tallies, meetings
 from spritewise.learning.rules.evidence.timeline import KEY, Timeline, key_of
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.search.diagnosis import Diagnosis
-from spritewise.learning.rules.search.families import Offers, assume, assume_of_families
+from spritewise.learning.rules.search.families import Offers, assume, assume_of_families, is_untested
 from spritewise.learning.rules.search.replay import Replayer
 from spritewise.learning.rules.search.search import Scored, Search, TheorySearch
 from spritewise.learning.rules.search.upholding import upheld
@@ -204,15 +204,17 @@ class Scheduler:
                 if best.costs[case].errors and (
                     not learned or self._is_time_for(("rebuild", _subject(case.topic)))
                 ):
-                    here = search.editor(best.theory, case).here
+                    # A partial mend that was made under a wrong assumption goes with it.
+                    theory = (best if learned else root).theory
+                    here = search.editor(theory, case).here
                     doubted = [
                         each
                         for each in here
-                        if (learned or each in best.theory.assumed) and self._is_doubtful(each.pair)
-                        if each not in self.given.clauses
+                        if learned or (each in theory.assumed and is_untested(each, self._tallies))
+                        if self._is_doubtful(each.pair) and each not in self.given.clauses
                     ]
                     if doubted:
-                        best = yield from search.rebuild(best, best.theory.without(*doubted), case)
+                        best = yield from search.rebuild(best, theory.without(*doubted), case)
             yield from self._adopt(search, root, best)
             # An error that was only traded for another counts as a failure too.
             traded = [case.topic] if root.total - best.total < 1 else []

@@ -207,7 +207,7 @@ class Program:
         }
         special = (name for group, needed in needs.items() if needed for name in group)
         self._special = {name: slot for slot, name in enumerate(special, len(self.resources))}
-        self.slots = (*self.resources, *self._special)
+        self.slots: tuple[int | str, ...] = (*self.resources, *self._special)
         """What each of a sprite's counters holds."""
         self._counters: dict[Any, int] = {
             self.rules.classes[n].name: slot for slot, n in enumerate(self.resources)
