@@ -1,6 +1,7 @@
 """The agent of the planning track, and the copies of the state that it practises on."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -267,3 +268,15 @@ def test_an_evaluation_gives_it_no_training_and_no_memory(tmp_path):
     first, second = run.episodes
     assert first["phase"] == "test" and first["won"] and first["ticks"] == second["ticks"]
     assert labels([run]) == ["practice (true model)"]
+
+
+@pytest.mark.parametrize(("overrun", "stops"), [(0.01, False), (0.15, True)])
+def test_the_explorer_ends_once_a_step_of_the_game_has_outlasted_a_move(tmp_path, overrun, stops):
+    def look(copies, frame):
+        explorer, calls, try_out = Explorer(copies, frame, np.random.default_rng(0)), [], copies.try_out
+        copies.try_out = lambda lines, _, route: calls.append(lines) or try_out(lines, Budget(), route)
+        for made in range(2):
+            explorer.work(Mock(steps=None, seconds_left=lambda n=made: -overrun if len(calls) > n else 1))
+        return len(calls)
+
+    assert opening(TRAPS.save(tmp_path, TRAPPED, Edition.Y2021), "builtin", look) == (1 if stops else 2)

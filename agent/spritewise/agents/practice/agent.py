@@ -158,7 +158,7 @@ class PracticeAgent(Agent):
             scouts.advance(frame, share_of(budget, CONFIG.scouting_share))
             # Where things move by themselves, a line is sure to hold only from its own first tick.
             start = 0 if scouts.is_still or scouts.has_chance else scouts.patience
-            if start != self._explorer.wait and not self._explorer.win:
+            if start != self._explorer.wait and not (self._explorer.win or self._explorer.has_stalled):
                 self._explorer = Explorer(self._copies, self._first, self._random, start)
                 experiments.starts = self._explorer.far_line
         if not (self._script or scouts.idling_wins):

@@ -11,6 +11,7 @@ class PracticeConfig(NamedTuple):
     scouting_share: float = 0.2  # For finding how long the avatar may stand still.
     hasty_frame: float = 0.007  # For a frame of practice where things roam: there more frames teach more.
     slowest_step: float = 0.012  # Of the framework. A game that floods so would make real moves late.
+    stall: float = 0.04  # Past a deadline. The machine's own pauses are shorter.
     least_work: float = 0.002  # With less left, no frame and no call is begun.
     usual_overrun: float = 0.006  # Kept in reserve for a frame's learning, or else its worst overrun.
     forgetting: float = 0.02  # The weight of the newest value in that overrun, and in the share of misses.

@@ -85,15 +85,21 @@ class Explorer:
         self.steps = 0
         self.win: bytes = b""
         """A line that wins from the level's start, given ``LUCK``."""
+        self.has_stalled = False
+        """Whether one step of the game has outlasted a move. The search would go back there, so it ends."""
 
     def work(self, budget: Budget) -> None:
         last = self.steps + affordable(budget)
-        while not self.win and self.steps < last and budget.seconds_left() > CONFIG.least_work / 2:
+        while not (self.win or self.has_stalled) and self.steps < last:
+            if budget.seconds_left() < CONFIG.least_work / 2:
+                return
             if self._waited < self.wait:
                 task = self._wait
             else:
                 task = self._explore if self._reached == self._target else self._return
-            if not task(budget):
+            goes_on = task(budget)
+            self.has_stalled = budget.seconds_left() < -CONFIG.stall
+            if not goes_on:
                 return
 
     def far_line(self) -> bytes:
