@@ -28,6 +28,12 @@ Framework = Annotated[
         show_default="that of GVGAI_JAR, or else the first that can play the game",
     ),
 ]
+Editions = Annotated[
+    int | None,
+    typer.Option(
+        "--framework", metavar="2015|2021", help="Only this edition of GVG-AI.", show_default="both"
+    ),
+]
 Seed = Annotated[int, typer.Option("--seed", help="Seeds the game and the agent.")]
 MoveMs = Annotated[float, typer.Option("--move-ms", help="Wall time for each move.", rich_help_panel=_PACE)]
 MoveSteps = Annotated[

@@ -1,11 +1,11 @@
 """``spritewise doctor``: says what is missing, and how to get it."""
 
-from spritewise.cli.options import Framework, Json
+from spritewise.cli.options import Editions, Json
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
 
-def doctor(framework: Framework = None, json: Json = False) -> None:
+def doctor(framework: Editions = None, json: Json = False) -> None:
     """Check Java, both editions of the framework and the bridge, and say how to get what is missing."""
     from spritewise.engines.gvgai.diagnosis import diagnose
 

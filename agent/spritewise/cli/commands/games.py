@@ -1,10 +1,10 @@
 """``spritewise games``: lists what can be played."""
 
-from spritewise.cli.options import Framework, Json
+from spritewise.cli.options import Editions, Json
 from spritewise.cli.output import Output
 
 
-def games(framework: Framework = None, json: Json = False) -> None:
+def games(framework: Editions = None, json: Json = False) -> None:
     """List the games that can be played by name, each with the edition that it would be played under."""
     from spritewise.engines.catalog import own_games, stock_games
 

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from spritewise.cli.options import Framework, Json
+from spritewise.cli.options import Editions, Json
 from spritewise.cli.output import Output
 from spritewise.errors import SpritewiseError
 
 
 def setup(
-    framework: Framework = None,
+    framework: Editions = None,
     jar: Annotated[list[Path] | None, typer.Option(help="A local copy of a published gvgai.jar.")] = None,
     games: Annotated[
         list[Path] | None, typer.Option(help="A local copy of the games, or a checkout that has them.")
