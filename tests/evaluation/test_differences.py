@@ -14,7 +14,7 @@ from spritewise.evaluation.differences import trials
 from spritewise.evaluation.differences.comparison import Comparison, _differences
 from spritewise.evaluation.differences.config import CONFIG
 from spritewise.evaluation.differences.wording import comparison_lines, comparison_record
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS, Edition
 from spritewise.rules.vgdl import class_names, parse_rules, read_level, read_rules
 from tests.rules.simulator.boards import Sketch
 from tests.storage import released
@@ -70,7 +70,7 @@ def edited(sketch, old, new):
     return sketch.text.replace(old, new)
 
 
-@pytest.mark.parametrize("edition", Edition)
+@pytest.mark.parametrize("edition", EDITIONS)
 @pytest.mark.parametrize(
     ("old", "new", "meetings", "effects"),
     [

@@ -7,14 +7,14 @@ from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.errors import SpritewiseError
 from spritewise.experiments.fidelity.drawn import drawn_game
 from spritewise.experiments.fidelity.games import played, random_actions
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS, Edition
 from spritewise.rules.vgdl import parse_rules, read_rules, write_rules
 
 SEEDS = range(60)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("edition", Edition)
+@pytest.mark.parametrize("edition", EDITIONS)
 def test_a_drawn_game_is_written_back_whole(edition, tmp_path):
     for seed in SEEDS:
         rules = read_rules(drawn_game(seed, edition, tmp_path, chancy=True).path, edition)

@@ -7,7 +7,7 @@ import pytest
 from spritewise import Trace
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.gvgai import GvgaiEngine
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS, Edition
 from spritewise.rules.vgdl import class_names
 from spritewise.viewing.inspection.ending import ending_of
 from tests.rules.simulator.boards import BLOCK, Sketch, play
@@ -36,7 +36,7 @@ def told(trace, game=None):
     return at, " ".join(sentences), [x // BLOCK for x, _ in spots]
 
 
-@pytest.mark.parametrize("edition", Edition)
+@pytest.mark.parametrize("edition", EDITIONS)
 @pytest.mark.parametrize(
     ("sketch", "row", "keys", "words", "columns"),
     [

@@ -1,7 +1,7 @@
 """What an agent sees and does."""
 
 from spritewise.frames.budget import Budget
-from spritewise.frames.edition import Edition
+from spritewise.frames.edition import EDITIONS, Edition
 from spritewise.frames.frame import Action, Category, Frame, Outcome, Transition
 
-__all__ = ["Action", "Budget", "Category", "Edition", "Frame", "Outcome", "Transition"]
+__all__ = ["EDITIONS", "Action", "Budget", "Category", "Edition", "Frame", "Outcome", "Transition"]

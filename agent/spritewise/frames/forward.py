@@ -56,10 +56,9 @@ class ForwardModel(ABC):
         """Play each row of an array (sequences, steps) on a copy of this state, with luck of its own."""
         table = np.asarray(actions)
         whole = table.dtype.kind in "iu" or not table.size
-        if table.ndim != 2 or not whole or (table.size and not 0 <= table.min() <= table.max() < len(Action)):
-            raise SpritewiseError(
-                f"Rollouts take an array (sequences, steps) of actions from 0 to {len(Action) - 1}."
-            )
+        last = self.action_count - 1
+        if table.ndim != 2 or not whole or (table.size and not 0 <= table.min() <= table.max() <= last):
+            raise SpritewiseError(f"Rollouts take an array (sequences, steps) of actions from 0 to {last}.")
         return self._roll_out(np.array(table, np.int64, order="C"))
 
     @property
@@ -83,12 +82,16 @@ class ForwardModel(ABC):
     def won(self) -> bool:
         return self.outcome is Outcome.WON
 
+    @property
+    def action_count(self) -> int:
+        """Actions run from 0 to one below this. Only an environment can have more than six."""
+        return len(Action)
+
+    def _refusal(self, action: object) -> SpritewiseError:
+        return SpritewiseError(f"{action!r} is not an action. They run from 0 to {self.action_count - 1}.")
+
     def __copy__(self) -> Self:
         return self.copy()
 
     def __deepcopy__(self, _: object) -> Self:
         return self.copy()
-
-
-def refusal(action: object) -> SpritewiseError:
-    return SpritewiseError(f"{action!r} is not an action. They run from 0 to {len(Action) - 1}.")

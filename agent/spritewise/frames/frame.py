@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spritewise.errors import SpritewiseError
 from spritewise.frames.edition import Edition
 
 # Columns of Frame.sprites.
@@ -19,8 +21,16 @@ EVENT_COLUMNS = 7
 LAST_TICK = 2000
 """The framework ends an undecided game as a loss after this tick's action."""
 
+MOST_ACTIONS = 24
+"""The six that have names, and up to 18 of an environment's own."""
+ACTION_NAMES, LOAD, VICTORY = 4064, 4094, 4095
+"""From here up no class has a number. In a game's names, these are the key of action 0, the resource that
+counts all that an avatar carries, and the sprite by which a learner marks an environment's win."""
+
 
 class Action(IntEnum):
+    """An environment's actions that are not steps to one side have the numbers after USE."""
+
     NIL = 0
     UP = 1
     LEFT = 2
@@ -28,10 +38,27 @@ class Action(IntEnum):
     RIGHT = 4
     USE = 5
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Action | None":
+        if value not in range(MOST_ACTIONS):
+            return None
+        further = int.__new__(cls, value)  # type: ignore[call-overload]
+        further._name_, further._value_ = f"OTHER_{further:d}", int(further)
+        return cls._value2member_map_.setdefault(further.value, further)  # type: ignore[return-value]
+
+    def __reduce_ex__(self, _: object) -> tuple[type, tuple[int]]:
+        return Action, (self.value,)
+
     @property
     def step(self) -> tuple[int, int]:
-        """The move as (dx, dy), y downwards; (0, 0) for NIL and USE."""
-        return ((0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (0, 0))[self]
+        """The move as (dx, dy), y downwards; (0, 0) for any but the four directions."""
+        return ((0, 0), (0, -1), (-1, 0), (0, 1), (1, 0))[self if self < 5 else 0]
+
+
+@cache
+def actions_of(bits: int) -> tuple[Action, ...]:
+    """Those of a mask, in ascending order."""
+    return tuple(Action(number) for number in range(MOST_ACTIONS) if bits >> number & 1)
 
 
 class Category(IntEnum):
@@ -79,7 +106,9 @@ class Frame:
     score: float = 0.0
     outcome: Outcome = Outcome.PLAYING
     actions: tuple[Action, ...] = ()
-    """The available actions, in ascending order. NIL is always allowed, and never listed."""
+    """The available actions, in ascending order. NIL is always allowed, and never listed.
+
+    An environment has no NIL, and plays the action that it has seen do least in its place."""
     last_action: Action = Action.NIL
     """The action that was really applied to reach this frame."""
     facing: tuple[int, int] = (0, 0)
@@ -138,6 +167,8 @@ class Transition:
         moves = np.zeros((len(old), 2), np.int32)
         if not len(new):
             return np.zeros(len(old), np.bool_), moves
+        if (new[1:, ID] <= new[:-1, ID]).any():
+            raise SpritewiseError("A frame's sprites must be sorted by id, with no id twice.")
         at = np.minimum(np.searchsorted(new[:, ID], old[:, ID]), len(new) - 1)
         alive = new[at, ID] == old[:, ID]
         moves[alive] = new[at[alive], X:] - old[alive, X:]

@@ -11,7 +11,7 @@ from typing import Any
 import gymnasium
 
 from spritewise.engines.catalog import own_games, stock_games
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS
 from spritewise.gym.environment import GameEnv
 from spritewise.gym.vector import GameVectorEnv
 
@@ -26,7 +26,7 @@ _SPEC: dict[str, Any] = {
 }
 
 gymnasium.register("Spritewise-v0", **_SPEC)
-for _year in (None, *map(int, Edition)):
+for _year in (None, *map(int, EDITIONS)):
     for _name in {game.name for game in (*own_games(), *stock_games(_year))}:
         if re.fullmatch(r"[\w.-]+", _name):  # Gymnasium takes no other characters in an id.
             _arguments = {"game": _name, "framework": _year}

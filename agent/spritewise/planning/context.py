@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spritewise.frames import Budget, Frame, Outcome
+from spritewise.frames import Action, Budget, Frame, Outcome
 from spritewise.frames.frame import ID, X
 from spritewise.planning.budget import MoveBudget
 from spritewise.planning.heuristic.analysis import Analysis
@@ -141,4 +141,5 @@ class Context:
         note_resting(machine, tables)
         save(machine, self._words, 0)
         tables["form"] = NONE if machine["avatar"] == NONE else machine["sprites"][machine["avatar"]]["kind"]
-        tables["actions"] = sum(1 << action for action in {0, *scene.frame.actions})
+        tables["actions"] = sum(1 << action for action in scene.frame.actions) | machine["waits"]
+        tables["n_actions"] = max((Action.USE, *scene.frame.actions)) + 1

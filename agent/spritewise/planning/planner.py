@@ -104,7 +104,7 @@ class Planner:
         It answers with three tenths of the time to spare, and at once while a plan holds.
         """
         scene, context = Scene(frame, hidden), self._context
-        if not self._think(scene, budget, self.patient):
+        if not self._think(scene, budget, self.patient and bool(context.machine["waits"])):
             return Action.NIL
         line = self._driver.line
         action = Action(line.pop(0)) if line else Action.NIL

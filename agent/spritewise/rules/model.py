@@ -13,7 +13,16 @@ from spritewise.frames import Edition
 from spritewise.rules.ontology import Avatar, Behaviour, Direction, Effect, Termination
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import Parameter, Value
-from spritewise.rules.ontology.primitives import Condition, Op, Spawner, Step, StepTable, Traits, Trigger
+from spritewise.rules.ontology.primitives import (
+    Condition,
+    Controls,
+    Op,
+    Spawner,
+    Step,
+    StepTable,
+    Traits,
+    Trigger,
+)
 
 EDGE = "EOS"
 """Stands for the edge of the screen as the second party of a contact."""
@@ -45,6 +54,7 @@ _NO_PARAMETERS = {
     "kind",
     "classes",
     "table",
+    "controls",
     "options",
 }
 
@@ -111,6 +121,8 @@ class SpriteClass:
     shrinkfactor: float | None = None
     table: StepTable | None = None
     """Learned for a wanderer that no behaviour fits. VGDL has no word for it."""
+    controls: Controls | None = None
+    """Learned for an environment's avatar."""
     options: Options = ()
 
     @classmethod
@@ -135,6 +147,8 @@ class SpriteClass:
 def _traits(sprite: SpriteClass, edition: Edition) -> Traits:
     traits = sprite.behaviour.lowered(sprite.parameters(), edition) if sprite.behaviour else Traits()
     traits = traits._replace(table=(sprite.table,)) if sprite.table else traits
+    if sprite.controls:
+        traits = traits._replace(actions=sprite.controls.actions, controls=(sprite.controls,))
     return (
         traits._replace(brood=(sprite.name,))
         if traits.spawner is Spawner.SPREAD and not traits.brood

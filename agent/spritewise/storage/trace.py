@@ -17,7 +17,16 @@ from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames.edition import Edition
-from spritewise.frames.frame import EVENT_COLUMNS, ID, SPRITE_COLUMNS, Action, Frame, Outcome, Transition
+from spritewise.frames.frame import (
+    EVENT_COLUMNS,
+    ID,
+    SPRITE_COLUMNS,
+    Action,
+    Frame,
+    Outcome,
+    Transition,
+    actions_of,
+)
 from spritewise.storage.files import decode_document, read_whole, write_whole
 
 KIND = "trace"
@@ -264,7 +273,7 @@ def _frame(
         sprites=sprites,
         score=score,
         outcome=Outcome(outcome),
-        actions=tuple(action for action in Action if available >> action & 1),
+        actions=actions_of(available),
         last_action=Action(last),
         facing=(dx, dy),
         resources=dict(held.tolist()),

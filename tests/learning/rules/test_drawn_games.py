@@ -6,14 +6,14 @@ import random
 import pytest
 
 from spritewise.experiments.fidelity.drawn import drawn_game
-from spritewise.frames import Action, Budget, Edition, Transition
+from spritewise.frames import EDITIONS, Action, Budget, Transition
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.rules.simulator import World
 from spritewise.rules.vgdl import parse_level, parse_rules, read_level, read_rules
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("edition", Edition)
+@pytest.mark.parametrize("edition", EDITIONS)
 @pytest.mark.parametrize("seed", range(40, 56))
 def test_a_model_of_any_game_is_whole(seed, edition, tmp_path):
     game, learner, dice = drawn_game(seed, edition, tmp_path), RuleLearner(), random.Random(seed)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from spritewise.frames import Action, Edition, Outcome
+from spritewise.frames import EDITIONS, Action, Edition, Outcome
 from spritewise.frames.frame import CLASS
 from spritewise.rules.simulator.exhaustive import Finding, solve
 from spritewise.rules.vgdl import parse_level, parse_rules
@@ -43,7 +43,7 @@ def shortest_win(sketch, board, edition):
     return None
 
 
-@pytest.mark.parametrize("edition", Edition)
+@pytest.mark.parametrize("edition", EDITIONS)
 def test_it_agrees_with_a_plain_search_on_drawn_puzzles(edition):
     random, findings = np.random.default_rng(0), set()
     for _ in range(25):

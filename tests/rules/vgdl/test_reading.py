@@ -4,7 +4,7 @@ import pytest
 
 from spritewise.engines.catalog import stock_games
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS
 from spritewise.rules.model import Contact, Ending, Level, SpriteClass
 from spritewise.rules.ontology import Avatar, Behaviour, Direction, Effect, Termination
 from spritewise.rules.vgdl import class_names, parse_level, parse_rules, read_level, read_rules, stock_texts
@@ -75,7 +75,7 @@ def test_a_game_is_read_with_its_defaults_and_inheritance():
     ],
     ids=lambda text: "",
 )
-@pytest.mark.parametrize("framework", Edition)
+@pytest.mark.parametrize("framework", EDITIONS)
 def test_an_untidy_game_is_the_clean_one_on_both_engines(saved, text, framework):
     clean = stock_texts(*saved(), framework)
     assert read_rules(saved(text)[0], framework) == parse_rules(GAME, framework=framework)

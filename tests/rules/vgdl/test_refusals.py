@@ -7,7 +7,7 @@ import pytest
 from spritewise import Action, Outcome, SpritewiseError
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.gvgai import GvgaiEngine
-from spritewise.frames import Edition, Transition
+from spritewise.frames import EDITIONS, Edition, Transition
 from spritewise.rules.simulator import Tracker
 from spritewise.rules.vgdl import hazards, parse_rules, stock_texts
 from tests.rules.simulator.boards import Sketch, play
@@ -122,7 +122,7 @@ def test_hazards_are_listed_for_when_the_framework_fails(tmp_path):
     assert hazards(risky.path).endswith("line 12: bounceForward needs a second sprite, and EOS is none.")
 
 
-@pytest.mark.parametrize("edition", Edition)
+@pytest.mark.parametrize("edition", EDITIONS)
 def test_a_two_player_game_is_called_one(edition, tmp_path):
     duel = Sketch(
         "g > Door; avatar >; - a > MovingAvatar; - b > MovingAvatar",

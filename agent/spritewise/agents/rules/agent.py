@@ -17,6 +17,7 @@ from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.planning import Headway, Planner, Status
 from spritewise.rules.model import Rules
+from spritewise.rules.ontology.editions import CONVENTIONS
 
 
 def share_of(budget: Budget, share: float, least_seconds: float = 0) -> Budget:
@@ -32,9 +33,18 @@ class Level:
 
     def __init__(self, first: Frame) -> None:
         self.first, self.wins = first, 0
+        self.shown: Frame | None = None
+        """``first`` as the game showed it."""
         self.failures: defaultdict[Goal, float] = defaultdict(float)
         self.worth = math.inf
         """The value of its best goal at the start, when that was last ranked."""
+
+    def start(self, first: Frame, shown: Frame) -> None:
+        """Where an episode has another layout, a win shows more, and what failed may now work."""
+        if self.shown not in (None, shown):
+            self.wins = min(self.wins, 1)
+            self.failures.update({goal: count * CONFIG.carried for goal, count in self.failures.items()})
+        self.first, self.shown = first, shown
 
 
 class RulesAgent(Agent):
@@ -73,14 +83,14 @@ class RulesAgent(Agent):
         return self._planner.line if self.goal and self.goal.aim is not Aim.WANDER else []
 
     def begin(self, frame: Frame, briefing: Briefing, budget: Budget) -> None:
-        self._briefing = briefing
+        self._briefing, shown = briefing, frame
         self.learner.begin(frame, briefing.level)
         frame, share = self.learner.frame, CONFIG.training_share if briefing.training else 1
         self.learner.fit(share_of(budget, share * CONFIG.learning_share))
         self._level = Level(frame)
         if briefing.training and briefing.level is not None:
             self._level = self._levels.setdefault(briefing.level, self._level)
-            self._level.first = frame
+            self._level.start(frame, shown)
         self._weights = self._weights_for(self._level) if briefing.training else self._test_weights
         self._unseen.discard(briefing.level)
         ample = briefing.frames_left is None or briefing.frames_left >= CONFIG.least_training
@@ -109,6 +119,14 @@ class RulesAgent(Agent):
                 self._fail()
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
+        action = self._choose(budget)
+        if action is not Action.NIL or CONVENTIONS[frame.framework].waits:
+            return action
+        frame, outlook = self.learner.frame, self._ranking.outlook
+        outlook.look(feared(belief := self.learner.belief, self._weights), frame, self.learner.hidden())
+        return next((each for each in belief.idle_actions(frame) if not outlook.is_fatal(each)), action)
+
+    def _choose(self, budget: Budget) -> Action | None:
         reserve = min(CONFIG.replanning * self._replanning, budget.seconds_left() / 2)
         spare = replace(budget, deadline=budget.deadline - reserve)
         self.learner.fit(share_of(spare, CONFIG.learning_share), thorough=False)
@@ -132,7 +150,7 @@ class RulesAgent(Agent):
             (outlook := self._ranking.outlook).look(
                 feared(belief, self._weights), frame, self.learner.hidden()
             )
-            action = self._wanderer.choose(frame, outlook.obstacles, outlook.is_fatal)
+            action = self._wanderer.choose(frame, belief.ways(frame), outlook.obstacles, outlook.is_fatal)
             status, headway = Status.SEARCHING, Headway.NONE
         else:
             # In a puzzle, haste may spoil the level.

@@ -133,7 +133,7 @@ def _counts(belief: Belief, frame: Frame, outlook: Outlook, least: float = 0) ->
     for (ending, win, _), prospect in zip(known, prospects, strict=False):
         if ending.kind is Termination.TIMEOUT:
             prospect = Prospect(1, max(ending.limit - frame.tick, 0))
-        if ending in belief.rules.endings:
+        if ending in belief.rules.endings and not belief.is_beyond(ending, outlook.possible):
             prospect = prospect._replace(chance=max(prospect.chance, least))
         yield Goal(Aim.WIN, ending), prospect, Stakes(known_win=win)
     for (ending, win, news), prospect in zip(guesses, prospects[len(known) :], strict=True):

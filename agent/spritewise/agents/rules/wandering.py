@@ -1,6 +1,6 @@
 """Exploration that trusts no rule: it stands on every cell, and uses its tool on every cell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,13 @@ class Wanderer:
             struck[column + frame.facing[0], row + frame.facing[1]] += 1
         return bool((self._counts == 0).sum() < untouched)
 
-    def choose(self, frame: Frame, obstacles: Sequence[int], is_fatal: Callable[[Action], bool]) -> Action:
+    def choose(
+        self,
+        frame: Frame,
+        ways: Mapping[Action, tuple[int, int]],
+        obstacles: Sequence[int],
+        is_fatal: Callable[[Action], bool],
+    ) -> Action:
         """A move towards the nearest of the cells least visited. ``obstacles`` stop or kill the avatar."""
         assert frame.avatar is not None
         stood, struck = self._counts
@@ -53,7 +59,7 @@ class Wanderer:
             nearer = grown
 
         def appeal(action: Action) -> float:
-            dx, dy = action.step
+            dx, dy = ways[action]
             wanted = (
                 2 * (free[ahead] and struck[ahead] <= least)
                 if action is Action.USE

@@ -8,7 +8,7 @@ byte   bits
 ====== ==========================================================================
 0      outputs: moved up, left, down, right; alive
 1      inputs: had moved up, left, down, right; the constant; facing forward
-2      inputs: the action, one-hot
+2      inputs: the action, one-hot. An environment's further actions share a bit
 3      inputs: the edge is on, above, left of, below, right of the sprite
 4 + k  inputs: class k is in those five places. The top bit is an output: spawned k
 ====== ==========================================================================
@@ -64,7 +64,7 @@ def describe(variable: int, names: Mapping[int, str]) -> str:
     if byte == _SELF:
         return (*(f"just moved {way}" for way in _DIRECTIONS), "always", "facing forward")[bit]
     if byte == _ACTION:
-        return f"action {list(Action)[bit].name}"
+        return (*(f"action {action.name}" for action in Action), "a further action")[bit]
     other = "edge" if byte == _EDGE else class_name(byte - _FIRST_CLASS, names)
     return f"spawns {other}" if is_output(variable) else f"{other} {_PLACES[bit]}"
 
@@ -77,7 +77,7 @@ def looking_cell(frame: Frame, sprite: NDArray[np.int32]) -> tuple[int, int]:
 def set_action(inputs: Packed, frame: Frame, action: Action) -> None:
     """Make rows of ``frame`` those of another action, in place."""
     forward = action.step == tuple(frame.facing) != (0, 0)
-    inputs[:, _ACTION] = 1 << action
+    inputs[:, _ACTION] = 1 << min(action, len(Action))
     inputs[:, _SELF] = inputs[:, _SELF] & np.uint8((1 << _FACING_BIT) - 1) | np.uint8(forward << _FACING_BIT)
 
 

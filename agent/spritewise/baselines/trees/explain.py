@@ -8,10 +8,11 @@ from spritewise.baselines.trees.config import CONFIG
 from spritewise.baselines.trees.outcomes import Outcomes
 from spritewise.baselines.trees.tree import Condition, Leaf, Tree
 from spritewise.frames import Action, Outcome
+from spritewise.frames.frame import MOST_ACTIONS
 from spritewise.learning.base import class_name
 
 _ENDINGS = {Outcome.WON.value: "the game is won", Outcome.LOST.value: "the game is lost"}
-_ACTIONS = {action.value: action.name for action in Action}
+_ACTIONS = {number: Action(number).name for number in range(MOST_ACTIONS)}
 
 
 def explain_class(number: int, trees: Sequence[Tree], names: Mapping[int, str]) -> list[str]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spritewise.baselines.trees.attributes import GONE, S_CLASS, S_DX, S_X, Ints, empty_grid
 from spritewise.baselines.trees.forward import Forest
 from spritewise.frames import Action, Frame, Outcome
-from spritewise.frames.forward import ForwardModel, Rollouts, refusal
+from spritewise.frames.forward import ForwardModel, Rollouts
 from spritewise.frames.frame import LAST_TICK, X
 
 
@@ -33,9 +33,13 @@ class TreeModel(ForwardModel):
     def seed(self, seed: int) -> None:
         pass
 
+    @property
+    def action_count(self) -> int:
+        return max((Action.USE, *self._first.actions)) + 1
+
     def step(self, action: Action | int) -> None:
-        if action not in tuple(Action):
-            raise refusal(action)
+        if action not in range(self.action_count):
+            raise self._refusal(action)
         if self.over:
             return
         self._action = Action(action) if action in self._first.actions else Action.NIL

@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS, Edition
 
 SETUP_HINT = "Run `spritewise setup`."
 GAME_FOLDERS = ("gridphysics", "contphysics")
@@ -62,13 +62,13 @@ def own_edition() -> Edition | None:
 def is_set_up(framework: Edition | None = None) -> bool:
     """Whether there is a jar of that edition to run or, with None, of either."""
     if framework is None:
-        return any(map(is_set_up, Edition))
+        return any(map(is_set_up, EDITIONS))
     return own_edition() == framework or installed(framework, "gvgai.jar").is_file()
 
 
 def default_edition() -> Edition:
     """The edition where no game says which: that of ``GVGAI_JAR``, or else the oldest that is set up."""
-    return own_edition() or next(filter(is_set_up, Edition), Edition.Y2015)
+    return own_edition() or next(filter(is_set_up, EDITIONS), Edition.Y2015)
 
 
 def own_game_folders() -> list[Path]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from spritewise.frames import Action, Frame
+from spritewise.learning.rules.behaviours.actions import still_actions, way_of
 from spritewise.learning.rules.config import CONFIG, DOUBTS
-from spritewise.learning.rules.doubts import controls, meetings, suppositions, wins
+from spritewise.learning.rules.doubts import controls, meetings, reaches, suppositions, wins
 from spritewise.learning.rules.doubts.evidence import Evidence
 from spritewise.learning.rules.doubts.meetings import Doubt, Trial
 from spritewise.learning.rules.doubts.suppositions import Supposition
@@ -19,6 +20,7 @@ from spritewise.learning.rules.state.hidden_sprites import unearthed
 from spritewise.learning.rules.theory.clauses import clause
 from spritewise.rules.model import TRIGGERS, Ending, Rule
 from spritewise.rules.ontology import Termination
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import Op
 
 
@@ -51,7 +53,7 @@ class Belief(Evidence):
 
     def trials(self, frame: Frame, movers: Collection[str], possible: Collection[str]) -> list[Trial]:
         """The meetings that would settle something. ``movers`` are the ``possible`` classes that can move."""
-        found = meetings.trials(self, frame, movers, possible)
+        found = [*meetings.trials(self, frame, movers, possible), *reaches.trials(self, frame, possible)]
         for chance, held, _, event in self.doubts:
             if event.guards or self.kills(held):  # A form's first touch is a trial already, if a poor one.
                 found.append(Trial(Rule(*event.pair, event.guards), chance, float(self.kills(held))))
@@ -134,6 +136,21 @@ class Belief(Evidence):
     def untried_action(self, frame: Frame, at_leisure: bool) -> Action | None:
         """The move that must come before any plan, as it shows what the controls do or what moves."""
         return controls.untried_action(self.tallies, frame, at_leisure)
+
+    def is_beyond(self, ending: Ending, possible: Collection[str]) -> bool:
+        """Whether it needs the mark of a win, which no known rule can make in this level."""
+        marks = CONVENTIONS[self.model.edition].marks_wins and ending.limit > 0
+        return marks and {*possible}.isdisjoint(ending.classes)
+
+    def ways(self, frame: Frame) -> dict[Action, tuple[int, int]]:
+        """Where each action steps, or turns to."""
+        return {action: way_of(self.tallies, action, frame.facing) for action in frame.actions}
+
+    def idle_actions(self, frame: Frame) -> list[Action]:
+        """What to play in the place of NIL where there is none: first what is not known to do anything."""
+        still = still_actions(self.tallies, frame)
+        acting = {each.reach.low for each in self.known if each.reach}
+        return sorted(frame.actions, key=lambda action: (action not in still, action in acting))
 
     def has_seen_motion(self, frame: Frame) -> bool:
         return controls.has_seen_motion(self.tallies, frame)

@@ -16,6 +16,7 @@ from spritewise.learning.rules.evidence.timeline import members
 from spritewise.learning.rules.roles import FIRED, role_of
 from spritewise.rules.model import EDGE, Ending
 from spritewise.rules.ontology import Termination
+from spritewise.rules.ontology.editions import CONVENTIONS
 
 _AT_MOST, _AT_LEAST, _EXACTLY, _TIMEOUT = (
     Termination.SPRITE_COUNTER,
@@ -226,7 +227,7 @@ class Endings:
         role, forms, won = {kind: role_of(part[kind]) for kind in part}, self._forms, final.won
         # Any ending that comes later than all before it looks like a timeout, so an odd tick must recur.
         repeats = sum(count for other, count in self.seen.finals.items() if other.tick == final.tick)
-        if final.tick and (final.tick % 10 == 0 or repeats > 1):
+        if CONVENTIONS[edition].times_out and final.tick and (final.tick % 10 == 0 or repeats > 1):
             yield (
                 Ending(_TIMEOUT, limit=final.tick, win=won),
                 math.log(100 / math.gcd(final.tick, 100)) * 2 + LENGTHS.detail,

@@ -9,6 +9,7 @@ import numpy as np
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Budget, Edition, Frame, Transition
 from spritewise.frames.forward import ForwardModel
+from spritewise.frames.frame import ACTION_NAMES
 from spritewise.learning.base import PacedLearner, Prediction, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.controls import tally_form
@@ -355,7 +356,8 @@ class RuleLearner(PacedLearner):
         )
 
     def _own_names(self, names: Mapping[int, str]) -> dict[int, str]:
-        return {own: class_name(kind, names) for kind, own in self._follower.numbering.own.items()}
+        actions = {key: name for key, name in names.items() if key >= ACTION_NAMES}
+        return actions | {own: class_name(kind, names) for kind, own in self._follower.numbering.own.items()}
 
     def vgdl(self, names: Mapping[int, str], more: Mapping[int, Frame] = {}) -> tuple[str, dict[int, str]]:
         """The texts of the learned game, of the levels that it saw, and of ``more`` given by first frames."""

@@ -1,5 +1,6 @@
 """What the avatar can fire, push and steer, and what moves by itself."""
 
+from spritewise.frames import Action
 from spritewise.planning.config import TERM
 from spritewise.planning.heuristic.consequences import Mechanics, bit, members, union
 from spritewise.planning.heuristic.tables import Tables
@@ -61,6 +62,7 @@ class Abilities:
             1 << kind
             for kind, t in game.kinds
             if t.drive in (Drive.WALK, Drive.TURN) and t.child == NONE and not t.turns_first
+            if t.actions.bit_length() <= len(Action)
             if game.forms == 1 << kind and not self._reads_facing(kind)
         )
 

@@ -114,7 +114,7 @@ _NUMBERS = (
     "enemies",  # they are worth damaging
     "homing",  # chasers that must reach their targets for a win
     # The frame that was loaded.
-    *("form", "actions"),
+    *("form", "actions", "n_actions"),
     # The state that is being judged.
     *("present", "shut", "lethal", "signature", "painted"),
     # Whether no path to a win is in sight, and the operator with which the best one starts.

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from spritewise.frames.frame import MOST_ACTIONS
 from spritewise.planning.config import BUDGET, SEARCH
 from spritewise.planning.heuristic.tables import Tables
 from spritewise.planning.search.futures import Words, advance, choices, goes_on, has_time
 from spritewise.planning.search.novelty import visit_slot
 from spritewise.planning.strategies.safety import risk, shot_bonus
-from spritewise.rules.ontology.primitives import USE
 from spritewise.rules.simulator.compiled import (
     FIRED,
     LARGEST_SNAPSHOT,
@@ -62,7 +62,7 @@ BEAM = np.dtype(
         *((name, "i8") for name in ("depth", "n_lines", "next_line", "tried", "n_candidates", "n_words")),
         ("risk_weight", "f8"),
         ("plan", "i1", (MAX_HORIZON,)),
-        ("candidates", LINE, (MAX_WIDTH * (USE + 1),)),
+        ("candidates", LINE, (MAX_WIDTH * MOST_ACTIONS,)),
         ("lines", LINE, (MAX_HORIZON + 1, MAX_WIDTH)),  # each layer has its best line first
     ],
     align=True,

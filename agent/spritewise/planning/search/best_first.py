@@ -22,7 +22,6 @@ from spritewise.planning.search.novelty import (
     is_new_state,
     novelty,
 )
-from spritewise.rules.ontology.primitives import USE
 from spritewise.rules.simulator.compiled import (
     LARGEST_SNAPSHOT,
     NONE,
@@ -168,7 +167,7 @@ def _open(m: Machine, h: Tables, t: Tree, words: Words) -> bool:
     for k in range(behind):
         advance(m, h, t.trail[behind - 1 - k])
     keeps = behind >= SEARCH.save_every or (behind and m.used - m.resting > SEARCH.crowd)
-    if t.n_nodes + USE >= _MAX_NODES or (keeps and t.n_words + snapshot_size(m) > _MAX_WORDS):
+    if t.n_nodes + h.n_actions > _MAX_NODES or (keeps and t.n_words + snapshot_size(m) > _MAX_WORDS):
         return False
     t.here, end = t.n_words, save(m, words, t.n_words)
     if keeps:

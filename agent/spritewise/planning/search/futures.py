@@ -57,9 +57,9 @@ def goes_on(m: Machine, h: Tables) -> bool:
 
 @kernel
 def choices(m: Machine, h: Tables) -> int:
-    """The actions worth trying, NIL among them."""
+    """The actions worth trying, with NIL where that is one."""
     kind = m.sprites[m.avatar].kind
-    return h.actions if kind == h.form else m.classes[kind].actions | 1
+    return h.actions if kind == h.form else m.classes[kind].actions | m.waits
 
 
 @entry

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from spritewise.frames.frame import MOST_ACTIONS
 from spritewise.planning.config import BUDGET, RISK, SEARCH
 from spritewise.planning.heuristic.distances import gap
 from spritewise.planning.heuristic.tables import Tables
 from spritewise.planning.search.futures import Actions, Words, advance, choices, goes_on, has_time
-from spritewise.rules.ontology.primitives import USE, Drive
+from spritewise.rules.ontology.primitives import Drive
 from spritewise.rules.simulator.compiled import (
     DX,
     DY,
@@ -32,8 +33,8 @@ TRIALS = np.dtype(
     [
         ("done", "i8"),  # trials so far: each future is tried with every action
         ("resamples", "i8"),  # the further random draws that a later move must survive to count as safe
-        ("losses", "f8", (USE + 1,)),
-        ("pending", "f8", (USE + 1,)),  # a future counts only once every action has been tried in it
+        ("losses", "f8", (MOST_ACTIONS,)),
+        ("pending", "f8", (MOST_ACTIONS,)),  # a future counts only once every action has been tried in it
         ("untried", "i8", (_DEPTH,)),
     ],
     align=True,
@@ -125,7 +126,7 @@ def _escapes(
             continue
         action = int(plan[depth]) if depth < len(plan) else 0
         while not untried >> action & 1:
-            action = (action + 1) % (USE + 1)
+            action = (action + 1) % h.n_actions
         trials.untried[depth] ^= 1 << action
         tries += 1
         if _survives(m, h, words, depth, action, resamples * (0 < depth < _DEPTH - 1)):
@@ -142,19 +143,19 @@ def try_futures(m: Machine, h: Tables, trials: Trials, words: Words, plan: Actio
 
     The state is the one saved at the start of ``words``. Gives whether all ``futures`` are done.
     """
-    while trials.done < futures * (USE + 1):
+    while trials.done < futures * h.n_actions:
         if not has_time(h):
             return False
-        first = trials.done % (USE + 1)
+        first = trials.done % h.n_actions
         h.future += (first == 0) << 12
         trials.done += 1
         if first == 0:
-            for action in range(USE + 1):
+            for action in range(h.n_actions):
                 trials.pending[action] = 0.0
         if h.actions >> first & 1 and _escapes(m, h, trials, words, plan, first, trials.resamples) < _DEPTH:
             # An escape that needs luck is a smaller loss, and running out of tries proves nothing.
             depth = _escapes(m, h, trials, words, plan, first, 0)
             trials.pending[first] = 1.0 if depth < 0 else RISK.unproven if depth < _DEPTH else RISK.lucky
-        for action in range(USE + 1 if first == USE else 0):
+        for action in range(h.n_actions if first == h.n_actions - 1 else 0):
             trials.losses[action] += trials.pending[action]
     return True

@@ -7,6 +7,7 @@ import numpy as np
 from spritewise.frames import Outcome
 from spritewise.planning.config import COST, PLAY, RISK
 from spritewise.planning.context import Context, Scene
+from spritewise.planning.heuristic.consequences import members
 from spritewise.planning.search import beam
 from spritewise.planning.search.beam import BEAM, DIES, MAX_HORIZON, MAX_WIDTH, SWEEPING, WINS
 from spritewise.planning.search.best_first import Search
@@ -197,7 +198,7 @@ class StochasticStrategy:
         trials["done"], trials["losses"], trials["resamples"] = 0, 0, RISK.resamples * (futures > 1)
         context.draw_future()
         plan = np.array(self.line[: RISK.depth], np.int8)
-        actions = [0, *scene.frame.actions]
+        actions = [*members(int(tables["actions"]))]
         for total in (futures, PLAY.more_futures * futures):
             for _ in context.budget.slices(PLAY.safety_share):
                 if try_futures(machine, tables, trials, self._words, plan, total):
@@ -212,7 +213,7 @@ class StochasticStrategy:
             if context.analysis.survival_wins
             else min(overdue * PLAY.risk_tolerance_rate, PLAY.most_risk_tolerance)
         )
-        slack = PLAY.slack * least + tolerance * trials["done"] / len(losses)
+        slack = PLAY.slack * least + tolerance * trials["done"] / tables["n_actions"]
         return sum(1 << action for action in actions if losses[action] <= least + slack)
 
     def _holds(self, scene: Scene, allowed: int) -> bool:

@@ -22,11 +22,29 @@ class Conventions(NamedTuple):
     """A class's own behaviour counts only if no ancestor names one."""
     stops_at_faults: bool
     """The framework gives up on an undefined class, and on a sprite that makes its own class in passing."""
+    waits: bool = True
+    """NIL is an action that plans may use."""
+    times_out: bool = True
+    """Games may end at a tick, and all do at the last. Otherwise they are only cut off."""
+    has_categories: bool = True
+    """Otherwise a class's category is a guess, which changes once it has moved or turned."""
+    marks_wins: bool = False
+    """A win may have any cause, so a learner adds a sprite to its frame. A last reward follows no rule."""
+    points: int = 1
+    """The simulator's whole points to 1 of a frame's score."""
 
 
 CONVENTIONS = {
     Edition.Y2015: Conventions(True, 0, False, False, False, False, False, False, False),
     Edition.Y2021: Conventions(False, 1, True, True, True, True, True, True, True),
+    Edition.ENVIRONMENT: Conventions(
+        *(False, 1, True, False, False, False, True, True, False),
+        waits=False,
+        times_out=False,
+        has_categories=False,
+        marks_wins=True,
+        points=100,
+    ),
 }
 
 MOST_SPRITES = 10_001

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Self
 
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS, Edition
 
 
 class Direction(Enum):
@@ -42,7 +42,7 @@ class Parameter:
     since: Edition = Edition.Y2015
     needed_in: tuple[Edition, ...] = ()
     """The editions in which it must be given."""
-    defined_in: tuple[Edition, ...] = tuple(Edition)
+    defined_in: tuple[Edition, ...] = EDITIONS
     """The editions in which the classes that it names must exist."""
     cosmetic: bool = False
     """It changes how the game is drawn or takes keys, and nothing else. Either edition accepts it."""
@@ -57,7 +57,7 @@ class Parameter:
 
     @property
     def needed(self) -> Self:
-        return replace(self, needed_in=tuple(Edition))
+        return replace(self, needed_in=EDITIONS)
 
     @property
     def names_classes(self) -> bool:

@@ -55,6 +55,9 @@ class Op(IntEnum):
     TOUCHES = auto()  # It overlaps a sprite of ``among``.
     OLD = auto()  # No rule has made it in this tick.
     PRESSED = auto()  # The tick's action is from ``low`` to ``high``.
+    # The action is ``low``, and this party faced the other as the tick began, or an empty cell if there is
+    # no other. The rule needs no overlap.
+    REACHES = auto()
     LUCKY = auto()  # Holds with chance ``prob``.
     # Actions.
     REMOVE = auto()
@@ -103,6 +106,7 @@ class How(IntEnum):
     ALONG = 65536  # BECOME faces as the second sprite does.
     IF_ROOM = 131072  # ADD does nothing if it would pass the cap.
     AT_ONCE = 262144  # A step on EVERY passes over what is gone, and over what its own rule has just made.
+    AHEAD = 524288  # CREATE is on the cell that the sprite faces.
 
 
 class Counter(Enum):
@@ -214,6 +218,38 @@ class Spawner(IntEnum):
     KEYS = auto()  # A child for each of LEFT, UP, RIGHT, DOWN and USE.
 
 
+class Control(IntEnum):
+    """What a further action does to the avatar itself. The first four steps equal their facings."""
+
+    STAY = 0
+    UP = auto()
+    LEFT = auto()
+    DOWN = auto()
+    RIGHT = auto()
+    UP_LEFT = auto()
+    UP_RIGHT = auto()
+    DOWN_LEFT = auto()
+    DOWN_RIGHT = auto()
+    BACKWARD = auto()
+    FORWARD = auto()
+    TURN_LEFT = auto()
+    TURN_ROUND = auto()
+    TURN_RIGHT = auto()
+
+
+CONTROL_STEPS = ((0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))
+"""Of the controls that need no facing."""
+
+
+class Controls(NamedTuple):
+    """Those of an avatar that is none of VGDL's."""
+
+    actions: int
+    """A bit for each available action."""
+    further: tuple[Control, ...] = ()
+    """For each action after USE."""
+
+
 class Pick(IntEnum):
     """Which sprites a named target stands for."""
 
@@ -278,6 +314,8 @@ class Traits(NamedTuple):
     ammo_cost: int = 1
     actions: int = 0
     """A bit for each available action."""
+    controls: tuple[Controls, ...] = ()
+    """An environment's avatar has one."""
     lifespan: int = 0
     """It dies on this update; 0 for never."""
     value: int = 1

@@ -12,14 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spritewise.frames import Action, Frame, Outcome
-from spritewise.frames.forward import ForwardModel, Rollouts, refusal
+from spritewise.frames.forward import ForwardModel, Rollouts
+from spritewise.frames.frame import MOST_ACTIONS
 from spritewise.processes import register_after_fork
 from spritewise.rules.model import Rules
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator.framing import OUTCOMES
 from spritewise.rules.simulator.kernel import direct, entry, kernel
 from spritewise.rules.simulator.machine.chance import mix
 from spritewise.rules.simulator.machine.keys import timeless_key
 from spritewise.rules.simulator.machine.layout import MAX_CLASSES, NONE, PLAYING, WON, Machine
+from spritewise.rules.simulator.machine.pasts import points_of
 from spritewise.rules.simulator.machine.reports import shown_score
 from spritewise.rules.simulator.machine.snapshots import LARGEST_SNAPSHOT, restore_whole, save_whole
 from spritewise.rules.simulator.memory import lazy_zeros
@@ -35,8 +38,7 @@ _LUCK_AT = _SNAPSHOT * _WORD.size
 """The offset in bytes of the generator's state, with which a snapshot starts."""
 _SCRAMBLE = 0x2545F4914F6CDD1D
 """Spreads seeds over the generator's states, in a twentieth of the time that numpy takes."""
-_NUMBERS = {action: int(action) for action in Action}
-_ACTIONS = tuple(Action)
+_ACTIONS = tuple(map(Action, range(MOST_ACTIONS)))
 _FIRST_LUCK = luck_of(0)
 
 
@@ -116,7 +118,9 @@ class _Workspace:
         bench = _bench_for(rules)
         self.world, self.words, self.advance = bench.world, bench.words, bench.advance
         self.world.load(frame, hidden)
-        self.machine = self.world.machine
+        self.machine, self.points = self.world.machine, CONVENTIONS[rules.framework].points
+        actions = max(Action.USE + 1, *(traits.actions.bit_length() for traits in self.world.program.traits))
+        self.numbers = {action: action for action in range(actions)}
         self.machine["random"], self.machine["recording"] = _FIRST_LUCK, 0
         weakref.finalize(self, _spare_benches.append, bench)
         self.bytes = self.words.data.cast("B")
@@ -140,7 +144,7 @@ class SimulatedModel(ForwardModel):
         self, rules: Rules, frame: Frame, hidden: Hidden, show: Callable[[Frame], Frame] | None = None
     ) -> None:
         self._shared = _Workspace(rules, frame, hidden, show)
-        head = np.array([round(frame.score), frame.outcome], np.int64)
+        head = np.array([points_of(frame), frame.outcome], np.int64)
         self._state = head.tobytes() + self._shared.world.snapshot().tobytes()
         self._origin: Frame | tuple[bytes, int] = show(frame) if show else frame
         """The frame, or the state and the action that it can be made from, events included."""
@@ -155,9 +159,9 @@ class SimulatedModel(ForwardModel):
         self._state = state[:_LUCK_AT] + luck + state[_LUCK_AT + len(luck) :]
 
     def step(self, action: Action | int) -> None:
-        shared, state, number = self._shared, self._state, _NUMBERS.get(action)  # type: ignore[arg-type]
+        shared, state, number = self._shared, self._state, self._shared.numbers.get(action)
         if number is None:
-            raise refusal(action)
+            raise self._refusal(action)
         if _read_head(state)[_OUTCOME] == PLAYING:
             with shared.lock:
                 shared.bytes[: len(state)] = state
@@ -174,7 +178,7 @@ class SimulatedModel(ForwardModel):
         ends = np.empty((3, len(actions)), np.int64)
         with self._shared.lock:
             _roll_out(self._shared.machine, _words(self._state), actions, ends)
-        return Rollouts(ends[0].astype(np.float64), ends[1] != PLAYING, ends[1] == WON, ends[2])
+        return Rollouts(ends[0] / self._shared.points, ends[1] != PLAYING, ends[1] == WON, ends[2])
 
     @property
     def frame(self) -> Frame:
@@ -189,7 +193,11 @@ class SimulatedModel(ForwardModel):
 
     @property
     def score(self) -> float:
-        return float(_read_head(self._state)[_SCORE])
+        return float(_read_head(self._state)[_SCORE] / self._shared.points)
+
+    @property
+    def action_count(self) -> int:
+        return len(self._shared.numbers)
 
     @property
     def outcome(self) -> Outcome:

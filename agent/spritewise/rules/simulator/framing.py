@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from spritewise.frames import Action, Edition, Frame, Outcome
-from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS
+from spritewise.frames.frame import EVENT_COLUMNS, SPRITE_COLUMNS, actions_of
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator.kernel import direct
 from spritewise.rules.simulator.machine.layout import Machine
 from spritewise.rules.simulator.machine.reports import ACTIONS, STOCK, read_frame, report
@@ -16,7 +17,6 @@ from spritewise.rules.simulator.tick.stepping import new_machine
 
 OUTCOMES = (Outcome.LOST, Outcome.WON, Outcome.PLAYING)
 """By a machine's outcome."""
-ACTION_SETS = [tuple(action for action in Action if bits >> action & 1) for bits in range(1 << len(Action))]
 _FACINGS = [action.step for action in Action]
 _HEADINGS = [(float(dx), float(dy)) for dx, dy in _FACINGS]
 _read_speed = struct.Struct(f"{8 * (STOCK - 1)}xd").unpack_from
@@ -45,9 +45,9 @@ def frame_of(machine: Machine, resources: Sequence[int], edition: Edition, last_
         columns,
         height,
         rows[:count],
-        float(score),
+        score / CONVENTIONS[edition].points,
         OUTCOMES[outcome],
-        ACTION_SETS[actions],
+        actions_of(actions),
         last_action,
         events=events,
         framework=edition,

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Frame
-from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y
+from spritewise.frames.frame import CLASS, ID, SPRITE_COLUMNS, X, Y, actions_of
 from spritewise.rules.model import Level, Rules
 from spritewise.rules.ontology.editions import MOST_SPRITES
 from spritewise.rules.ontology.primitives import LEFT, RIGHT, USE, Trigger
-from spritewise.rules.simulator.framing import ACTION_SETS, avatar_fields, frame_of
+from spritewise.rules.simulator.framing import avatar_fields, frame_of
 from spritewise.rules.simulator.machine import layout, state
 from spritewise.rules.simulator.machine.layout import NONE, Divergence
-from spritewise.rules.simulator.machine.pasts import FACINGS, Values, starting_hidden
+from spritewise.rules.simulator.machine.pasts import FACINGS, Values, points_of, starting_hidden
 from spritewise.rules.simulator.machine.program import Program
 from spritewise.rules.simulator.machine.scenes import load_scene, set_board
 from spritewise.rules.simulator.machine.snapshots import restore_whole, save_whole, whole_size
@@ -148,7 +148,7 @@ class World:
         values[: len(frame.sprites), [state.ID, state.X, state.Y]] = frame.sprites[:, [ID, X, Y]]
         set_board(machine, frame.block, frame.columns, frame.rows)
         load_scene(machine, values, len(values), frame.tick)
-        machine["score"], machine["outcome"] = round(frame.score), frame.outcome
+        machine["score"], machine["outcome"] = points_of(frame), frame.outcome
         machine["n_events"] = machine["scenery"] = 0
         for name, number in hidden.numbers.items():
             machine[name] = number
@@ -239,7 +239,7 @@ class World:
         if not self.is_playable:
             return ()
         available = self.program.traits[machine["sprites"][machine["avatar"]]["kind"]].actions
-        return ACTION_SETS[available]
+        return actions_of(available)
 
     def step(self, action: Action) -> None:
         """Play one tick. An action that is not available is NIL. See ``unfaithful`` afterwards."""

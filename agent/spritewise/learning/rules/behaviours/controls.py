@@ -7,6 +7,7 @@ import numpy as np
 
 from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
+from spritewise.learning.rules.behaviours.actions import controls_of, wished_step
 from spritewise.learning.rules.behaviours.motion import speed_of
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change, direction_of, within
@@ -51,7 +52,7 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
         tally_form(tallies, after)
     dx, dy = int(new[X] - old[X]), int(new[Y] - old[Y])
     heading, length = direction_of(dx, dy), abs(dx) + abs(dy)
-    wish = NOWHERE if action is Action.USE else int(action)
+    wish = direction_of(*wished_step(tallies, change.transition))
     touched = bool((after.events[:, FROM_AVATAR] == 0).any())
     carried = touched and within(old[None], change.before.rows[change.moved], 2 * change.block).sum() > 1
     gap = _NEVER if old[SINCE] == NONE else int(old[SINCE]) + 1
@@ -60,7 +61,7 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
         (tallies.obeys if heading == wish else tallies.drifts).add(form, gap)
         if facing and wish not in (facing, NOWHERE):
             (tallies.swerves if heading == wish else tallies.ignores).add(form)
-    elif not length and wish and (touched or _is_at_edge(change, action)):
+    elif not length and wish and (touched or _is_at_edge(change, Action(wish))):
         if wish == facing or not facing:
             new[SINCE] = 0  # A step that is undone still uses up the wait.
     elif not length and wish and facing not in (wish, NOWHERE):
@@ -122,6 +123,10 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
     )
     if Action.USE in actions:
         sprite = _armed(tallies, first_with(tallies.fires), sprite)
+    if max(actions, default=0) > Action.USE:
+        sprite = replace(sprite, controls=controls_of(tallies, actions))
+        if facing and not {*actions} & {*range(Action.USE)}:
+            return replace(sprite, behaviour=Avatar.ORIENTED, rotate_in_place=True)
     drive = Drive.TURN if facing and Action.UP in actions and Action.LEFT in actions else Drive.WALK
     if drive is Drive.TURN and tallies.drifts.total(form) > tallies.rests.total(form):
         # A form can be steered until it shows otherwise, or a planner would never try.
@@ -143,7 +148,7 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
 @lru_cache
 def _scheme(edition: Edition, actions: tuple[int, ...], drive: Drive) -> tuple[Avatar, Drive]:
     """The kind of avatar that is nearest to having these actions, and then this drive."""
-    keys = sum(1 << action for action in actions)
+    keys = sum(1 << action for action in actions if action <= Action.USE)
     kinds = {
         word: word.lowered({}, edition) for word in Avatar if word.spec.lower and word.spec.since <= edition
     }

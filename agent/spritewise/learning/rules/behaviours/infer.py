@@ -8,6 +8,7 @@ import numpy as np
 
 from spritewise.frames import Category, Edition, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, FROM_AVATAR, PASSIVE_CLASS, X, Y
+from spritewise.learning.rules.behaviours.actions import tally_action, wished_step
 from spritewise.learning.rules.behaviours.controls import avatar_class, tally_controls, tally_form, weapon_of
 from spritewise.learning.rules.behaviours.lifecycle import tally_lifecycle
 from spritewise.learning.rules.behaviours.motion import motions, moves_by_itself, tally_motion
@@ -23,6 +24,7 @@ from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Tweak, is
 from spritewise.learning.rules.theory.tweaks import SPAWNING, with_tweaks
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator import Meetings
 from spritewise.rules.simulator.compiled import MEETINGS, TICK_BITS, Rows
 
@@ -37,13 +39,20 @@ _STILL = {
     Category.FROM_AVATAR: Behaviour.MISSILE,
     Category.MOVABLE: Behaviour.PASSIVE,
 }
+_LIVELINESS: list[int] = sorted(Category, key=lambda each: (each is not Category.STATIC, -each))
+"""A guessed category gives way only to a later one of these."""
 
 
 def tally_classes(tallies: Tallies, frame: Frame, sprites: Rows) -> bool:
     """Tally the classes of ``sprites``, and of the frame's resources and events. Gives whether any is new."""
     known = len(tallies.category.by_class) + len(tallies.most_held.by_class)
-    for kind, category, _ in distinct(sprites[:, CLASS], sprites[:, CATEGORY]):
-        tallies.category.add(kind, category)
+    if CONVENTIONS[frame.framework].has_categories:
+        for kind, category, _ in distinct(sprites[:, CLASS], sprites[:, CATEGORY]):
+            tallies.category.add(kind, category)
+    else:
+        for kind, category, _ in distinct(frame.sprites[:, CLASS], frame.sprites[:, CATEGORY]):
+            guesses = (category, *(tallies.category.commonest(kind) or ()))
+            tallies.category.by_class[kind] = {(max(guesses, key=_LIVELINESS.index),): 1}
     # These classes may never show as sprites, so their categories are only a guess.
     implied = [(kind, Category.RESOURCE) for kind in frame.resources]
     for fired, active, passive, _ in _events(frame):
@@ -90,6 +99,7 @@ def tally_start(tallies: Tallies, frame: Frame) -> None:
 
 def tally_change(tallies: Tallies, change: Change) -> None:
     """Tally what a tick shows before any replay."""
+    tally_action(tallies, change)
     tally_motion(tallies, change)
     tally_lifecycle(tallies, change)
     tally_controls(tallies, change)
@@ -135,7 +145,7 @@ def _tally_trials(tallies: Tallies, change: Change, meetings: Meetings) -> None:
         entered[change.moved] = False
         for kind in classes_in(rows[entered]):
             tallies.overrun.reach(kind, 1)
-    if reacted and (step := change.transition.action.step) != (0, 0):
+    if reacted and (step := wished_step(tallies, change.transition)) != (0, 0):
         rows = change.before.rows
         spots = np.repeat(change.avatar[None], 2, axis=0)
         spots[:, X : Y + 1] += np.outer((1, 2), step) * change.block
@@ -204,7 +214,8 @@ def heeded(sprite: SpriteClass, edition: Edition) -> SpriteClass:
         for key, value in sprite.parameters().items()
         if key in takes and takes[key].since <= edition
     }
-    return replace(SpriteClass.of(sprite.name, sprite.behaviour, sprite.parent, kept), table=sprite.table)
+    plain = SpriteClass.of(sprite.name, sprite.behaviour, sprite.parent, kept)
+    return replace(plain, table=sprite.table, controls=sprite.controls)
 
 
 def _behaviours(tallies: Tallies, kind: int, odds: Odds, spawns: bool) -> dict[SpriteClass, float]:
@@ -214,6 +225,8 @@ def _behaviours(tallies: Tallies, kind: int, odds: Odds, spawns: bool) -> dict[S
         category = Category.RESOURCE
     if category is Category.AVATAR:
         form = replace(avatar_class(tallies, kind), parent=PLAYER)
+        if form.controls:
+            return {form: 0.0}
         turned = None if form.rotate_in_place is None else not form.rotate_in_place
         rivals = {replace(form, rotate_in_place=turned), replace(form, cooldown=None)} - {form}
         return {form: 0.0} | dict.fromkeys(sorted(rivals, key=str), LENGTHS.chance)

@@ -9,6 +9,7 @@ import numpy as np
 
 from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X
+from spritewise.learning.rules.behaviours.actions import wished_step
 from spritewise.learning.rules.behaviours.steering import Odds, may_keep_course, steerings, tally_aim
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change, within
@@ -42,7 +43,7 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
     if change.avatar is not None and change.next_avatar is not None:
         # The avatar may change form as it pushes. If it did not choose its move, it was the one carried.
         shift = (change.next_avatar - change.avatar)[X : X + 2]
-        if tuple(np.sign(shift).tolist()) == change.transition.action.step:
+        if tuple(np.sign(shift).tolist()) == wished_step(tallies, change.transition):
             after, shifts = np.vstack([after, change.next_avatar]), np.vstack([shifts, shift])
     shoves = (moves[:, :1] == shifts[:, 0]) & (moves[:, 1:] == shifts[:, 1])
     shoves &= before[:, CLASS, None] != after[:, CLASS]

@@ -4,6 +4,7 @@ import numpy as np
 
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS
+from spritewise.learning.rules.behaviours.actions import classes_ahead, still_actions
 from spritewise.learning.rules.behaviours.controls import weapon_of
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import classes_in
@@ -23,6 +24,8 @@ def untried_action(tallies: Tallies, frame: Frame, at_leisure: bool) -> Action |
     if frame.avatar is None:
         return Action.NIL
     form = int(frame.avatar[CLASS])
+    if (further := _untried_further(tallies, frame, at_leisure)) is not None:
+        return further
     undecided = frame.facing != (0, 0) and not (tallies.drifts.of(form) or tallies.rests.of(form))
     if undecided and frame.last_action.step == frame.facing and 0 < tallies.obeys.total(form) < CONFIG.few:
         return Action.NIL
@@ -38,6 +41,19 @@ def untried_action(tallies: Tallies, frame: Frame, at_leisure: bool) -> Action |
         counts = np.bincount(frame.sprites[frame.sprites[:, CATEGORY] == Category.MOVABLE, CLASS]).tolist()
         if any(tallies.exposure.total(kind) < _STEPS * count for kind, count in enumerate(counts)):
             return Action.NIL
+    return None
+
+
+def _untried_further(tallies: Tallies, frame: Frame, at_leisure: bool) -> Action | None:
+    """Each once. One that has done nothing is tried facing nothing and, ``at_leisure``, with each stock."""
+    for action in still_actions(tallies, frame):
+        assert frame.avatar is not None
+        if not any((action,) in sums for sums in tallies.reached.by_class.values()):
+            return action
+        if classes_ahead(frame) == [form := int(frame.avatar[CLASS])]:
+            new_stock = any((action, stock) not in tallies.reached_with.of(form) for stock in frame.resources)
+            if tallies.reached.of(form).get((action,), 0) < _STEPS or (new_stock and at_leisure):
+                return action
     return None
 
 

@@ -14,6 +14,7 @@ from spritewise.learning.rules.search.families import is_untested
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.rules.model import Rules
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import Op, is_block
 
 
@@ -41,8 +42,11 @@ class Evidence:
 
     @cached_property
     def things(self) -> list[str]:
-        """The classes seen, but for the avatar and what it fires."""
-        return [name for name, role in self.model.roles.items() if role not in ("player", "edge", *FIRED)]
+        """The classes seen, but for the avatar, what it fires, and the mark of a win."""
+        seen = [name for name, role in self.model.roles.items() if role not in ("player", "edge", *FIRED)]
+        if CONVENTIONS[self.model.edition].marks_wins:
+            return [name for name in seen if self.tallies.most.of(number(name))]
+        return seen
 
     @cached_property
     def idle(self) -> set[str]:

@@ -18,6 +18,7 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, label, 
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.rules.model import TRIGGERS, Ending
 from spritewise.rules.ontology import Termination
+from spritewise.rules.ontology.editions import CONVENTIONS
 
 
 class Rival(NamedTuple):
@@ -209,6 +210,8 @@ def _may_win(known: Evidence, group: int) -> bool:
 def lasting(known: Evidence) -> Guess | None:
     """The next tick at which a game may time out, unless it is known when this one does."""
     latest = known.endings.seen.latest
+    if not CONVENTIONS[known.model.edition].times_out:
+        return None
     if latest >= LAST_TICK - 1 or any(each.kind is Termination.TIMEOUT for each in known.rules.endings):
         return None
     tick = min((max(latest, 0) // DOUBTS.timeouts + 1) * DOUBTS.timeouts, LAST_TICK)

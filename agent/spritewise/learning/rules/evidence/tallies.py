@@ -120,7 +120,10 @@ class Tallies:
     pays: Sums  # (resource, cost)
     fires_with: Sums  # (resource, stock)
     misfires_with: Sums  # (resource, stock)
+    controls: Sums  # (a further action, a Control that fits what it did)
     # Contacts.
+    reached: Sums  # (a further action) made facing it; under the avatar's form, facing nothing
+    reached_with: Sums  # (that action, a resource that was held)
     met: Sums  # (other class)
     underfoot: Sums  # the avatar started on it
     overrun: Sums  # level: the avatar entered its cell, and it stayed

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.frames.frame import PASSIVE_CLASS
+from spritewise.frames.frame import CLASS, PASSIVE_CLASS
+from spritewise.learning.rules.behaviours.actions import classes_ahead
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change, classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, among, clause, is_recall
 from spritewise.rules.model import ANYWHERE, EDGE, TIME
-from spritewise.rules.ontology.primitives import Counter, How, Op, Step, Who, is_birth, is_removal
+from spritewise.rules.ontology.primitives import USE, Counter, How, Op, Step, Who, is_birth, is_removal
 from spritewise.rules.simulator.compiled import (
     ACTION,
     EPISODE,
@@ -93,7 +94,10 @@ class Timeline:
         self.ever |= np.bitwise_or.reduce(self.met, axis=0)
 
     def add(self, change: Change, met: Numbers) -> Numbers:
-        """Take one tick, and what each class met in it. Gives what each has met for the first time."""
+        """Take one tick, and what each class met in it. Gives what each has met for the first time.
+
+        With a further action the avatar meets what it faces, or itself if that is nothing.
+        """
         if self.length == CONFIG.longest_timeline:
             self.length //= 2
             for table in self._tables:
@@ -106,6 +110,10 @@ class Timeline:
             if change.census[passive] or met[passive]:
                 meetings[active] |= 1 << passive
                 meetings[passive] |= 1 << active
+        if change.avatar is not None and after[ACTION] > USE:
+            for kind in classes_ahead(change.transition.before):
+                meetings[change.avatar[CLASS]] |= 1 << kind
+                meetings[kind] |= 1 << int(change.avatar[CLASS])
         state[:STOCKS] = np.minimum(change.census, LARGEST)
         state[STOCKS:PRESSED], state[PRESSED] = (
             np.minimum(before[HELD : HEALTH + 1].view(np.uint32), LARGEST),
@@ -166,6 +174,8 @@ class Timeline:
     def fired(self, each: Clause) -> Ticks:
         """When its trigger and its guards held, as far as classes and counts can tell."""
         found = self.count(each.first) > 0 if each.second in (TIME, ANYWHERE) else self.meeting(*each.pair)
+        if each.reach and each.second == ANYWHERE:
+            found = self.meeting(each.first, each.first)
         if each.second == TIME:
             since = (self.changes[:, KEY] & (1 << TICK_BITS) - 1) - each.delay
             found &= (since >= 0) & (since % each.period == 0) if each.period else since == 0
@@ -187,7 +197,7 @@ class Timeline:
             return self.states[
                 :, VITALITY if guard.counter is Counter.HEALTH else STOCKS + number(str(guard.counter))
             ]
-        return self.states[:, PRESSED] if guard.op is Op.PRESSED else None
+        return self.states[:, PRESSED] if guard.op in (Op.PRESSED, Op.REACHES) else None
 
     def _times_met(self, name: str, *since: str) -> Numbers:
         """By tick, in how many ticks the avatar has met a class by its end.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from spritewise.frames import Edition
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.behaviours.infer import UNCAPPED
 from spritewise.learning.rules.belief import Belief
@@ -22,7 +23,7 @@ from spritewise.learning.rules.evidence.tallies import (
     number,
 )
 from spritewise.learning.rules.output.lifting import words_for
-from spritewise.learning.rules.output.sentences import Phrases, count, listed
+from spritewise.learning.rules.output.sentences import Phrases, action_words, count, listed
 from spritewise.learning.rules.roles import origin
 from spritewise.learning.rules.search.diagnosis import Diagnosis
 from spritewise.learning.rules.search.families import families
@@ -66,7 +67,7 @@ class Explanation:
         forms = {label(kind) for kind in kinds_named(self.tallies, PLAYER)}
         effects: dict[tuple[str, ...], list[str]] = {}
         for each, support in self.support.items():
-            if support and each.second not in (TIME, ANYWHERE):
+            if support and each.second not in (TIME, ANYWHERE) and not each.reach:
                 for *parties, word in words_for(each, self.rules.framework):
                     said = effects.setdefault(
                         tuple(PLAYER if name in forms else name for name in parties), []
@@ -157,9 +158,13 @@ class _Sentences:
     def __init__(self, explanation: Explanation, names: Mapping[int, str]) -> None:
         self._known, self._tallies = explanation, explanation.tallies
         self._words = {label(kind): class_name(kind, names) for kind in range(len(explanation.rules.classes))}
-        self._words |= {PLAYER: "the player", EDGE: "the edge"}
+        self._words |= {PLAYER: "the player", EDGE: "the edge"} | action_words(names)
         kin = [self._words[sprite.name] for sprite in explanation.rules.classes if sprite.parent == KIN]
         self._words[KIN] = listed(kin, "or")
+        self._carried = set[str]()
+        """An environment's stocks are no sprites, so what is assumed of meeting them says nothing."""
+        if explanation.rules.framework is Edition.ENVIRONMENT:
+            self._carried = {*map(label, self._tallies.most_held.kinds())}
         self._phrases = Phrases(explanation.rules.framework, self._words)
 
     def classes(self) -> Iterator[str]:
@@ -208,7 +213,7 @@ class _Sentences:
     def contacts(self, shown: bool) -> Iterator[str]:
         for each, support in self._known.support.items():
             grounds = self._grounds(each, count(support, "example") if support else None)
-            if bool(grounds) == shown:
+            if bool(grounds) == shown and (shown or self._carried.isdisjoint(each.pair)):
                 yield f"{self._phrases.of_clause(each)}{f' ({grounds})' * shown}."
 
     def _grounds(self, rule: GivenRule, evidence: str | None) -> str:

@@ -4,15 +4,36 @@ import re
 from collections.abc import Iterator, Mapping
 
 from spritewise.frames import Action, Edition
+from spritewise.frames.frame import ACTION_NAMES, MOST_ACTIONS, actions_of
+from spritewise.learning.base import class_name
+from spritewise.learning.rules.evidence.tallies import label
 from spritewise.learning.rules.output.lifting import spellings
 from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, clause, is_recall
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, Ending, SpriteClass
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import Value, names
-from spritewise.rules.ontology.primitives import UNBOUNDED, Counter, Drive, How, Op, Spawner, Step, Test, Who
+from spritewise.rules.ontology.primitives import (
+    ANY_DIRECTION,
+    UNBOUNDED,
+    Control,
+    Counter,
+    Drive,
+    How,
+    Op,
+    Spawner,
+    Step,
+    Test,
+    Who,
+)
 from spritewise.rules.ontology.spec import Word
 
 _SIDES = ("", "above", "to the left", "below", "to the right")
 _OPTIONAL = re.compile(r"\[(\w+):([^]]*)\]")
+
+
+def action_words(names: Mapping[int, str]) -> dict[str, str]:
+    """What ``Phrases`` is to call the further actions."""
+    return {label(key): class_name(key, names) for key in range(ACTION_NAMES, ACTION_NAMES + MOST_ACTIONS)}
 
 
 def count(amount: float, thing: str) -> str:
@@ -23,11 +44,16 @@ def listed(parts: list[str], joiner: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
+def _control(control: Control) -> str:
+    words = control.name.lower()
+    return words.replace("turn_", "turns ") if "turn" in words else f"steps {words.replace('_', ' and ')}"
+
+
 class Phrases:
     """``words`` are what to call the classes. One that has none goes by its name."""
 
     def __init__(self, edition: Edition, words: Mapping[str, str] = {}) -> None:
-        self._edition, self._words = edition, {EDGE: "the edge", TIME: "a timer", **words}
+        self._edition, self._words = edition, {EDGE: "the edge", TIME: "a timer", **action_words({}), **words}
 
     def name(self, *classes: str, joiner: str = "and") -> str:
         return listed([self._words.get(name, name) for name in classes], joiner)
@@ -52,6 +78,8 @@ class Phrases:
         if each.second == TIME:
             start = f", from tick {each.delay}" * (each.delay not in (0, each.period))
             trigger = f"Every {count(each.period, 'tick')}{start}" if each.period else f"At tick {each.delay}"
+        elif each.reach:
+            trigger, subject = f"When {self._reach(each, each.reach)}", first
         elif each.second == ANYWHERE:
             trigger = f"After {count(each.period, 'tick')} of its life" if each.period else "At any time"
         elif each.period:
@@ -63,8 +91,21 @@ class Phrases:
 
     def of_event(self, each: Clause) -> str:
         """A meeting, with its guards."""
-        guards = listed([self._guard(each, guard, "it") for guard in each.guards])
-        return f"when {self.name(each.first)} meets {self.name(each.second)} {guards}".strip()
+        if each.reach:
+            return f"when {self._reach(each, each.reach)} {self._guards(each, self.name(each.first))}".strip()
+        return (
+            f"when {self.name(each.first)} meets {self.name(each.second)} {self._guards(each, 'it')}".strip()
+        )
+
+    def _action(self, number: int) -> str:
+        return self.name(label(ACTION_NAMES + number)) if number > Action.USE else Action(number).name
+
+    def _reach(self, each: Clause, guard: Step) -> str:
+        ahead = "an empty cell" if each.second == ANYWHERE else self.name(each.pair[1 - guard.who])
+        return f"{self.name(each.pair[guard.who])} faces {ahead} and the action is {self._action(guard.low)}"
+
+    def _guards(self, each: Clause, first: str) -> str:
+        return listed([self._guard(each, guard, first) for guard in each.guards if guard != each.reach])
 
     def _result(self, each: Clause, first: str) -> str:
         deeds: dict[str, list[str]] = {}
@@ -83,8 +124,7 @@ class Phrases:
             f"{subject} {listed(phrases)}"
             for subject, phrases in sorted(deeds.items(), key=lambda item: item[0] != first)
         ]
-        guards = listed([self._guard(each, guard, first) for guard in each.guards])
-        score = sum(step.amount for step in each.effects if step.op is Op.SCORE)
+        guards, score = self._guards(each, first), each.score / CONVENTIONS[self._edition].points
         text = ", and ".join(parts) or "the score changes"
         return (
             text
@@ -111,7 +151,7 @@ class Phrases:
         beside = (
             f" one cell {_SIDES[step.facing]}"
             if step.facing
-            else " where it came from" * bool(step.how & How.BEHIND)
+            else " where it came from" * bool(step.how & How.BEHIND) + " ahead" * bool(step.how & How.AHEAD)
         )
         speeds = (
             f"changes speed by {step.amount:+g}"
@@ -173,7 +213,7 @@ class Phrases:
             avatar, *resets = map(self.name, guard.among.names)
             since = "".join(f" since it last met {name}" for name in resets)
             return f"if {avatar} has {'not yet ' * (amount == 'no')}met {thing}{often}{since}"
-        keys = listed([action.name for action in Action if low <= action <= high], "or")
+        keys = listed([self._action(action) for action in range(low, min(high + 1, MOST_ACTIONS))], "or")
         return ("unless " if guard.how & How.NOT else "if ") + {
             Op.HOLDS: f"{subject} has {number} {thing}" + f" or {bound}" * bool(bound),
             Op.HAS_ROOM: f"{subject} has room for more {thing}",
@@ -208,6 +248,11 @@ class Phrases:
         period = "a tick" if traits.cooldown <= 1 else f"every {traits.cooldown} ticks"
         way = sprite.orientation.name.lower() if sprite.orientation else "straight"
         pace = f"{count(traits.speed, 'cell')} {period}"
+        if sprite.controls:
+            steps = [f"steps {each.name.lower()}" for each in actions_of(traits.actions) if any(each.step)]
+            further = enumerate(sprite.controls.further, Action.USE + 1)
+            steps += (f"{_control(each)} on {self._action(action)}" for action, each in further if each)
+            return listed(steps) or "has yet to move"
         if sprite.table:
             return f"moves at {pace}, by a table of its last step and the sides that are open"
         return self._filled(sprite.behaviour, sprite.parameters(), way=way, pace=pace)
@@ -223,7 +268,7 @@ class Phrases:
             yield "cons", f"keeps each direction for {traits.cons + 1} ticks"
         if traits.threat:
             yield "threat", f"flees from {self.name(*traits.threat)}"
-        if traits.drive is Drive.TURN and traits.turns_first:
+        if traits.drive is Drive.TURN and traits.turns_first and traits.actions & ANY_DIRECTION:
             yield "turns_first", "turns on the spot before it walks a new way"
         if traits.health:
             yield "health", f"starts with {traits.health} health"

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from spritewise.frames import Edition
-from spritewise.frames.frame import CLASS, ID, LAST_TICK
+from spritewise.frames.frame import CLASS, ID, LAST_TICK, MOST_ACTIONS
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.endings import Endings, Meeting
 from spritewise.learning.rules.evidence.cases import Case
@@ -29,7 +29,6 @@ from spritewise.rules.ontology.parameters import LONGEST_LIST, names, spell
 from spritewise.rules.ontology.primitives import (
     RIGHT,
     UNBOUNDED,
-    USE,
     Among,
     Counter,
     How,
@@ -343,7 +342,7 @@ def _read_frame(stored: _Frame, kinds: list[int]) -> TrackedFrame:
         np.isin(rows[:, CLASS], kinds).all() and np.isin(rows[:, [BELIEF, HEADING]], range(RIGHT + 1)).all()
     )
     _check((facts[BLOCK : HEIGHT + 1] > 0).all() and int(facts[WIDTH]) * int(facts[HEIGHT]) <= MAX_CELLS)
-    _check(facts[BLOCK] <= 2 * LAST_TICK and 0 <= facts[ACTION] <= USE)
+    _check(facts[BLOCK] <= 2 * LAST_TICK and 0 <= facts[ACTION] < MOST_ACTIONS)
     _check(0 <= facts[FACES] <= RIGHT)
     return TrackedFrame(rows, facts)
 

@@ -9,6 +9,7 @@ from itertools import count, cycle
 from typing import TypeVar
 
 from spritewise.errors import SpritewiseError
+from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, X, Y
 from spritewise.learning.rules.behaviours.infer import heeded
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label
@@ -40,6 +41,8 @@ def game_texts(
     """
     if not model.forms:
         raise SpritewiseError("The model has not seen a game yet, so there is nothing to write.")
+    if model.edition is Edition.ENVIRONMENT:
+        raise SpritewiseError("This model is of a Gymnasium environment, which GVG-AI cannot play.")
     lifting = Lifting(model, theory)
     rules = replace(lifting.rules(), endings=endings)
     layouts = {number: _layout(tracked, rules.numbers().get(GROUND)) for number, tracked in levels.items()}

@@ -145,6 +145,8 @@ def _births(editor: Editor, first: int, second: int, taken: list[Step]) -> Itera
             if editor.has_timers and not (clue.met | 1 << clue.kind) >> first & clue.met >> second & 1:
                 ways += [each._replace(facing=way.value) for each in ways for way in Direction]
                 ways += [each._replace(how=How.BEHIND) for each in ways[:2]]
+            if editor.found.form in (first, second) and editor.found.is_ahead(clue):
+                ways.insert(0, Step(Op.CREATE, Who(first != editor.found.form), How.AHEAD, kind=new))
             yield ways
 
 
@@ -267,10 +269,11 @@ def states(editor: Editor) -> Iterator[Theory]:
     if editor.has_timers:
         for name, effects in unprompted(editor):
             bare = clause(name, ANYWHERE, effects)
-            for each in (bare, *editor.guarded(bare)):
+            for each in (bare, *editor.guarded(bare), *editor.reached(bare)):
                 yield from editor.adding(each)
             for old in editor.theory.of_pair(bare.pair):
-                yield editor.theory.edited(old, old.plus(effects))
+                if not old.reach:
+                    yield editor.theory.edited(old, old.plus(effects))
 
 
 def unprompted(editor: Editor) -> Iterator[tuple[str, list[Step]]]:

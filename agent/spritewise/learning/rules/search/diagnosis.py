@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from spritewise.frames import Category
+from spritewise.frames import Action, Category
 from spritewise.frames.frame import CATEGORY, CLASS, X, Y
+from spritewise.learning.rules.behaviours.actions import rows_ahead
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import label
@@ -16,8 +17,10 @@ from spritewise.learning.rules.search.replay import Replayer
 from spritewise.rules.ontology.primitives import Counter
 from spritewise.rules.simulator import Fault
 from spritewise.rules.simulator.compiled import (
+    ACTION,
     BLOCK,
     DETAIL,
+    FACES,
     HEIGHT,
     KIND,
     NONE,
@@ -69,6 +72,20 @@ class Diagnosis:
         self.avatar = int(mine[-1]) if len(mine) else NONE
         """Its row."""
         self.form = int(before.rows[self.avatar, CLASS]) if len(mine) else NONE
+        self.action, facing = int(after.facts[ACTION]), Action(before.facts[FACES]).step
+        self.cell_ahead = (
+            before.rows[self.avatar, X : Y + 1] + np.multiply(facing, self.block)
+            if self.action > Action.USE and any(facing)
+            else None
+        )
+        """Where a further action may have acted."""
+        rows = [] if self.cell_ahead is None else rows_ahead(before.rows, facing, self.block)
+        self.ahead: list[int] = before.rows[rows, CLASS].tolist()
+        """The classes there, which count as met."""
+        for row, kind in zip(rows, self.ahead, strict=True):
+            for one, its_row, other in ((kind, row, self.form), (self.form, self.avatar, kind)):
+                self.meetings.met[one] |= 1 << other
+                self.meetings.partners[its_row] |= 1 << other
 
         fates = faults[faults[:, SORT] <= Fault.UNBORN.value]
         _, firsts, counts = np.unique(
@@ -138,6 +155,10 @@ class Diagnosis:
     def extinct(self) -> set[int]:
         """The classes of which every sprite died."""
         return self.bereft - set(classes_in(self.before.rows[~self.dead]))
+
+    def is_ahead(self, clue: Clue) -> bool:
+        """Whether it is on the cell that a further action faced."""
+        return self.cell_ahead is not None and bool((clue.spots[0] == self.cell_ahead).all())
 
     def died_at(self, clue: Clue) -> list[int]:
         """The classes that died within a step of a birth."""

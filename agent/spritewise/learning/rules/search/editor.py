@@ -10,10 +10,10 @@ from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, n
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.learning.rules.search.diagnosis import Clue, Diagnosis
 from spritewise.learning.rules.search.replay import Replayer
-from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, clause
+from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, clause, reaching
 from spritewise.learning.rules.theory.theory import Pair, Theory
 from spritewise.learning.rules.theory.words import has_timers
-from spritewise.rules.model import EDGE, TRIGGERS
+from spritewise.rules.model import ANYWHERE, EDGE, TRIGGERS
 from spritewise.rules.ontology.primitives import Op, Step, is_birth
 from spritewise.rules.simulator import Fault
 from spritewise.rules.simulator.compiled import NONE, RIM, SINCE
@@ -159,7 +159,18 @@ class Editor:
             )
             if alike and self._is_playable(new):
                 yield self.theory.edited(old, old.plus((new if old.pair == pair else new.flipped()).effects))
-        yield from self.adding(new)
+        for each in (new, *self.reached(new)):
+            yield from self.adding(each)
+
+    def reached(self, each: Clause) -> Iterator[Clause]:
+        """The clause triggered by this tick's action, if the avatar faced its other party, or nothing."""
+        others = [*map(label, self.found.ahead)] or [ANYWHERE]
+        for who in (FIRST, SECOND) if self.found.cell_ahead is not None else ():
+            if each.pair[1 - who] in others and self.is_player(each.pair[who]):
+                # What it puts down, it must have had.
+                spent = (step for step in each.effects if step.amount < 0 and step.counter in each.makes)
+                needs = (Step(Op.HOLDS, who, counter=step.counter, low=1) for step in spent)
+                yield each.but(guards=(reaching(self.found.action, who), *needs))
 
     def guarded(self, each: Clause, holds: bool = True) -> list[Clause]:
         """The clause with each guard that the timeline suggests, and that holds in this tick, or does not."""

@@ -41,7 +41,9 @@ def lifecycles(editor: Editor) -> Iterator[Theory]:
         elif clue.symptom is Fault.BORN and name not in editor.model.fired:
             yield from _spawners(editor, clue)
             yield from _spreaders(editor, clue)
-            if CONVENTIONS[editor.model.edition].hides_sprites and not found.died_at(clue):
+            if CONVENTIONS[editor.model.edition].hides_sprites and not (
+                found.died_at(clue) or found.is_ahead(clue)
+            ):
                 yield theory.tweaked(name, tweaks.ARRIVING, True)
 
 

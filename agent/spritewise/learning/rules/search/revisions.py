@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+import numpy as np
+
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
-from spritewise.learning.rules.evidence.timeline import members
+from spritewise.learning.rules.evidence.timeline import BORN, members
 from spritewise.learning.rules.search.editor import Editor
 from spritewise.learning.rules.search.timers import rate_of
 from spritewise.learning.rules.theory.clauses import EVERY, FIRST, SECOND, Clause, among, clause, is_far
@@ -35,7 +37,24 @@ def revisions(editor: Editor) -> Iterator[Theory]:
         yield from (theory.edited(old, *forms) for forms in _narrowed(editor, old))
         for new in (*_parts(old), *_guarded(editor, old), *_altered(editor, old)):
             yield theory.edited(old, new)
+        if old.reach:
+            yield from _drawn(editor, old)
     yield from _capped(editor)
+
+
+def _drawn(editor: Editor, old: Clause) -> Iterator[Theory]:
+    """A party becomes any of the classes that the clause's ticks have borne, which then need no others."""
+    born = editor.timeline.changes[editor.timeline.fired(old.but(guards=[old.reach])), BORN]
+    names = tuple(sorted(map(label, members(int(np.bitwise_or.reduce(born))))))
+    for step in filter(is_removal, old.effects) if len(names) > 1 else ():
+        if step.who <= SECOND and not editor.is_player(party := old.pair[step.who]):
+            others = [
+                each
+                for each in editor.theory.clauses
+                if each is not old and party in each.pair and (each.removes | each.makes) & {*names}
+            ]
+            drawn = Step(Op.BECOME, step.who, among=Among(Scope.EXACTLY, names))
+            yield editor.theory.without(*others).edited(old, old.but(effects=[drawn], guards=[old.reach]))
 
 
 def _parts(old: Clause) -> Iterator[Clause]:
@@ -216,7 +235,7 @@ def simplifications(theory: Theory, old: Clause, model: ClassModel) -> Iterator[
     if old.guards:  # It may have stood before a block that does the guard's work.
         yield theory.without(old).inserting(old.but(guards=old.guards[1:]), len(theory.clauses))
     for step in old.effects:
-        plain = step._replace(how=step.how & (How.TO_CAP | How.IF_ROOM | How.DEFLECT))
+        plain = step._replace(how=step.how & (How.TO_CAP | How.IF_ROOM | How.DEFLECT | How.AHEAD))
         plain = Step(Op.GO_BACK) if step.op is Op.UNDO_ALL else plain
         yield theory.edited(old, old.but(effects=[plain if each == step else each for each in old.effects]))
         for who, name in zip((FIRST, SECOND), old.pair, strict=True):

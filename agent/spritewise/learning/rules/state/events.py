@@ -6,6 +6,7 @@ import numpy as np
 
 from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
+from spritewise.learning.rules.behaviours.actions import wished_step
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import within
 from spritewise.learning.rules.evidence.tallies import Tallies
@@ -22,7 +23,7 @@ def with_likely_events(transition: Transition, tallies: Tallies) -> Frame:
     others = (rows[:, CATEGORY] != Category.AVATAR) & (rows[:, CATEGORY] != Category.FROM_AVATAR)
     others &= ~np.isin(rows[:, CLASS], tallies.underfoot.kinds())
     target = avatar.copy()
-    target[X : Y + 1] = cell_entered(transition)
+    target[X : Y + 1] = cell_entered(transition, wished_step(tallies, transition))
     stayed = end is not None and (end[X : Y + 1] == avatar[X : Y + 1]).all()
     stopped = stayed and (target != avatar).any() and after.facing in (before.facing, (0, 0))
     counters = (after.score, after.health, after.resources) != (before.score, before.health, before.resources)
@@ -35,12 +36,12 @@ def with_likely_events(transition: Transition, tallies: Tallies) -> Frame:
     return replace(after, events=np.array(events, np.int32)) if events else after
 
 
-def cell_entered(transition: Transition) -> tuple[int, int]:
+def cell_entered(transition: Transition, wished: tuple[int, int] | None = None) -> tuple[int, int]:
     """In pixels. An avatar that only turns, or does nothing, enters the cell that it is on."""
     before, after, block = transition.before, transition.after, transition.before.block
     assert before.avatar is not None
     start, end = before.avatar[X : Y + 1], after.avatar
-    step = np.array(transition.action.step)
+    step = np.array(wished or transition.action.step)
     if end is not None and 0 < abs(moved := end[X : Y + 1] - start).sum() <= block:
         step = np.sign(moved)
     elif end is not None and after.facing != before.facing and (end[X : Y + 1] == start).all():

@@ -1,12 +1,13 @@
 """Turns the frames that a game shows into the learner's own, and its predictions back."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from spritewise.frames import Action, Frame, Transition
-from spritewise.frames.frame import CLASS, ID
+from spritewise.frames import Action, Category, Frame, Outcome, Transition
+from spritewise.frames.frame import CLASS, ID, LAST_TICK, VICTORY, X
 from spritewise.learning.base import Prediction, TooLargeError
 from spritewise.learning.rules.evidence.history import Change
 from spritewise.learning.rules.evidence.tallies import Tallies
@@ -15,7 +16,10 @@ from spritewise.learning.rules.state.hidden_sprites import HiddenSprites, Row
 from spritewise.learning.rules.state.numbering import AsShown, Numbering
 from spritewise.learning.rules.state.tracking import History, StateTracker
 from spritewise.learning.rules.theory.theory import Theory
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator.compiled import MAX_CELLS, MAX_SPRITES
+
+_CLOCK = LAST_TICK // 2
 
 
 class Bookmark(NamedTuple):
@@ -35,18 +39,18 @@ class Follower:
 
     def __init__(self, tracker: StateTracker, numbering: Numbering) -> None:
         self.numbering, self._tracker, self._hidden = numbering, tracker, HiddenSprites()
-        tracker.history = ()
+        tracker.history, self._skipped = (), 0
 
     def begin(self, frame: Frame, level: int | None, episode: int) -> Frame:
         """Gives the frame as ``shown``."""
-        self.shown = frame = self.renumbered(frame)
+        self.shown = frame = self._adopted(frame)
         self._hidden.begin(frame, level)
         self._tracker.begin(self._hidden.added_to(frame), level, episode)
         return frame
 
     def advance(self, after: Frame, tallies: Tallies, learns: bool) -> tuple[Transition, Change]:
         """Gives the tick as it was shown, and as it is tracked."""
-        shown = Transition(self.shown, self.renumbered(after))
+        shown = Transition(self.shown, self._adopted(after))
         self.shown = shown.after
         if learns and len(shown.after.events):
             tallies.hears.reach(0, 1)
@@ -62,6 +66,18 @@ class Follower:
     def resume(self, bookmark: Bookmark) -> None:
         self.shown, self._tracker.frame, self._tracker.history, hidden = bookmark
         self._hidden.rows = dict(hidden)
+
+    def _adopted(self, frame: Frame) -> Frame:
+        """Where no tick ends a game, the clock starts again long before the simulator's would stop."""
+        conventions = CONVENTIONS[frame.framework]
+        self._skipped = 0 if conventions.times_out else frame.tick // _CLOCK * _CLOCK
+        if self._skipped:
+            frame = replace(frame, tick=frame.tick - self._skipped)
+        if conventions.marks_wins and frame.outcome is Outcome.WON and frame.avatar is not None:
+            last = max(frame.sprites[-1, ID], self.shown.sprites[-1, ID] if frame.last_action else 0)
+            mark = np.array([(last + 1, VICTORY, Category.STATIC, *frame.avatar[X:])], np.int32)
+            frame = replace(frame, sprites=np.concatenate([frame.sprites, mark]))
+        return self.renumbered(frame)
 
     def renumbered(self, frame: Frame) -> Frame:
         if frame.columns * frame.rows > MAX_CELLS or len(frame.sprites) > MAX_SPRITES:
@@ -79,7 +95,11 @@ class Follower:
         shown = (
             slice(None) if frame is self.shown else np.isin(frame.sprites[:, ID], self.shown.sprites[:, ID])
         )
-        return Prediction(prediction.alive[shown], prediction.moves[shown], prediction.births)
+        return Prediction(
+            prediction.alive[shown], prediction.moves[shown], prediction.births[born != VICTORY]
+        )
 
     def as_shown(self) -> AsShown:
-        return AsShown(self.numbering.in_game(), frozenset(row[CLASS] for row in self._hidden.rows.values()))
+        hidden = {row[CLASS] for row in self._hidden.rows.values()}
+        hidden |= {own for kind, own in self.numbering.own.items() if kind == VICTORY}
+        return AsShown(self.numbering.in_game(), frozenset(hidden), self._skipped)

@@ -59,10 +59,12 @@ class AsShown:
     in_game: Mapping[int, int]
     """By the learner's number."""
     hidden: frozenset[int]
+    skipped: int = 0
+    """The ticks by which the learner's clock is behind."""
 
     @cached_property
     def _changes_no_sprite(self) -> bool:
-        return not self.hidden and all(own == kind for own, kind in self.in_game.items())
+        return not (self.hidden or self.skipped) and all(own == kind for own, kind in self.in_game.items())
 
     def __call__(self, frame: Frame) -> Frame:
         if self._changes_no_sprite and frame.resources.keys() <= self.in_game.keys():
@@ -70,7 +72,8 @@ class AsShown:
         frame = replace(frame, sprites=frame.sprites[~np.isin(frame.sprites[:, CLASS], [*self.hidden])])
         held = {kind: amount for kind, amount in frame.resources.items() if kind in self.in_game}
         return _in_numbers(
-            replace(frame, resources=held), dict(enumerate(range(MAX_CLASSES))) | dict(self.in_game)
+            replace(frame, resources=held, tick=frame.tick + self.skipped),
+            dict(enumerate(range(MAX_CLASSES))) | dict(self.in_game),
         )
 
 

@@ -39,6 +39,11 @@ def every(name: str, op: Op, **more: Any) -> Step:
     return Step(op, EVERY, among=among(name), **more)
 
 
+def reaching(action: int, who: Who = FIRST) -> Step:
+    """``who`` is the avatar."""
+    return Step(Op.REACHES, who, low=int(action), high=int(action))
+
+
 def is_far(step: Step) -> bool:
     return step.who is EVERY and step.op is not Op.UNDO_ALL
 
@@ -126,6 +131,11 @@ class Clause:
     @cached_property
     def pair(self) -> tuple[str, str]:
         return self.first, self.second
+
+    @cached_property
+    def reach(self) -> Step | None:
+        """The guard that makes its trigger an action on the cell ahead."""
+        return next((guard for guard in self.guards if guard.op is Op.REACHES), None)
 
     @cached_property
     def removes(self) -> frozenset[str]:

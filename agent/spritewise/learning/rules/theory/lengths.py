@@ -12,7 +12,7 @@ from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Theory, T
 from spritewise.rules.model import ANYWHERE, TIME
 from spritewise.rules.ontology.primitives import UNBOUNDED, Counter, How, Op, Step, is_birth, is_removal
 
-_FREE = How.IF_ROOM | How.TO_CAP | How.DEFLECT | How.NOT
+_FREE = How.IF_ROOM | How.TO_CAP | How.DEFLECT | How.NOT | How.AHEAD
 
 
 def number_length(number: float) -> float:
@@ -24,7 +24,7 @@ def coincidence(each: Clause, model: ClassModel) -> float:
     """Some timer, state or chance fits any one change, so it must be longer than one example's errors."""
     usual_count = CONFIG.most_hits if each.second in model.fired else CONFIG.few
     timed = each.delay or each.period > usual_count or (each.period and each.second in (TIME, ANYWHERE))
-    loose = sum(each.second == ANYWHERE or _is_arbitrary(guard) for guard in each.guards)
+    loose = sum((each.second == ANYWHERE and not each.reach) or _is_arbitrary(guard) for guard in each.guards)
     drawn = each.has_chance and not each.moves
     missed = sum(
         (ERRORS.avatar_fate if each.subjects(step) == (PLAYER,) else ERRORS.fate) * is_removal(step)
@@ -43,6 +43,8 @@ def _is_arbitrary(guard: Step) -> bool:
 
 def _guard_length(guard: Step) -> float:
     bound = guard.low if guard.low > -UNBOUNDED else guard.high if guard.high < UNBOUNDED else 0
+    if guard.op is Op.REACHES:
+        return LENGTHS.guard
     if guard.op is Op.COUNTS:
         return LENGTHS.far + number_length(bound)
     if is_recall(guard):

@@ -107,6 +107,9 @@ RULE = _numbers(CompiledRule)
 STEP_ROWS = ("after_none", "after_up", "after_left", "after_down", "after_right")
 """A step table's rows, at three bits an entry. Above those, each has a bit that is set."""
 
+CONTROL_WORDS, CONTROLS_A_WORD = ("first_controls", "later_controls"), 9
+"""The controls of the actions after USE, at four bits each."""
+
 CLASS = _numbers(
     Traits,
     # Lists of classes or counters, at six bits an entry, each with its length.
@@ -116,6 +119,7 @@ CLASS = _numbers(
     "targets",  # all that it chases or flees
     "hemmed_by",  # the obstacles of its step table
     *STEP_ROWS,
+    *CONTROL_WORDS,
     *("feared", "exit_kind"),  # a class each, or NONE
     "family",  # it cannot be created while one of these exists
     "resource",  # its own counter, if anything can hold it
@@ -254,6 +258,7 @@ MACHINE = record_of(
         ("endings", ENDING, (MAX_ENDINGS,)),
         ("rules", RULE, (MAX_RULES,)),
         ("starts", "i8", (MAX_RULES,)),  # each rule's first step
+        ("reaches", "i8", (MAX_RULES,)),  # its guard REACHES, or NONE
         ("steps", STEP, (MAX_STEPS,)),
         ("shields", "i8", (MAX_RULES,)),
         ("timers", "i8", (MAX_TIMERS,)),  # tick << 16 | rule, the next to fire last

@@ -27,11 +27,13 @@ def link_rules(m: Machine, n_rules: int) -> None:
         m.n_timed_rules += trigger == Trigger.CLOCK
         m.n_edge_rules += trigger >= Trigger.EDGE
         m.always |= trigger == Trigger.ALWAYS
-        m.starts[r] = start
+        m.starts[r], m.reaches[r] = start, NONE
         start += rule.length
         seconds = rule.second
         for at in range(m.starts[r], start):
             op = m.steps[at].op
+            if op == Op.REACHES:
+                m.reaches[r], m.always = at, 1
             seconds |= m.steps[at].among * (op == Op.TOUCHES)
             shoved |= rule.first * (op == Op.PUSH or op == Op.CARRY)
             m.faced |= rule.first * (op == Op.WRAP or op == Op.HALT) | rule.second * (op == Op.FACE)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from spritewise.frames import Action, Category, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, ID, SPRITE_COLUMNS, X, Y
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import NOWHERE, Drive
 from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.machine import state
@@ -60,11 +61,16 @@ FACINGS = {action.step: int(action) for action in Action if action is not Action
 _FROM_AVATAR = int(Category.FROM_AVATAR)
 
 
+def points_of(frame: Frame) -> int:
+    """Its score as the simulator keeps it."""
+    return round(frame.score * CONVENTIONS[frame.framework].points)
+
+
 def facts_of(frame: Frame) -> Rows:
     """The entries up to HEALTH, which need no past."""
     facts = np.zeros(FACTS, np.int32)
     size = (frame.block, frame.columns, frame.rows)
-    facts[:HELD] = (frame.tick, *size, frame.last_action, round(frame.score), 0, frame.outcome)
+    facts[:HELD] = (frame.tick, *size, frame.last_action, points_of(frame), 0, frame.outcome)
     facts[FACES], facts[HEALTH] = FACINGS.get(frame.facing, NOWHERE), frame.health
     for kind, amount in frame.resources.items():
         facts[HELD + kind] = amount

@@ -250,6 +250,11 @@ class Program:
         rows = (sum(way << 3 * at for at, way in enumerate((*row, 1))) for row in steps)
         return dict(zip(layout.STEP_ROWS, rows, strict=False), hemmed_by=self._exactly(obstacles))
 
+    def _controls(self, traits: Traits) -> dict[str, int]:
+        further = (control for each in traits.controls for control in each.further)
+        packed = sum(control << 4 * at for at, control in enumerate(further))
+        return dict(zip(layout.CONTROL_WORDS, divmod(packed, 16**layout.CONTROLS_A_WORD)[::-1], strict=True))
+
     def _class_row(self, number: int) -> tuple[Any, ...]:
         traits, line, name = self.traits[number], self._lines[number], self.rules.classes[number].name
         children, quarries = (
@@ -277,7 +282,7 @@ class Program:
             "once": traits.cooldown > 0,
             "drifts": drifts,
             "driven": driven,
-            **self._step_table(traits),
+            **self._step_table(traits) | self._controls(traits),
             "first_flags": FRESH * (drifts or self._is_phased(traits)) | UNDRAWN * traits.drawn,
         }
         return tuple(values.get(field, 0) for field in layout.CLASS.names or ())

@@ -19,7 +19,7 @@ SCORE, TICK, OUTCOME, ACTIONS, FACING, HEALTH, PEAK, LIMIT, SPEED, STOCK = range
 
 @kernel
 def shown_score(m: Machine) -> int:
-    return max(m.score, 1) if m.outcome == WON else m.score
+    return max(m.score, 1) if m.outcome == WON and not m.marks_wins else m.score
 
 
 @entry

@@ -49,7 +49,8 @@ def spawn(m: Machine, step: Any, i: int) -> bool:
         if max(abs(x - s.last_x), abs(y - s.last_y)) < m.block:
             return True
         x, y = s.last_x, s.last_y
-    x, y = x + DX[step.facing] * m.block, y + DY[step.facing] * m.block
+    facing = s.facing if step.how & How.AHEAD else step.facing
+    x, y = x + DX[facing] * m.block, y + DY[facing] * m.block
     if not is_born(m, i, kind, x, y, step.prob):
         return False
     _check_player(m, _make(m, i, kind, x, y, False))

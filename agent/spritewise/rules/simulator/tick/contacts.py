@@ -2,7 +2,8 @@
 
 from spritewise.rules.ontology.primitives import Op, Trigger
 from spritewise.rules.simulator.kernel import kernel, rare
-from spritewise.rules.simulator.machine.layout import KILLED, MAX_EVENTS, NONE, Divergence, Machine
+from spritewise.rules.simulator.machine.cells import column_at, row_at
+from spritewise.rules.simulator.machine.layout import DX, DY, KILLED, MAX_EVENTS, NONE, Divergence, Machine
 from spritewise.rules.simulator.machine.order import (
     SLOT,
     SLOT_BITS,
@@ -151,6 +152,45 @@ def _run_everywhere(m: Machine, r: int) -> None:
         _run_alone(m, r, current(m, m.firsts[k] & SLOT))
 
 
+@kernel
+def _next_at(m: Machine, j: int, x: int, y: int) -> int:
+    """The sprite after ``j``, or else the first, of those that began the tick at a cell's corner."""
+    if j < m.resting:
+        j = (
+            m.cells[row_at(m, y) * m.columns + column_at(m, x)].first_resting
+            if j == NONE
+            else m.sprites[j].next
+        )
+        while j != NONE and not is_present(m, j):
+            j = m.sprites[j].next
+        if j != NONE:
+            return j
+    for i in range(max(j + 1, m.resting), m.used):
+        if m.sprites[i].last_x == x and m.sprites[i].last_y == y and m.sprites[i].id < m.first_made:
+            return i
+    return NONE
+
+
+@rare
+def _run_reach(m: Machine, r: int) -> None:
+    """Run a rule of the avatar and the cell that it faced, if the rule is for this tick's action."""
+    guard, rule, i = m.steps[m.reaches[r]], m.rules[r], m.avatar
+    if guard.low != m.action or i == NONE:
+        return
+    s, others = m.sprites[i], rule.first if guard.who else rule.second
+    x, y = s.last_x + DX[s.facing] * m.block, s.last_y + DY[s.facing] * m.block
+    if not (
+        (rule.second if guard.who else rule.first) >> s.kind & 1 and 0 <= x < m.width and 0 <= y < m.height
+    ):
+        return
+    j = _next_at(m, NONE, x, y)
+    while j != NONE and others and (not others >> m.sprites[j].kind & 1 or m.sprites[j].marks & KILLED):
+        j = _next_at(m, j, x, y)
+    if (j != NONE) == (others != 0):
+        m.parties[guard.who], m.parties[1 - guard.who], m.partners = i, j, 0
+        run_rule(m, r)
+
+
 @rare
 def _run_timers(m: Machine) -> None:
     while m.n_timers and m.timers[m.n_timers - 1] >> RULE_BITS <= m.tick:
@@ -195,7 +235,9 @@ def resolve_contacts(m: Machine) -> None:
         _run_timers(m)
         _run_edge_rules(m)
     for r in range(m.n_edge_rules, m.n_rules if m.n_involved or m.always else 0):
-        if m.rules[r].first & m.touched and m.rules[r].second & m.touchers:
+        if m.always and m.reaches[r] != NONE:
+            _run_reach(m, r)
+        elif m.rules[r].first & m.touched and m.rules[r].second & m.touchers:
             _run_pair_rule(m, r)
         elif m.always and m.rules[r].trigger == Trigger.ALWAYS:
             _run_everywhere(m, r)

@@ -99,7 +99,7 @@ def _holds(m: Machine, step: Any, i: int, j: int) -> bool:
         return touches(m, i, step.among)
     if op == Op.OLD:
         return s.id < m.first_made
-    if op == Op.PRESSED:
+    if op == Op.PRESSED or op == Op.REACHES:
         return step.low <= m.action <= step.high
     if op == Op.LUCKY:
         return happens(m, i, step.prob)

@@ -7,17 +7,27 @@ import numpy as np
 
 from spritewise.rules.ontology.primitives import (
     ANY_DIRECTION,
+    CONTROL_STEPS,
     NOWHERE,
     RIGHT,
     UP,
     USE,
     WEAPON_KEYS,
+    Control,
     Drive,
     Spawner,
 )
 from spritewise.rules.simulator.kernel import kernel, rare
 from spritewise.rules.simulator.machine.chance import choose, choose_direction, is_born, seen_class
-from spritewise.rules.simulator.machine.layout import DX, DY, MAX_CLASSES, NONE, SPENT, Machine
+from spritewise.rules.simulator.machine.layout import (
+    CONTROLS_A_WORD,
+    DX,
+    DY,
+    MAX_CLASSES,
+    NONE,
+    SPENT,
+    Machine,
+)
 from spritewise.rules.simulator.machine.order import SLOT, sort, turn_in_family
 from spritewise.rules.simulator.machine.sprites import (
     create,
@@ -31,9 +41,10 @@ from spritewise.rules.simulator.machine.sprites import (
 )
 from spritewise.rules.simulator.machine.state import FIRED, FRESH, UNDRAWN
 from spritewise.rules.simulator.tick.steering import steer
-from spritewise.rules.simulator.tick.steps import count_tick, drift, go
+from spritewise.rules.simulator.tick.steps import count_tick, drift, go, may_step, spend_step
 
 _WEAPON_OF_KEY = np.array([NONE, *np.argsort(WEAPON_KEYS)])
+_CONTROL_STEPS, _FORWARD = np.array(CONTROL_STEPS), int(Control.FORWARD)
 
 
 @kernel
@@ -151,13 +162,34 @@ def _fire(m: Machine, i: int, weapon: int) -> bool:
     return True
 
 
+@rare
+def _control(m: Machine, i: int, action: int) -> int:
+    """Apply an action after USE. If that is a step to one side, it is left to be taken, and is given."""
+    s, at = m.sprites[i], action - USE - 1
+    traits = m.classes[s.kind]
+    word = traits.first_controls if at < CONTROLS_A_WORD else traits.later_controls
+    control = word >> 4 * (at % CONTROLS_A_WORD) & 15
+    if control <= RIGHT:
+        return int(control)
+    if control == _FORWARD:
+        return int(s.facing)
+    if control > _FORWARD:
+        s.facing = (s.facing - 1 + control - _FORWARD) % RIGHT + 1
+    elif may_step(m, i):
+        back = control == _FORWARD - 1
+        s.x += (-DX[s.facing] if back else _CONTROL_STEPS[control, 0]) * m.block
+        s.y += (-DY[s.facing] if back else _CONTROL_STEPS[control, 1]) * m.block
+        spend_step(m, i)
+    return NOWHERE
+
+
 @kernel
 def _apply_action(m: Machine, i: int, action: int) -> None:
     s = m.sprites[i]
     traits = m.classes[s.kind]
     action = action if traits.actions >> action & 1 else NOWHERE
-    direction = NOWHERE if action == USE else action
     count_tick(m, i, traits)
+    direction = action if action < USE else NOWHERE if action == USE else _control(m, i, action)
     if traits.drive >= Drive.FLY:
         square = DX[direction] * DX[s.facing] + DY[direction] * DY[s.facing] == 0
         if direction and (traits.drive == Drive.CRUISE or (traits.drive == Drive.SWERVE and square)):

@@ -53,7 +53,10 @@ def list_faults(m: Machine, before: Rows, after: Rows, facts: Rows, work: Rows, 
         s = m.sprites[m.found[k]]
         count = _add(faults, count, Fault.UNBORN.value, s.kind, NONE, s.x, s.y)
     # The framework rewrites a winning score of 0 or less to 1.
-    if m.score != facts[SCORE] and not (facts[OUTCOME] == WON and facts[SCORE] == 1 > m.score):
+    excused = (
+        facts[OUTCOME] != PLAYING if m.marks_wins else facts[OUTCOME] == WON and facts[SCORE] == 1 > m.score
+    )
+    if m.score != facts[SCORE] and not excused:
         count = _add(faults, count, Fault.SCORE.value, NONE, facts[SCORE] - m.score, 0, 0)
     for r in range(len(after) if facts[OUTCOME] == PLAYING else 0):
         playing |= m.avatar_classes >> after[r, CLASS] & 1 != 0
