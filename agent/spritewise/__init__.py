@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
+    from spritewise.engines.base import Domain, Engine, Game, Reply
+    from spritewise.engines.environment.game import Environment
     from spritewise.errors import SpritewiseError
-    from spritewise.frames import Action, Budget, Category, Frame, Outcome, Transition
+    from spritewise.frames import Action, Budget, Category, Edition, Frame, Outcome, Transition
     from spritewise.frames.forward import ForwardModel
     from spritewise.learning.base import Learner, Prediction
+    from spritewise.play.contract import check_engine
     from spritewise.play.episode import Episode
     from spritewise.play.session import Session
     from spritewise.storage.trace import Trace, read_trace, write_trace
@@ -25,17 +28,24 @@ __all__ = [
     "Briefing",
     "Budget",
     "Category",
+    "Domain",
+    "Edition",
+    "Engine",
+    "Environment",
     "Episode",
     "ForwardModel",
     "Frame",
+    "Game",
     "Learner",
     "Outcome",
     "Prediction",
+    "Reply",
     "Session",
     "SpritewiseError",
     "Thought",
     "Trace",
     "Transition",
+    "check_engine",
     "read_trace",
     "write_trace",
 ]
@@ -48,7 +58,10 @@ _HOMES = (
     "storage.trace",
     "learning.base",
     "agents.base",
+    "engines.base",
+    "play.contract",
     "play.session",
+    "engines.environment.game",
 )
 
 if not TYPE_CHECKING:

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Mapping
 
 from spritewise.cli.output import Output
-from spritewise.engines.base import Game
+from spritewise.engines.base import GYM, Game
 from spritewise.evaluation.report.tables import percent
 from spritewise.learning.base import class_name
 from spritewise.learning.scoring import Score, Tally
@@ -16,6 +16,8 @@ _PRIVILEGES = {"oracle": ", which is given the true rules", "practice": ", which
 
 
 def engine_words(engine: str, editions: Iterable[int]) -> str:
+    if engine == GYM:
+        return "Gymnasium"
     years = sorted(set(map(str, editions)))
     return f"{_ENGINES[engine]}, edition{'s' if len(years) > 1 else ''} {' and '.join(years)}"
 

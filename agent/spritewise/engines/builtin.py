@@ -23,7 +23,7 @@ class BuiltinEngine(Engine):
     played as NIL when it arrives.
     """
 
-    name = "builtin"
+    name, is_trusted = "builtin", True
 
     def __init__(self) -> None:
         self._world: World | None = None

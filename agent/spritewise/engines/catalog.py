@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from spritewise.engines.base import Game
+from spritewise.engines.base import GYM_PREFIX, Game
 from spritewise.engines.gvgai.locations import SETUP_HINT, installed, own_edition, own_game_folders
 from spritewise.engines.gvgai.pins import published
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS, Edition
 
 _OWN = Path(__file__).with_name("games")
 _LEVEL = re.compile(r"(.+)_lvl(\d+)", re.IGNORECASE | re.ASCII)
@@ -48,15 +48,16 @@ def games_in(folder: Path, framework: int | None = None) -> list[Game]:
 
 def chosen_edition(framework: int | None) -> Edition | None:
     """The edition of that year or, with None, that of ``GVGAI_JAR``. None leaves it to each game."""
-    try:
-        return own_edition() if framework is None else Edition(int(framework))
-    except ValueError:
-        raise SpritewiseError(f"There is no framework {framework}. Choose 2015 or 2021.") from None
+    if framework is None:
+        return own_edition()
+    if str(framework) not in map(str, EDITIONS):
+        raise SpritewiseError(f"There is no framework {framework}. Choose 2015 or 2021.")
+    return Edition(int(framework))
 
 
 def editions_named(framework: int | None) -> list[Edition]:
     """The edition of that year or, with None, both."""
-    return [edition for edition in Edition if framework is None or edition == chosen_edition(framework)]
+    return [edition for edition in EDITIONS if framework is None or edition == chosen_edition(framework)]
 
 
 def find_game(name_or_path: str | Path, framework: int | None = None) -> Game:
@@ -64,9 +65,18 @@ def find_game(name_or_path: str | Path, framework: int | None = None) -> Game:
 
     A known name wins over a file of the same name in the working folder; write ``./NAME`` for the file.
     With no ``framework`` and no ``GVGAI_JAR``, it is a 2015 game if 2015 has it or can read it.
+    ``gym:ID`` is a Gymnasium environment.
     """
-    edition = chosen_edition(framework)
     text = str(name_or_path)
+    if is_environment(name_or_path):
+        if framework not in (None, Edition.ENVIRONMENT):
+            raise SpritewiseError(f"{text} is a Gymnasium environment, not a game of GVG-AI {framework}.")
+        from spritewise.engines.environment.game import NamedEnvironment
+
+        return NamedEnvironment(text.strip())
+    if framework == Edition.ENVIRONMENT:
+        raise SpritewiseError(f"{text} is not a Gymnasium environment, which is named as {GYM_PREFIX}ID.")
+    edition = chosen_edition(framework)
     is_path = isinstance(name_or_path, Path) or "/" in text or os.sep in text
     stock = [] if is_path else stock_games(edition)
     known = {} if is_path else {game.name.casefold(): game for game in (*own_games(edition), *stock)}
@@ -83,7 +93,7 @@ def find_game(name_or_path: str | Path, framework: int | None = None) -> Game:
             if os.path.isdir(path)  # noqa: PTH112
             else f"There is no game file {path}."
         )
-    for other in Edition:
+    for other in EDITIONS:
         if name in map(str.casefold, published(other).games) and not own_game_folders():
             advice = "Use --framework 2021." if edition and other > edition else SETUP_HINT
             raise SpritewiseError(f"{text} is a game of GVG-AI {max(other, edition or other)}. {advice}")
@@ -91,6 +101,10 @@ def find_game(name_or_path: str | Path, framework: int | None = None) -> Game:
     hint = f"Did you mean {known[nearest[0]].name}? " if nearest else ""
     where = "`spritewise games` lists them." if stock else "`spritewise setup` gets GVG-AI's games."
     raise SpritewiseError(f"There is no game called {text!r}. {hint}{where}")
+
+
+def is_environment(name: str | Path) -> bool:
+    return isinstance(name, str) and name.strip().lower().startswith(GYM_PREFIX)
 
 
 def _levels_in(folder: Path) -> dict[str, dict[int, Path]]:

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from spritewise.engines.base import Game
+from spritewise.engines.base import Domain, Game
 from spritewise.engines.gvgai.locations import split_classpath
 from spritewise.evaluation.fingerprints import class_files, code_fingerprint, digest
 from spritewise.evaluation.protocols import Protocol, find_protocol
 from spritewise.play.loading.sources import find_sources
 from spritewise.play.pace import MOVE_MS, Pace
+from spritewise.storage.model_file import short_hash
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ class Settings:
             "sources": digest(self.source_files()),
             "exclude_sources": sorted({name.lower() for name in self.exclude_sources}),
             "classpath": digest(class_files(*self.classpath_entries())),
-            "games": {game.name: digest([game.path, *game.levels.values()]) for game in games},
+            "games": {game.name: _game_digest(game) for game in games},
             "code": code_fingerprint(self.agent, self.engine, games),
         }
+
+
+def _game_digest(game: Game) -> str | None:
+    if isinstance(game, Domain):
+        return short_hash(f"{game.address} {game.signature}".encode())
+    return digest([game.path, *game.levels.values()])

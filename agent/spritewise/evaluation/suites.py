@@ -4,8 +4,15 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from spritewise.engines.base import Game
-from spritewise.engines.catalog import chosen_edition, find_game, games_in, own_games, stock_games
+from spritewise.engines.base import Domain, Game
+from spritewise.engines.catalog import (
+    chosen_edition,
+    find_game,
+    games_in,
+    is_environment,
+    own_games,
+    stock_games,
+)
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Edition
 from spritewise.shipped import BENCHMARKS
@@ -97,9 +104,12 @@ def select_games(text: str, framework: int | None = None) -> list[Game]:
     words = [text] if one_path else [word.strip() for word in text.split(",")]
     chosen: dict[str, Game] = {}
     for word in filter(None, words):
-        for game in _games_meant(word, edition):
+        for game in [find_game(word, framework)] if is_environment(word) else _games_meant(word, edition):
             earlier = chosen.setdefault(game.name.lower(), game)
-            if not earlier.path.samefile(game.path):
+            if isinstance(game, Domain) or isinstance(earlier, Domain):
+                if getattr(earlier, "address", None) != getattr(game, "address", None):
+                    raise SpritewiseError(f"Two games are called {game.name}. Evaluate them apart.")
+            elif not earlier.path.samefile(game.path):
                 raise SpritewiseError(
                     f"Two games are called {game.name}: {earlier.path} and {game.path}. Rename one."
                 )
@@ -124,6 +134,8 @@ def _games_meant(word: str, edition: Edition | None) -> list[Game]:
 
 def is_held_out(game: Game) -> bool:
     """Whether it is a blind or a sealed game, of which development reads only totals."""
+    if isinstance(game, Domain):
+        return False
     return game.name in BLIND or game.path.resolve().parent == BENCHMARKS / "sealed"
 
 

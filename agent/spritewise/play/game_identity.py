@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from spritewise.engines.base import Game
-from spritewise.frames import Category, Frame
+from spritewise.engines.base import Domain, Game
+from spritewise.frames import Category, Edition, Frame
 from spritewise.frames.frame import CATEGORY, CLASS, X
 from spritewise.storage.files import read_whole
 from spritewise.storage.model_file import Observations, SavedModel, short_hash
@@ -16,8 +16,19 @@ from spritewise.storage.model_file import Observations, SavedModel, short_hash
 
 def checksum_of(game: Game) -> str:
     """A hash of the game's words. Comments, spacing, line endings and levels do not count."""
+    if isinstance(game, Domain):
+        return short_hash(game.signature.encode())
     lines = read_whole(game.path).decode("utf-8-sig", "replace").splitlines()
     return short_hash(" ".join(word for line in lines for word in line.partition("#")[0].split()).encode())
+
+
+def names_of(game: Game) -> dict[int, str]:
+    """Its class names by number."""
+    if isinstance(game, Domain):
+        return dict(game.names)
+    from spritewise.rules.vgdl import class_names
+
+    return class_names(game.path)
 
 
 def layout_of(frame: Frame) -> str:
@@ -56,7 +67,7 @@ class GameIdentity:
 
     def label(self, agent: str, learned: Any, path: Path | None) -> SavedModel:
         """``learned`` as a model of this game, to be stored at ``path`` or, given None, anywhere."""
-        location = self._location(path) if path else None
+        location = self._location(path) if path and not isinstance(self._game, Domain) else None
         return SavedModel(
             agent, self._game.name, self._names, learned, self._game.framework, self.checksum, location
         )
@@ -67,6 +78,13 @@ class GameIdentity:
         A game is the same if its file has only been moved or renamed, or has only been edited.
         """
         game = self._game
+        if isinstance(game, Domain) or model.framework is Edition.ENVIRONMENT:
+            if model.checksum == self.checksum:
+                return None
+            other = (
+                "with other actions or another avatar" if model.game == game.name else f"not on {game.name}"
+            )
+            return f"on {model.game}, {other}"
         if model.framework and model.framework != game.framework:
             return f"on {model.game} under the {model.framework:d} framework, not that of {game.framework:d}"
         if not _agree(model.names, self._names):

@@ -3,11 +3,13 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from spritewise.agents.base import Agent, Briefing
 from spritewise.engines.base import Engine, Game
 from spritewise.frames import Action, Edition, Frame, Transition
+from spritewise.frames.checks import check_frame
 from spritewise.learning.scoring import Tally
 from spritewise.play.episode import CURVE_FRAMES, Episode
 from spritewise.play.faults import AgentError, AsAgentError
@@ -51,6 +53,8 @@ def play_episode(
 
     collect_now_and_then()
     frames = [engine.start(game, level, seed, None if agent.is_human else pace.limit_ms)]
+    if not engine.is_trusted:
+        check_frame(frames[0], None, engine.name)
     if on_start is not None:
         on_start(frames[0])
     if agent.advances_copies:
@@ -76,7 +80,7 @@ def play_episode(
                 answer = Action.NIL if absent else agent.act(frames[-1], pace.for_move(received - lag))
             if answer is None and (briefing.may_give_up or agent.is_human):
                 break
-            action = _as_action(answer, name)
+            action = _as_action(answer, frames[-1], name)
             thought = time.perf_counter() - received
             reply = engine.step(action)
             received = time.perf_counter()
@@ -99,6 +103,8 @@ def play_episode(
                 else:
                     escape_score = reply.frames[len(fresh)].score
             for frame in fresh:
+                if not engine.is_trusted:
+                    check_frame(frame, frames[-1], engine.name)
                 with as_agent_error:
                     if learner is not None and agent.is_predicting:
                         predictions.append(learner.predict(frames[-1], frame.last_action))
@@ -108,6 +114,8 @@ def play_episode(
                 frames.append(frame)
                 if on_frame is not None:
                     on_frame(frame)
+            if reply.truncated:
+                break
 
     episode = Episode(game.name, level, seed, engine.name, name, (*frames, *unobserved), late_moves)
     episode = replace(
@@ -129,8 +137,9 @@ def play_episode(
     return replace(episode, tallies=tuple(tallies))
 
 
-def _as_action(answer: object, agent: str) -> Action:
-    try:
-        return Action.NIL if answer is None else Action(answer)  # type: ignore[arg-type]
-    except ValueError:
-        raise AgentError(f"Agent {agent} answered {answer!r}, which is not a spritewise.Action.") from None
+def _as_action(answer: object, frame: Frame, agent: str) -> Action:
+    with suppress(ValueError):
+        action = Action.NIL if answer is None else Action(answer)  # type: ignore[arg-type]
+        if action <= Action.USE or action in frame.actions:
+            return action
+    raise AgentError(f"Agent {agent} answered {answer!r}, which is not a spritewise.Action.")

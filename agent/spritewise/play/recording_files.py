@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from spritewise.engines.base import Engine, Game
+from spritewise.engines.base import Domain, Engine, Game
 from spritewise.errors import SpritewiseError
-from spritewise.play.game_identity import checksum_of
+from spritewise.play.game_identity import checksum_of, names_of
 from spritewise.play.loading.engines import BUILTIN, open_engine
 from spritewise.play.replays import ActionLog, check_replays, first_difference, trace_of_log
-from spritewise.rules.vgdl import class_names
 from spritewise.storage.files import failing_as, read_whole
 from spritewise.storage.trace import Trace, read_trace
 
@@ -43,7 +42,8 @@ def read_recordings(
         _check_alike(traces)
         return list(traces.values())
 
-    names, checksum = class_names(game.path), checksum_of(game)
+    where = game.name if isinstance(game, Domain) else game.path
+    names, checksum = names_of(game), checksum_of(game)
     with ExitStack() as stack:
 
         @cache
@@ -56,7 +56,7 @@ def read_recordings(
                 check_replays(path, trace, game, opened(BUILTIN if trace.engine == BUILTIN else engine))
             elif trace.checksum != checksum:
                 raise SpritewiseError(
-                    f"{path} was recorded on a {trace.game} with other rules than {game.path}. "
+                    f"{path} was recorded on a {trace.game} with other rules than {where}. "
                     "To learn the game as it was recorded, leave out --game."
                 )
         for log in logs:

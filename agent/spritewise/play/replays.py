@@ -12,11 +12,13 @@ from spritewise.engines.base import Engine, Game
 from spritewise.engines.gvgai.files import read_log
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action, Edition, Frame, Outcome
+from spritewise.frames.frame import MOST_ACTIONS
 from spritewise.storage.trace import Trace
 
 _NAME_FROM_PLAY = re.compile(r"(.+)_level\d+_seed-?\d+(?:-\d+)?")
 _NAME_FROM_EVALUATE = re.compile(r"(.+)\.\d{3,}")
 _ESCAPE = "ACTION_ESCAPE"
+_ACTIONS = {f"ACTION_{action.name}": action for action in map(Action, range(MOST_ACTIONS))}
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,14 @@ class ActionLog:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        head, *names = read_log(path).splitlines()
+        head, *names = read_log(path, _ACTIONS.values()).splitlines()
         seed, *stated = head.split()
-        actions = tuple(Action[name.removeprefix("ACTION_")] for name in names if name != _ESCAPE)
+        actions = tuple(_ACTIONS[name] for name in names if name != _ESCAPE)
         result = (int(stated[0]) == 1, float(stated[1]), int(stated[2])) if stated else None
         return cls(path, int(seed), actions, result, _ESCAPE in names)
 
-    @property
-    def edition(self) -> Edition:
-        return Edition.Y2021 if self.result else Edition.Y2015
+    def is_of(self, edition: Edition) -> bool:
+        return bool(self.result) == (edition is Edition.Y2021)
 
     @property
     def named_level(self) -> int | None:
@@ -60,7 +61,8 @@ class ActionLog:
 
     def is_episode_of(self, trace: Trace) -> bool:
         return (
-            (self.seed, self.edition) == (trace.seed, trace.frames[0].framework)
+            self.seed == trace.seed
+            and self.is_of(trace.frames[0].framework)
             and self.named_level in (None, trace.level)
             and not self.other_game(trace.game)
             and self.actions == _actions_of(trace.frames)
@@ -86,9 +88,9 @@ def trace_of_log(log: ActionLog, game: Game, level: int | None, engine: Engine) 
         fits = fits and not last.over and log.result in (None, (False, engine.escape(), last.tick))
     elif log.result:
         fits = fits and last.over and log.result == (last.outcome is Outcome.WON, last.score, last.tick)
-    if not fits or (log.edition != game.framework and not last.over):
+    if not fits or not (log.is_of(game.framework) or last.over):
         advice = "Check the game, the level and the engine, as their luck differs."
-        if log.edition != game.framework:
+        if not log.is_of(game.framework):
             advice = "It is a log of the other edition: see --framework."
         raise SpritewiseError(
             f"{log.path} does not replay on level {level} of {game.name}, on engine {engine.name}. {advice}"

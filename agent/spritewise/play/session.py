@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from spritewise.agents.base import Agent, AgentOptions, Briefing
 from spritewise.agents.random_agent import RandomAgent
@@ -16,12 +16,12 @@ from spritewise.engines.base import Engine, Game
 from spritewise.engines.catalog import chosen_edition, find_game
 from spritewise.engines.gvgai import GvgaiEngine
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Frame
+from spritewise.frames import EDITIONS, Frame
 from spritewise.frames.forward import ForwardModel
 from spritewise.learning.base import Learner
 from spritewise.play.episode import Episode
 from spritewise.play.faults import AsAgentError
-from spritewise.play.game_identity import GameIdentity, can_be_confirmed
+from spritewise.play.game_identity import GameIdentity, can_be_confirmed, names_of
 from spritewise.play.loading.agents import (
     BUILT_IN,
     DEFAULT_AGENT,
@@ -41,6 +41,9 @@ from spritewise.play.seeds import SEED_LIMIT, check_seed, derive_seed
 from spritewise.play.training import Training, train, training_levels
 from spritewise.storage.model_file import ModelFile, with_explanation
 
+if TYPE_CHECKING:
+    import gymnasium
+
 OnFrame = Callable[[Frame], object]
 
 _log = logging.getLogger("spritewise")
@@ -49,13 +52,14 @@ _log = logging.getLogger("spritewise")
 class Session:
     """What ``spritewise play`` does. Use it as a context manager: it may own a JVM.
 
+    ``game`` is a name, a file, a ``gymnasium.Env`` that stays the caller's to close, or a ``Domain``.
     ``agent`` is a name or an Agent, and keeps what it learns from one episode to the next. ``engine`` is
     a name, or an Engine that stays the caller's to close. The other arguments are the command's options.
     """
 
     def __init__(
         self,
-        game: str | Path | Game,
+        game: "str | Path | Game | gymnasium.Env",
         agent: str | Agent = DEFAULT_AGENT,
         *,
         engine: str | Engine = AUTO,
@@ -68,9 +72,13 @@ class Session:
         classpath: Sequence[str | Path] = (),
         window: bool = False,
     ) -> None:
-        if not isinstance(game, Game):
+        if isinstance(game, str | os.PathLike):
             game = find_game(game, framework)
-        elif framework is not None and chosen_edition(framework) != game.framework:
+        elif not isinstance(game, Game):
+            from spritewise.engines.environment.game import Environment
+
+            game = Environment(game)
+        if framework not in (None, game.framework) and chosen_edition(framework) != game.framework:
             raise SpritewiseError(f"This {game.name} is a game of {game.framework}, not of {framework}.")
         self.game = game
         self.pace = Pace(move_ms, move_steps)
@@ -103,9 +111,7 @@ class Session:
     @cached_property
     def names(self) -> dict[int, str]:
         """The game's class names by number. They are for display: the agent never sees them."""
-        from spritewise.rules.vgdl import class_names
-
-        return class_names(self.game.path)
+        return names_of(self.game)
 
     @cached_property
     def identity(self) -> GameIdentity:
@@ -232,7 +238,9 @@ class Session:
             return
         model, learner = file.read(), self.learner
         if mismatch := self.identity.mismatch(model, file.path):
-            other_edition = model.framework not in (None, self.game.framework)
+            other_edition = model.framework in EDITIONS and self.game.framework in {*EDITIONS} - {
+                model.framework
+            }
             advice = f"Use --framework {model.framework}. " if other_edition else ""
             raise SpritewiseError(
                 f"The model in {file.path} was learned {mismatch}. {advice}"

@@ -29,8 +29,8 @@ def evaluate(
         list[str],
         typer.Option(
             metavar="A,B",
-            help="Names, paths, or all, set1 to set6, tuning, test, deterministic, new, open, blind, "
-            "physics, own.",
+            help="Names, paths, gym:ID, or all, set1 to set6, tuning, test, deterministic, new, open, "
+            "blind, physics, own.",
         ),
     ],
     out: Annotated[

@@ -55,7 +55,7 @@ def explain(
         return
     model = _named(model, file, game, edition) if game else model
     guessed = "" if model.framework else ", presumably, as the model names none"
-    output.open_with(f"What {model.agent} learned of {model.game}, in edition {edition}{guessed}.")
+    output.open_with(f"What {model.agent} learned of {model.game}, in {edition.words}{guessed}.")
     lines, written = None if vgdl or agent else stored_explanation(model), None
     if lines is None:
         from spritewise.play.learned_game import write_learned_game

@@ -26,6 +26,7 @@ def inspect(
     json: options.Json = False,
 ) -> None:
     """Write one page that steps through an episode: why it ended, and what was planned and learned."""
+    from spritewise.frames import Edition
     from spritewise.storage.pages import write_page
     from spritewise.storage.trace import read_trace
     from spritewise.viewing.inspection.ending import ending_of
@@ -40,6 +41,6 @@ def inspect(
     facts = {"frames": len(episode.frames), "notes": bool(episode.notes), "ending": ending}
     output.record({"page": str(out), **facts, "game_file": played and str(played.path)})
     output.line(ending)
-    if played is None:
+    if played is None and episode.frames[0].framework is not Edition.ENVIRONMENT:
         output.say("The game's file was not found, so pictures and ending are guesses. Name it with --game.")
     output.say(f"The page is {out}")

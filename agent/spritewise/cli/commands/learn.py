@@ -56,7 +56,7 @@ def learn(
         traces = read_recordings(files, found, level, engine, skip)
         title, names, edition = traces[0].game, dict(traces[0].names), traces[0].frames[0].framework
         if framework is not None and chosen_edition(framework) != edition:
-            raise SpritewiseError(f"These were played under edition {edition}, not {framework}.")
+            raise SpritewiseError(f"These were played in {edition.words}, not {framework}.")
         if old and not (same_agent(old.agent, name) and (old.game, old.names) == (title, names)):
             raise SpritewiseError(
                 f"Saving to {save} would replace {old.agent}'s model of {old.game}. Choose another name."
@@ -68,7 +68,7 @@ def learn(
         learner = None if name in (ORACLE, HUMAN) else make_agent(name, unseen, 0, sources, excluded).learner
         if learner is None:
             raise SpritewiseError(f"Agent {name} has no model to learn.")
-        output.say(f"Learning {title} from recordings, in edition {edition}. Agent: {name}.")
+        output.say(f"Learning {title} from recordings, in {edition.words}. Agent: {name}.")
         frames = sum(len(trace.frames) - 1 for trace in traces)
         with output.progress("Frames", frames) as advance, AsAgentError(name):
             study(learner, traces, advance)

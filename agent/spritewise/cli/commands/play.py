@@ -32,7 +32,7 @@ def _file(metavar: str, text: str) -> object:
 
 def play(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="A name, or the path of a VGDL file.")
+        str | None, typer.Argument(metavar="[GAME]", help="A name, the path of a VGDL file, or gym:ID.")
     ] = None,
     level: Annotated[int | None, typer.Option(help="The level to play.", show_default="the first")] = None,
     episodes: Annotated[int, typer.Option(min=1, help="How many episodes to play.")] = 1,
@@ -75,7 +75,7 @@ def play(
     found = find_game(DEMO_GAME if game is None else game, framework)
     if level is None:
         level = DEMO_LEVEL if demo else min(found.levels)
-    found.level_path(level)
+    found.check_level(level)
     loaded = ModelFile(load) if load else None
     if not agent and loaded and loaded.vgdl() is None:
         agent = built_in_agent_of(loaded.read(), loaded.path)

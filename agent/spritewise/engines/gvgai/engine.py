@@ -42,7 +42,7 @@ class GvgaiEngine(Engine):
     touches its parent's JVM.
     """
 
-    name = "gvgai"
+    name, is_trusted = "gvgai", True
 
     def __init__(
         self, window: bool = False, classpath: Sequence[str | Path] = (), framework: Edition | None = None

@@ -1,5 +1,6 @@
 """Prepares a user's files for the framework, which misreads some and names no line when it fails."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from spritewise.engines.base import Game
@@ -28,7 +29,7 @@ def checked_seed(seed: int) -> int:
     return int(seed)
 
 
-def read_log(path: Path) -> str:
+def read_log(path: Path, playable: Iterable[Action] = Action) -> str:
     """The log in clean form. The framework would exit on a bad seed, and read a bad action as NIL."""
     content = read_whole(path, _MOST_LOG_BYTES)
     try:
@@ -42,7 +43,7 @@ def read_log(path: Path) -> str:
         raise SpritewiseError(
             f"{path} is not an action log: its first line is not a seed, or a seed, win, score and ticks."
         ) from error
-    known = {"ACTION_ESCAPE", *(f"ACTION_{action.name}" for action in Action)}
+    known = {"ACTION_ESCAPE", *(f"ACTION_{action.name}" for action in playable)}
     for number, action in enumerate(actions, 2):
         if action not in known:
             raise SpritewiseError(f"{path}, line {number}: {action!r} is not an action.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spritewise.engines.base import Game
+from spritewise.engines.base import Domain, Game
 from spritewise.evaluation.fingerprints import agent_files, class_files, is_installed
 from spritewise.evaluation.settings import Settings
 from spritewise.frames import Edition
@@ -22,6 +22,8 @@ class Job:
     files: Mapping[str, bytes]
     fingerprints: Mapping[str, str | None]
     """Those of the run. The job refuses to play with anything else."""
+    address: str | None = None
+    """That of an environment, which the worker must be able to import."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,10 @@ def make_jobs(
         folder = settings.sources and str(Path(settings.sources).absolute())
         settings = replace(settings, classpath=list(map(str, entries)), sources=folder)
     return [
-        Job(game.name, game.framework, settings, shared | _game_files(game), fingerprints) for game in games
+        Job(game.name, game.framework, settings, shared, fingerprints, game.address)
+        if isinstance(game, Domain)
+        else Job(game.name, game.framework, settings, shared | _game_files(game), fingerprints)
+        for game in games
     ]
 
 

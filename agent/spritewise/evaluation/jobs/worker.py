@@ -124,7 +124,10 @@ def play_job(job: Job, report: Progress) -> Finished:
 
 
 def _play(job: Job, folder: Path, report: Progress) -> Finished:
-    game, results = find_game(folder / GAME_FOLDER / f"{job.game}.txt", job.framework), folder / "results"
+    game, results = (
+        find_game(job.address or folder / GAME_FOLDER / f"{job.game}.txt", job.framework),
+        folder / "results",
+    )
     settings = replace(
         job.settings,
         agent=_importable(job.settings.agent, folder / AGENT_FOLDER),

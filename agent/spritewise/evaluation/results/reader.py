@@ -21,6 +21,7 @@ from spritewise.evaluation.results.records import (
     Record,
     RunDocument,
 )
+from spritewise.frames import EDITIONS
 from spritewise.play.episode import RECORD_VERSION
 from spritewise.storage.files import read_document, read_whole
 
@@ -51,7 +52,7 @@ class Run:
     @property
     def editions(self) -> list[int]:
         """Those that its episodes were played under. Records of release 0.2 name none."""
-        return sorted({episode["framework"] for episode in self.episodes if "framework" in episode})
+        return sorted({episode.get("framework", 0) for episode in self.episodes} & {*map(int, EDITIONS)})
 
     def episodes_of(self, game: str, phase: str | None = None) -> list[EpisodeRecord]:
         """In the order played."""

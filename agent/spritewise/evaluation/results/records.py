@@ -44,7 +44,7 @@ class EpisodeRecord(TypedDict):
     late_moves: _Count
     move_ms: MoveTimes
     actions: str
-    framework: NotRequired[Literal[2015, 2021]]
+    framework: NotRequired[Literal[2015, 2021, 9999]]
     accuracy: NotRequired[Accuracy]
     confirmed: NotRequired[bool]
     true_model: NotRequired[bool]

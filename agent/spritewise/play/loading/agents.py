@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from spritewise.agents.base import Agent, AgentOptions
-from spritewise.engines.base import Game
+from spritewise.engines.base import Domain, Game
 from spritewise.errors import SpritewiseError
 from spritewise.learning.base import MALFORMED, Learner
 from spritewise.play.faults import AsAgentError
@@ -112,6 +112,8 @@ def make_agent(
     arguments: list[object] = [options] if inspect.signature(make).parameters else []
     if name in (ORACLE, HUMAN) and game is None:
         raise SpritewiseError(f"The {name} needs the game's file, which is not known here.")
+    if name in (ORACLE, HUMAN) and isinstance(game, Domain):
+        raise SpritewiseError(f"Agent {name} needs the game's VGDL file, and {game.name} has none.")
     if name == HUMAN:
         arguments.append(game)
     elif name == ORACLE and game is not None:

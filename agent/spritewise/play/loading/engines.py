@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from spritewise.engines.base import Engine, Game, Reply
+from spritewise.engines.base import GYM, Engine, Game, Reply
 from spritewise.engines.gvgai import GvgaiEngine, is_set_up
 from spritewise.engines.gvgai.build import find_tool
 from spritewise.engines.gvgai.locations import SETUP_HINT, default_edition
@@ -20,7 +20,15 @@ def engine_name(asked: str, needs_framework: str | None = None, editions: Iterab
     If ``auto`` passes over one that is set up, it logs why. ``editions`` are those to be played.
     ``needs_framework`` names something that only the real framework can do, for the message.
     """
-    asked = str(asked).lower()
+    asked, editions = str(asked).lower(), set(editions)
+    if Edition.ENVIRONMENT in editions:
+        if len(editions) > 1:
+            raise SpritewiseError("Environments and VGDL games run on different engines. Name them apart.")
+        if needs_framework or asked not in (AUTO, GYM):
+            raise SpritewiseError(
+                f"{needs_framework or f'Engine {asked}'} needs a VGDL game, not an environment."
+            )
+        return GYM
     if asked not in ENGINES:
         raise SpritewiseError(f"There is no engine called {asked}. Choose {', '.join(ENGINES)}.")
     if needs_framework and asked == BUILTIN:
@@ -56,8 +64,13 @@ def open_engine(
     framework: Edition | None = None,
 ) -> Engine:
     """``framework`` is the edition of the first game. Either engine then follows each game's own."""
-    if engine_name(asked, "A window" if window else None, [framework] if framework else []) == GVGAI:
+    name = engine_name(asked, "A window" if window else None, [framework] if framework else [])
+    if name == GVGAI:
         return GvgaiEngine(window, classpath, framework)
+    if name == GYM:
+        from spritewise.engines.environment.engine import EnvironmentEngine
+
+        return EnvironmentEngine()
     from spritewise.engines.builtin import BuiltinEngine
 
     return BuiltinEngine()
@@ -66,7 +79,7 @@ def open_engine(
 class ControlledEngine(Engine):
     """The real framework with a Java controller at the keys. The loop's own answers are ignored."""
 
-    name = GVGAI
+    name, is_trusted = GVGAI, True
 
     def __init__(self, engine: GvgaiEngine, controller: str, think_ms: float) -> None:
         self._engine = engine

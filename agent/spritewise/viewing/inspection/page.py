@@ -14,9 +14,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from spritewise.engines.base import Game
+from spritewise.engines.base import Domain, Game
 from spritewise.frames import Frame, Outcome, Transition
-from spritewise.frames.frame import CATEGORY, CLASS, ID, X, Y
+from spritewise.frames.frame import ACTION_NAMES, CATEGORY, CLASS, ID, X, Y
 from spritewise.learning.base import class_name
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.storage.trace import BORN, DIES, Note, Trace, stays_of
@@ -29,6 +29,7 @@ KIND = "page of an episode"
 
 def episode_page(trace: Trace, game: Game | None = None) -> bytes:
     """It loads nothing from anywhere. Without the trace's ``game``, classes are drawn by their names."""
+    game = None if isinstance(game, Domain) else game
     frames, stays = trace.frames, stays_of(trace.frames)
     notes = trace.notes or (Note(),) * (len(frames) - 1)
     categories = dict(np.unique(stays[:, [2 + CLASS, 2 + CATEGORY]], axis=0).tolist())
@@ -75,7 +76,10 @@ def _facts(frame: Frame, trace: Trace) -> dict[str, Any]:
     held = [f"{amount} {class_name(kind, trace.names)}" for kind, amount in frame.resources.items()]
     if frame.max_health:
         held.append(f"{frame.health} health")
-    score, action = f"{frame.score:g}", frame.last_action.name
+    score, action = (
+        f"{frame.score:g}",
+        trace.names.get(ACTION_NAMES + frame.last_action, frame.last_action.name),
+    )
     return {"tick": frame.tick, "score": score, "action": action, "holds": ", ".join(held)}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from spritewise.engines.base import Game
+from spritewise.engines.base import Domain, Game
 from spritewise.engines.catalog import own_games
 from spritewise.engines.gvgai.locations import sprites_folder
 from spritewise.frames import Category
@@ -32,6 +32,8 @@ class ClassImages:
     """
 
     def __init__(self, game: Game | NamesOnly) -> None:
+        if isinstance(game, Domain):
+            game = NamesOnly(game.names, game.framework)
         self.styles = Styles(game) if isinstance(game, Game) else NamedStyles(game.names)
         is_stock = isinstance(game, Game) and all(own.name != game.name for own in own_games(game.framework))
         folder = sprites_folder(game.framework)

@@ -39,6 +39,7 @@ _SPARE_COLOURS = ("ORANGE", "PINK", "LIGHTGREEN", "LIGHTBLUE", "YELLOW", "RED", 
 
 _BY_WORD = (
     ("wall", "DARKGRAY", "wall|base"),
+    ("ring", "GREEN", "^open "),
     ("water", "BLUE", "water|marsh|ice$"),
     ("soil", "BROWN", "dirt|soil|log"),
     ("ship", "LIGHTBLUE", "ship"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from spritewise.engines.base import Game
 from spritewise.frames import Action, Category, Edition, Frame
@@ -58,6 +58,12 @@ class Painter:
         """An RGB image of ``size(frame)``. Given the ``level``, its hidden floors are drawn too."""
         image = self.ground(frame, level).copy()
         self._paint(image, frame, frame.sprites[:, CLASS:].tolist())
+        if frame.framework is Edition.ENVIRONMENT and any(frame.facing) and frame.avatar is not None:
+            # Such an avatar may turn on the spot, and its glyph looks the same every way.
+            cell, (dx, dy) = self.cell(frame), frame.facing
+            centre = (frame.avatar[X:] / frame.block + 0.5 + (0.45 * dx, 0.45 * dy)) * cell
+            turn = {(0, -1): 0, (-1, 0): 90, (0, 1): 180, (1, 0): 270}[frame.facing]
+            ImageDraw.Draw(image).regular_polygon((*centre.tolist(), max(1, cell / 6)), 3, turn, "white")
         if frame.max_health > 0 and frame.avatar is not None:
             cell = self.cell(frame)
             left, top = (int(frame.avatar[axis]) * cell // frame.block for axis in (X, Y))
