@@ -7,11 +7,11 @@ import pytest
 from spritewise import Action, Agent, Budget, Outcome, Session, SpritewiseError
 from spritewise.engines.builtin import BuiltinEngine
 from spritewise.engines.gvgai import GvgaiEngine
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS
 from spritewise.frames.copies import Route
 from tests.rules.simulator.boards import Sketch, play
 
-OLD, NEW = Edition
+OLD, NEW = EDITIONS
 JAR = {OLD: pytest.mark.gvgai, NEW: pytest.mark.gvgai2021}
 ENGINES = [
     (BuiltinEngine, OLD),

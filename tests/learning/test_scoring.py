@@ -55,6 +55,6 @@ def test_sums_match_a_plain_count(first, second):
 
 
 def test_a_prediction_for_another_frame_is_refused():
-    one, two = (Frame(0, 10, 5, 5, np.zeros((count, 5), np.int32)) for count in (1, 2))
+    one, two = (Frame(0, 10, 5, 5, np.eye(count, 5, dtype=np.int32)[::-1]) for count in (1, 2))
     with pytest.raises(ValueError, match="not for the sprites"):
         Tally().add(Prediction.nothing_changes(one), Transition(two, two))

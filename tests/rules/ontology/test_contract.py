@@ -14,7 +14,7 @@ from spritewise.experiments.fidelity.comparison import Agreement
 from spritewise.experiments.fidelity.games import at_random, played
 from spritewise.experiments.learning.accuracy import mark_true_rules
 from spritewise.experiments.strength.claims import claims_chance, false_timers
-from spritewise.frames import Edition, Transition
+from spritewise.frames import EDITIONS, Edition, Transition
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.output.sentences import Phrases
 from spritewise.learning.rules.output.storage import dump_learned, read_learned
@@ -33,7 +33,10 @@ from tests.rules.simulator.boards import Sketch
 
 WORDS = [*Effect, *Behaviour, *Avatar, *Termination]
 PLAYED = [
-    (word, edition) for word in WORDS for edition in Edition if word.spec.lower and word.spec.since <= edition
+    (word, edition)
+    for word in WORDS
+    for edition in EDITIONS
+    if word.spec.lower and word.spec.since <= edition
 ]
 JAR = {Edition.Y2015: pytest.mark.gvgai, Edition.Y2021: pytest.mark.gvgai2021}
 MOST_ERRORS = 1.25

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spritewise.frames import Edition
+from spritewise.frames import EDITIONS
 from spritewise.rules.ontology import Avatar, Behaviour, Effect, Termination
 
 SORTS = {"Behaviours": Behaviour, "Avatars": Avatar, "Effects": Effect, "Endings": Termination}
@@ -17,7 +17,7 @@ def test_the_manual_lists_every_word_under_its_edition():
     for title, words in SORTS.items():
         played = (
             listed(word for word in words if word.spec.lower and word.spec.since is edition)
-            for edition in Edition
+            for edition in EDITIONS
         )
         rows.append(
             f"| {title} | {' | '.join(played)} | {listed(word for word in words if not word.spec.lower)} |"

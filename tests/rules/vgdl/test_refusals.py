@@ -12,7 +12,7 @@ from spritewise.rules.simulator import Tracker
 from spritewise.rules.vgdl import hazards, parse_rules, stock_texts
 from tests.rules.simulator.boards import Sketch, play
 
-OLD, NEW = Edition
+OLD, NEW = EDITIONS
 JAR = {OLD: pytest.mark.gvgai, NEW: pytest.mark.gvgai2021}
 PLACED, UNPLACED = "wwwwww wAx.gw w.b..w wwwwww", "wwwwww wA..gw w.b..w wwwwww"
 
@@ -70,7 +70,7 @@ def each_playable(marked):
         ("edition", "sketch", "board", "cause"),
         [
             pytest.param(edition, *case, id=f"{edition}-{case[2]}", marks=[JAR[edition]] if marked else [])
-            for edition in Edition
+            for edition in EDITIONS
             for editions, *case in PLAYABLE
             if edition in editions
         ],
