@@ -173,3 +173,26 @@ def test_minatars_player_is_found_through_sticky_actions(name):
     keys = {key: letters[game.view.env.unwrapped.action_set[n]] for key, n in game.survey.actions.items()}
     assert {key.name[0].lower() for key in keys if any(key.step)} == {*keys.values()} - {"n", "f"}
     assert all(key.name[0].lower() == letter for key, letter in keys.items() if any(key.step))
+
+
+def test_minigrid_gives_the_same_frames_under_its_usual_wrappers():
+    from minigrid.wrappers import FullyObsWrapper, ImgObsWrapper, RGBImgObsWrapper
+
+    wrappers = (
+        lambda env: env,
+        ImgObsWrapper,
+        RGBImgObsWrapper,
+        lambda env: ImgObsWrapper(FullyObsWrapper(env)),
+    )
+    games = (Environment(wrap(gymnasium.make("MiniGrid-Empty-5x5-v0"))) for wrap in wrappers)
+    plain, *others = (play(game, map(Action, (8, 7, 8))) for game in games)
+    assert others == [plain] * 3 and plain[-1].avatar[X:].tolist() == [20, 20]
+
+
+def test_a_grid_that_changes_its_size_within_an_episode_is_refused():
+    game = Environment(yard := Yard())
+    engine = EnvironmentEngine()
+    engine.start(game, 0, 0)
+    yard.grid = yard.grid[:-1]
+    with pytest.raises(SpritewiseError, match="changed its size"):
+        engine.step(UP)

@@ -98,6 +98,27 @@ def test_the_commands_take_an_environment_from_play_to_a_new_model(tmp_path, mon
         assert refusal.exit_code == 1 and words in " ".join(refusal.stderr.split())
 
 
+def test_rules_plays_on_while_the_avatar_is_out_of_view():
+    class Foggy(Yard):
+        def view(self):
+            return self.grid.copy() if self.at == (1, 3) else super().view()
+
+    with Session(Foggy(), move_steps=100) as session:
+        episodes = []
+        session.train(100, on_episode=episodes.append)
+    assert any(frame.avatar is None and not frame.over for each in episodes for frame in each.frames)
+
+
+def test_a_worker_finds_an_environment_that_the_users_folder_registers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own_worlds.py").write_text(
+        "import gymnasium\ngymnasium.register('Own-v0', 'minigrid.envs:EmptyEnv', kwargs={'size': 5})"
+    )
+    options = ("--agent", "random", "--repeats", 1, "--workers", 1, "--json")
+    records = map(json.loads, run("evaluate", "--games", "gym:own_worlds:Own-v0", *options).splitlines())
+    assert [record["level"] for record in records if "level" in record] == [3, 4]
+
+
 def test_an_evaluation_reports_on_it(tmp_path):
     options = ("--train-frames", 300, "--move-steps", 300, "--repeats", 1, "--workers", 1, "--out", tmp_path)
     assert "2 of 2" in run("evaluate", "--games", f"{ADDRESS}@max_steps=100", *options)

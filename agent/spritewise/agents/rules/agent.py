@@ -120,7 +120,7 @@ class RulesAgent(Agent):
 
     def act(self, frame: Frame, budget: Budget) -> Action | None:
         action = self._choose(budget)
-        if action is not Action.NIL or CONVENTIONS[frame.framework].waits:
+        if action is not Action.NIL or CONVENTIONS[frame.framework].waits or frame.avatar is None:
             return action
         frame, outlook = self.learner.frame, self._ranking.outlook
         outlook.look(feared(belief := self.learner.belief, self._weights), frame, self.learner.hidden())

@@ -62,6 +62,8 @@ class EnvironmentEngine(Engine):
             is_success = bool(info.get("is_success", step.terminated and step.reward > 0))
         if not math.isfinite(step.reward):
             raise SpritewiseError(f"Environment {game.name} gave the reward {step.reward}.")
+        if step.after[:2] != step.before[:2]:
+            raise SpritewiseError(f"The grid of {game.name} changed its size within an episode.")
         self._tracker.advance(step)
         outcome = Outcome.WON if is_success else Outcome.LOST if terminated else Outcome.PLAYING
         self._sight, self._score = step.after, self._score + step.reward

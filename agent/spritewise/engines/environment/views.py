@@ -33,7 +33,6 @@ class Sight(NamedTuple):
 @dataclass(frozen=True)
 class View:
     env: gymnasium.Env
-    """With any wrapper that the view needs."""
     read: Callable[[Any], Sight]
     names: Mapping[int, str]
     facings: Mapping[int, Cell] = field(default_factory=dict)
@@ -112,7 +111,9 @@ def _read_channels(stack: NDArray) -> Sight:
 
 
 def _is_minigrid_encoding(space: spaces.Space) -> bool:
-    return isinstance(space, spaces.Dict) and "image" in space.spaces
+    """The image has three numbers to a cell, and may be alone or have the mission beside it."""
+    image = space.get("image") if isinstance(space, spaces.Dict) else space
+    return isinstance(image, spaces.Box) and image.shape[2:] == (3,)
 
 
 def _minigrid_view(env: gymnasium.Env) -> View:
@@ -122,15 +123,15 @@ def _minigrid_view(env: gymnasium.Env) -> View:
 
     if "FullyObsWrapper" not in str(env):
         logging.getLogger("spritewise").warning("Minigrid's view is partial, so FullyObsWrapper is applied.")
-        env = FullyObsWrapper(env)
+    whole = FullyObsWrapper(env.unwrapped)
     types, colours, directions = constants.OBJECT_TO_IDX, constants.COLOR_TO_IDX, constants.DIR_TO_VEC
     weights = np.array([len(colours) * len(directions), len(directions), 1])
 
     def number(*code: int) -> int:
         return int(weights @ code)
 
-    def read(observation: Any) -> Sight:
-        image = observation["image"].swapaxes(0, 1)
+    def read(_: object) -> Sight:
+        image = whole.observation({})["image"].swapaxes(0, 1)
         rows, columns = (image[..., 0] != types["empty"]).nonzero()
         return _sight(image.shape, image[rows, columns] @ weights, rows, columns)
 
