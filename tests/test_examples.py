@@ -1,15 +1,13 @@
 """The manual's Python examples run, and its ``spritewise`` commands parse."""
 
-import json
 import re
 import shlex
 from pathlib import Path
 
-import pandas
 import pytest
 import typer
 
-from spritewise import Budget, Session
+from spritewise import Budget
 from spritewise.cli.app import build_app
 from spritewise.rules.ontology import effects
 from spritewise.rules.simulator import Tracker
@@ -23,14 +21,6 @@ COMMAND = re.compile(r'(?:^ *|\$ |\$\(|&& |uv run |" )spritewise ([a-z][^#&|)\n]
 
 def blocks(page, *languages):
     return [code for language, code in FENCE.findall(PAGES[page]) if language in languages]
-
-
-def an_evaluation():
-    with Session("quarry", "random", engine="builtin", move_steps=0) as session:
-        record = session.play(max_frames=3).record()
-    Path("results/rules").mkdir(parents=True)
-    Path("results/rules/episodes.jsonl").write_text(json.dumps(record))
-    return {"pandas": pandas}
 
 
 def the_pages_game():
@@ -52,7 +42,6 @@ def an_episode():
 
 CONTEXTS = {
     "architecture.md": lambda: dict(vars(effects)),
-    "evaluation.md": an_evaluation,
     "games.md": the_pages_game,
     "planning.md": an_episode,
 }
