@@ -26,6 +26,8 @@ MOST_ACTIONS = 24
 ACTION_NAMES, LOAD, VICTORY = 4064, 4094, 4095
 """From here up no class has a number. In a game's names, these are the key of action 0, the resource that
 counts all that an avatar carries, and the sprite by which a learner marks an environment's win."""
+PLACES = range(4000, 4005)
+"""An environment's classes for its top and bottom rows, left and right columns and starting cell."""
 
 
 class Action(IntEnum):

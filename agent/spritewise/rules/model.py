@@ -16,6 +16,7 @@ from spritewise.rules.ontology.parameters import Parameter, Value
 from spritewise.rules.ontology.primitives import (
     Condition,
     Controls,
+    Gait,
     Op,
     Spawner,
     Step,
@@ -55,6 +56,7 @@ _NO_PARAMETERS = {
     "classes",
     "table",
     "controls",
+    "gait",
     "options",
 }
 
@@ -123,6 +125,8 @@ class SpriteClass:
     """Learned for a wanderer that no behaviour fits. VGDL has no word for it."""
     controls: Controls | None = None
     """Learned for an environment's avatar."""
+    gait: Gait | None = None
+    """Learned for an environment's straight mover."""
     options: Options = ()
 
     @classmethod
@@ -147,6 +151,7 @@ class SpriteClass:
 def _traits(sprite: SpriteClass, edition: Edition) -> Traits:
     traits = sprite.behaviour.lowered(sprite.parameters(), edition) if sprite.behaviour else Traits()
     traits = traits._replace(table=(sprite.table,)) if sprite.table else traits
+    traits = traits._replace(gait=(sprite.gait,)) if sprite.gait else traits
     if sprite.controls:
         traits = traits._replace(actions=sprite.controls.actions, controls=(sprite.controls,))
     return (

@@ -11,7 +11,7 @@ from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence import cases
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.search import scheduler
-from spritewise.rules.simulator.compiled import COLUMNS
+from spritewise.rules.simulator.compiled import GAP
 from spritewise.rules.vgdl import parse_level, parse_rules
 from tests.learning.rules.games import episode, examined, game, learned
 
@@ -90,8 +90,6 @@ def test_memory_is_bounded(monkeypatch):
 def test_shots_that_fly_on_for_ever_are_not_studied():
     sprites = ["dart > Missile orientation=RIGHT", "gun > SpawnPoint stype=dart", "avatar > MovingAvatar"]
     learner = learned([episode(game(sprites, []), "www. wAwg www.", "." * 200)])
-    kept = [
-        len(tracked["rows"]) // COLUMNS for case in learner.dump()["cases"] for tracked in case["moments"]
-    ]
+    kept = [len(tracked["rows"]) // GAP for case in learner.dump()["cases"] for tracked in case["moments"]]
     assert max(kept) < 60
     assert learner.tallies.step.total(2) < 5 * 200

@@ -19,7 +19,7 @@ from spritewise.engines.environment.survey import Survey, survey
 from spritewise.engines.environment.views import view_of
 from spritewise.errors import AsError, SpritewiseError
 from spritewise.frames import Edition
-from spritewise.frames.frame import ACTION_NAMES, LOAD, VICTORY
+from spritewise.frames.frame import ACTION_NAMES, LOAD, PLACES, VICTORY
 
 
 class Environment(Domain):
@@ -57,6 +57,9 @@ class Environment(Domain):
         meanings = self._meanings()
         for key, action in self.survey.actions.items():
             names[ACTION_NAMES + key] = str(meanings.get(action, f"action {self.first_action + action}"))
+        if self.survey.has_movers:
+            places = ("top row", "bottom row", "left column", "right column", "starting cell")
+            names |= zip(PLACES, places, strict=True)
         return dict(sorted(names.items())) | {LOAD: "load", VICTORY: "victory"}
 
     @property

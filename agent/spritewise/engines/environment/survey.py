@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from spritewise.engines.environment.config import CONFIG
-from spritewise.engines.environment.views import Cell, Sight, View
+from spritewise.engines.environment.movers import has_movers, overlays, trails
+from spritewise.engines.environment.views import Cell, Sight, View, difference, is_near
 from spritewise.errors import SpritewiseError
 from spritewise.frames import Action
 
@@ -57,18 +58,13 @@ class Survey:
     """The class of an empty cell."""
     is_opaque: bool
     """A cell shows one thing, so a mover hides what it is on."""
+    has_movers: bool
+    trails: frozenset[int]
+    """The classes that only mark a mover, or show where it has just been."""
 
     @property
     def steps(self) -> int:
         return sum(map(len, self.episodes))
-
-
-def difference(one: Cell, other: Cell) -> Cell:
-    return one[0] - other[0], one[1] - other[1]
-
-
-def is_near(one: Cell, other: Cell) -> bool:
-    return max(map(abs, difference(one, other))) <= 1
 
 
 def survey(view: View, actions: int, first: int) -> Survey:
@@ -105,9 +101,9 @@ def survey(view: View, actions: int, first: int) -> Survey:
     stillest = min(keys, key=lambda key: (changes[keys[key]], others_changed[keys[key]], -key))
     is_opaque = all(_has_one_layer(step.after) for step in steps)
     background = _background(episodes, forms) if is_opaque else None
-    return Survey(
-        episodes, frozenset({*forms, *facings}), facings, keys, stillest, shot, background, is_opaque
-    )
+    forms, sights = {*forms, *facings}, [(step.before, step.after) for step in steps]
+    movers = has_movers(sights, forms), trails(sights, forms) | overlays(sights, forms)
+    return Survey(episodes, frozenset(forms), facings, keys, stillest, shot, background, is_opaque, *movers)
 
 
 def _random_play(view: View, actions: int, first: int) -> Iterator[Step]:

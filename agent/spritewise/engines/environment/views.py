@@ -39,6 +39,14 @@ class View:
     """The classes whose encoding states a direction."""
 
 
+def difference(one: Cell, other: Cell) -> Cell:
+    return one[0] - other[0], one[1] - other[1]
+
+
+def is_near(one: Cell, other: Cell) -> bool:
+    return max(map(abs, difference(one, other))) <= 1
+
+
 def view_of(env: gymnasium.Env, channels: str | None = None) -> View:
     """``channels`` is the axis of a stack, ``first`` or ``last``. It is needed unless the grid is square."""
     if channels not in (None, "first", "last"):

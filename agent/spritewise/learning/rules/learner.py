@@ -1,15 +1,17 @@
 """The rule learner: it keeps the evidence of each frame, and has the search mend its theory."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from spritewise.errors import SpritewiseError
-from spritewise.frames import Action, Budget, Edition, Frame, Transition
+from spritewise.frames import Action, Budget, Category, Edition, Frame, Outcome, Transition
 from spritewise.frames.forward import ForwardModel
-from spritewise.frames.frame import ACTION_NAMES
+from spritewise.frames.frame import ACTION_NAMES, CATEGORY
 from spritewise.learning.base import PacedLearner, Prediction, class_name
 from spritewise.learning.rules.behaviours import infer
 from spritewise.learning.rules.behaviours.controls import tally_form
@@ -179,7 +181,7 @@ class RuleLearner(PacedLearner):
         self.begin(frame, level)
 
     def observe(self, transition: Transition) -> None:
-        shown, change = self._follower.advance(transition.after, self.tallies, not self.frozen)
+        shown, change = self._follower.advance(self._as_meant(transition), self.tallies, not self.frozen)
         if self.frozen:
             self._admit_strangers(self.frame, change.born)
             self.surprised, meetings = self._tracker.follow(self._theory)
@@ -191,6 +193,20 @@ class RuleLearner(PacedLearner):
             if self.endings.tally_at(shown, self._learn(change), change.before):
                 self._infer_endings()
         self._tracker.track()
+
+    def _as_meant(self, transition: Transition) -> Frame:
+        """An environment's death in a tick that also scores looks like a win. The rules tell which."""
+        before, after = transition.before, transition.after
+        if (
+            CONVENTIONS[after.framework].marks_wins
+            and after.outcome is Outcome.WON
+            and after.score > before.score
+        ):
+            (model := self.forward_model()).step(after.last_action)
+            if model.frame.outcome is Outcome.LOST and math.isclose(model.score, after.score):
+                others = after.sprites[after.sprites[:, CATEGORY] != Category.AVATAR]
+                return replace(after, sprites=others, outcome=Outcome.LOST)
+        return after
 
     def bookmark(self) -> Bookmark:
         return self._follower.bookmark()

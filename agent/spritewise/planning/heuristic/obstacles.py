@@ -7,7 +7,7 @@ from spritewise.planning.heuristic.abilities import Abilities
 from spritewise.planning.heuristic.consequences import Consequence, Mechanics, is_shelter, members, union
 from spritewise.planning.heuristic.tables import Condition, Reserve, Tables, fill
 from spritewise.rules.ontology.primitives import How, Op, Trigger, is_block
-from spritewise.rules.simulator.compiled import Machine, shield_label
+from spritewise.rules.simulator.compiled import NONE, Machine, shield_label
 
 _NO_LIMIT = 1 << 30
 
@@ -46,6 +46,7 @@ class Obstacles:
         fill(tables, "reserves", self.reserves)
         conditional = union(condition.classes for condition in self._conditions)
         portals = union(r.other for r in game.contacts if r.step.op == Op.TELEPORT and r.subject & game.forms)
+        portals &= sum(1 << kind for kind, traits in game.kinds if traits.exit_kind != NONE)
         terrain = portals | conditional & ~abilities.moving
         for kind in members(game.forms | abilities.pushable | travellers):
             terrain |= self.blocks[kind] & ~(abilities.moving * (travellers >> kind & 1))

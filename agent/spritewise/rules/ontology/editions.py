@@ -30,6 +30,8 @@ class Conventions(NamedTuple):
     """Otherwise a class's category is a guess, which changes once it has moved or turned."""
     marks_wins: bool = False
     """A win may have any cause, so a learner adds a sprite to its frame. A last reward follows no rule."""
+    has_gaits: bool = False
+    """Straight movers may go diagonally or each at its own pace, and may send the avatar somewhere."""
     points: int = 1
     """The simulator's whole points to 1 of a frame's score."""
 
@@ -43,6 +45,7 @@ CONVENTIONS = {
         times_out=False,
         has_categories=False,
         marks_wins=True,
+        has_gaits=True,
         points=100,
     ),
 }

@@ -68,7 +68,7 @@ class Op(IntEnum):
     PUSH = auto()  # Steps as the second has, unless it is stationary or turns first.
     CARRY = auto()  # Is moved as the second has moved.
     PLACE = auto()  # Is put on the second.
-    TELEPORT = auto()  # To an exit of the second. Fails if there is none.
+    TELEPORT = auto()  # To a ``kind``, or else to an exit of the second. Fails if there is none.
     WRAP = auto()  # To ``amount`` cells inside the edge behind it.
     STEP = auto()  # Steps towards ``facing``, whatever its cooldown.
     FACE = auto()  # As the second does.
@@ -107,6 +107,10 @@ class How(IntEnum):
     IF_ROOM = 131072  # ADD does nothing if it would pass the cap.
     AT_ONCE = 262144  # A step on EVERY passes over what is gone, and over what its own rule has just made.
     AHEAD = 524288  # CREATE is on the cell that the sprite faces.
+    # GO_BACK and TURN_BACK act on one axis only, so that a diagonal mover glances off.
+    IN_X = 1048576
+    IN_Y = 2097152
+    OUTWARD = 4194304  # On each axis on which the sprite is past the edge.
 
 
 class Counter(Enum):
@@ -267,6 +271,15 @@ class StepTable(NamedTuple):
     """By last direction, and by the mask of the closed sides with UP as bit 0. NOWHERE is a random step."""
 
 
+class Gait(NamedTuple):
+    """How an environment's straight mover differs from VGDL's. It also sets off at its first update."""
+
+    own_pace: bool = False
+    """Each sprite keeps the last interval between its own steps, though that may change."""
+    diagonal: bool = False
+    """It goes an eighth of a turn to the left of its facing."""
+
+
 class Traits(NamedTuple):
     """What a class does on its own."""
 
@@ -288,6 +301,7 @@ class Traits(NamedTuple):
     """The further updates for which it keeps a random direction."""
     table: tuple[StepTable, ...] = ()
     """A wanderer may have one, which then steers it."""
+    gait: tuple[Gait, ...] = ()
     epsilon: float = 0.0
     """The chance of a random step in place of its own."""
     quarry: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ from spritewise.rules.simulator.machine.cells import cell_of
 from spritewise.rules.simulator.machine.chance import mix
 from spritewise.rules.simulator.machine.layout import (
     ANY_VARIETY,
+    DIAGONALS,
     DX,
     DY,
     LOST,
@@ -41,6 +42,7 @@ from spritewise.rules.simulator.machine.pasts import (
     EPISODE,
     FACES,
     FACTS,
+    GAP,
     HEADING,
     HEALTH,
     HEIGHT,

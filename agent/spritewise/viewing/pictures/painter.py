@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from spritewise.engines.base import Game
 from spritewise.frames import Action, Category, Edition, Frame
-from spritewise.frames.frame import CLASS, X, Y
+from spritewise.frames.frame import CLASS, PLACES, X, Y
 from spritewise.viewing.pictures.images import ClassImages, Pose
 from spritewise.viewing.pictures.styles import NamesOnly, Style
 
@@ -57,7 +57,7 @@ class Painter:
     def draw(self, frame: Frame, level: int | None = None) -> Image.Image:
         """An RGB image of ``size(frame)``. Given the ``level``, its hidden floors are drawn too."""
         image = self.ground(frame, level).copy()
-        self._paint(image, frame, frame.sprites[:, CLASS:].tolist())
+        self._paint(image, frame, [row for row in frame.sprites[:, CLASS:].tolist() if row[0] not in PLACES])
         if frame.framework is Edition.ENVIRONMENT and any(frame.facing) and frame.avatar is not None:
             # Such an avatar may turn on the spot, and its glyph looks the same every way.
             cell, (dx, dy) = self.cell(frame), frame.facing

@@ -62,7 +62,7 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
         if facing and wish not in (facing, NOWHERE):
             (tallies.swerves if heading == wish else tallies.ignores).add(form)
     elif not length and wish and (touched or _is_at_edge(change, Action(wish))):
-        if wish == facing or not facing:
+        if (wish == facing or not facing) and gap >= (_cooldown(tallies, form) or 1):
             new[SINCE] = 0  # A step that is undone still uses up the wait.
     elif not length and wish and facing not in (wish, NOWHERE):
         if direction_of(*after.facing) == wish:

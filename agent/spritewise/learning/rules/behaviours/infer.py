@@ -26,7 +26,7 @@ from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.simulator import Meetings
-from spritewise.rules.simulator.compiled import MEETINGS, TICK_BITS, Rows
+from spritewise.rules.simulator.compiled import GAP, MEETINGS, TICK_BITS, Rows
 
 UNCAPPED = 1_000_000
 """A resource's limit, until a gain has been seen to fail."""
@@ -129,7 +129,7 @@ def _tally_trials(tallies: Tallies, change: Change, meetings: Meetings) -> None:
     for fired, shot, kind, _ in _events(after):
         if fired:
             tallies.struck.reach(kind, 1)
-            counts = change.after.rows[change.after.rows[:, CLASS] == kind, MEETINGS:]
+            counts = change.after.rows[change.after.rows[:, CLASS] == kind, MEETINGS:GAP]
             hits = int((counts - (shot << TICK_BITS))[counts >> TICK_BITS == shot].max(initial=0))
             tallies.outlasts.reach(kind, min(hits, CONFIG.most_hits))
     gone = [kind for kind in tallies.rim.kinds() if not change.census[kind] and tallies.deaths.of(kind)]
@@ -171,7 +171,7 @@ def infer_class_model(tallies: Tallies, odds: Odds, tweaks: tuple[Tweak, ...], g
     classes = _grouped(
         [known.get(kind) or SpriteClass(label(kind)) for kind in range(max(kinds, default=1) + 1)], given.kin
     )
-    turning = [kind for kind in kinds if len(tallies.heading.of(kind)) > 1]
+    turning = [kind for kind in kinds if len(tallies.heading.of(kind)) > 1 or tallies.diagonal.of(kind)]
     model = ClassModel(
         classes,
         {},
@@ -215,7 +215,7 @@ def heeded(sprite: SpriteClass, edition: Edition) -> SpriteClass:
         if key in takes and takes[key].since <= edition
     }
     plain = SpriteClass.of(sprite.name, sprite.behaviour, sprite.parent, kept)
-    return replace(plain, table=sprite.table, controls=sprite.controls)
+    return replace(plain, table=sprite.table, controls=sprite.controls, gait=sprite.gait)
 
 
 def _behaviours(tallies: Tallies, kind: int, odds: Odds, spawns: bool) -> dict[SpriteClass, float]:

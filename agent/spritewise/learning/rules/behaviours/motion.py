@@ -16,8 +16,11 @@ from spritewise.learning.rules.evidence.history import Change, within
 from spritewise.learning.rules.evidence.tallies import Tallies
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology import Behaviour, Direction
+from spritewise.rules.ontology.editions import CONVENTIONS
+from spritewise.rules.ontology.primitives import Gait
 from spritewise.rules.simulator.compiled import (
     AGE,
+    DIAGONALS,
     MAKER,
     NONE,
     SINCE,
@@ -56,6 +59,12 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
     # A wanderer that keeps its directions has none at first, so its first step does not show its cooldown.
     may_keep = may_keep_course(tallies)
     lengths = abs(moves).sum(axis=1)
+    if has_gaits(tallies):
+        slanted = others & (abs(moves) == change.block).all(axis=1)
+        for row, (dx, dy) in zip(before[slanted].tolist(), np.sign(moves[slanted]).tolist(), strict=True):
+            tallies.diagonal.add(row[CLASS], int(DIAGONALS[1 + dx, 1 + dy]))
+            if row[SINCE] != NONE:
+                tallies.gap.add(row[CLASS], row[SINCE] + 1)
     own = others & (change.headings > 0) & (lengths <= 2 * change.block)
     own &= [kind not in pushed for kind in before[:, CLASS].tolist()] if pushed else True
     before, lengths, headings = before[own], lengths[own], change.headings[own]
@@ -74,12 +83,16 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
             source = LEVEL if row[AGE] == tick else NONE if row[MAKER] == UNSEEN else row[MAKER]
             tallies.sets_off.add(kind, source, row[AGE], heading)
             # A missile's first step comes at its second update, whether its cooldown is 1 or 2.
-            if source == LEVEL and (not may_keep if is_creature else tick > 1):
+            if source == LEVEL and (not may_keep if is_creature else tick > 1) and not has_gaits(tallies):
                 tallies.gap.add(kind, tick + 1)
         wanted = tick % CONFIG.aim_every == 0 or tallies.aimed.total(kind) < CONFIG.well_aimed
         if is_creature and wanted and sampled[kind] <= CONFIG.most_guards and aims_left:
             aims_left -= 1
             tally_aim(tallies, change, row, heading, length)
+
+
+def has_gaits(tallies: Tallies) -> bool:
+    return CONVENTIONS[tallies.edition].has_gaits
 
 
 def roundest_speed(steps: Mapping[int, int]) -> float | None:
@@ -151,7 +164,13 @@ def starts_early(tallies: Tallies, kind: int) -> bool:
 
 def moves_by_itself(tallies: Tallies, kind: int) -> bool:
     """Some pushes are missed, and look like steps."""
-    return tallies.step.total(kind) > tallies.pushed.total(kind) / 2
+    return tallies.step.total(kind) + tallies.diagonal.total(kind) > tallies.pushed.total(kind) / 2
+
+
+def _with_gait(tallies: Tallies, kind: int, sprite: SpriteClass, diagonal: bool) -> SpriteClass:
+    """What usually steps in every tick has no pace of its own: if it stops, something has stopped it."""
+    (usual,) = tallies.gap.commonest(kind) or (1,)
+    return replace(sprite, cooldown=usual if usual > 1 else None, gait=Gait(usual > 1, diagonal))
 
 
 def motions(
@@ -162,6 +181,9 @@ def motions(
     period = _period(tallies, kind)
     sprite = replace(sprite, speed=speed_of(tallies, kind), cooldown=period if period > 1 else None)
     facing = sole_direction(set_off(tallies, kind))
+    if tallies.diagonal.total(kind) > 2 * tallies.step.total(kind):
+        ball = replace(sprite, behaviour=Behaviour.RANDOM_MISSILE, speed=1.0)
+        return {_with_gait(tallies, kind, ball, True): 0}
     if tallies.most_held.of(kind):  # Nothing else can be held, and this moves only if it has a facing.
         return {replace(sprite, orientation=Direction(*tallies.heading.commonest(kind) or ())): 0}
     if tallies.category.commonest(kind) == (Category.NPC,):
@@ -170,10 +192,9 @@ def motions(
             replace(sprite, behaviour=each.behaviour, **each.fields): options[0].fit - each.fit
             for each in options
         }
-    straight, sources = (
-        replace(sprite, behaviour=Behaviour.MISSILE, orientation=facing),
-        {key[0] for key in tallies.sets_off.of(kind)},
-    )
+    sprite = _with_gait(tallies, kind, sprite, False) if has_gaits(tallies) else sprite
+    straight = replace(sprite, behaviour=Behaviour.MISSILE, orientation=facing)
+    sources = {key[0] for key in tallies.sets_off.of(kind)}
     scatters = any(len(set_off(tallies, kind, source)) > 1 for source in sources - {NONE})
     if facing is None and scatters and tallies.category.commonest(kind) != (Category.FROM_AVATAR,):
         return {replace(straight, behaviour=Behaviour.RANDOM_MISSILE): 0, straight: 0}

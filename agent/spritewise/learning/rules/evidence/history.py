@@ -15,6 +15,7 @@ from spritewise.rules.simulator.compiled import (
     BELIEF,
     BLOCK,
     FACES,
+    GAP,
     HEADING,
     HEIGHT,
     LEVEL,
@@ -130,6 +131,7 @@ class Change:
         kept[:, AGE] += 1
         kept[:, SINCE] += kept[:, SINCE] != NONE
         movers = self.later[self.moved]
+        rows[movers, GAP] = np.maximum(rows[movers, SINCE], 0)
         rows[movers, SINCE] = rows[movers, UNSURE] = 0
         rows[movers, HEADING] = rows[movers, BELIEF] = self.headings
         self.born[self.born[:, CATEGORY] == Category.FROM_AVATAR.value, BELIEF] = self.before.facts[FACES]

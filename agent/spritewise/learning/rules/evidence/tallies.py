@@ -79,6 +79,7 @@ class Tallies:
     step: Sums  # (block size, pixels)
     gap: Sums  # (ticks between steps)
     heading: Sums  # (direction)
+    diagonal: Sums  # (facing) of an environment's diagonal steps
     sets_off: Sums  # (maker, age, direction) of first steps
     pushed: Sums
     aimed: Sums  # steps that the next two cover

@@ -19,7 +19,7 @@ from spritewise.learning.rules.theory.words import clauses_of, shields_of
 from spritewise.rules.model import Contact, SpriteClass
 from spritewise.rules.ontology.primitives import Among, How, Op, Scope, Step
 from spritewise.rules.simulator import compiled
-from spritewise.rules.simulator.compiled import COLUMNS, EPISODE, MAX_CLASSES, MEETINGS
+from spritewise.rules.simulator.compiled import EPISODE, GAP, MAX_CLASSES, MEETINGS
 
 _RETIRED = (
     *("posited", "death kept", "move kept", "dies at", "fades at", "expires", "lasts", "makes at"),
@@ -189,7 +189,7 @@ def _cases(cases: list[Any], clauses: list[Clause], tallies: Tallies) -> tuple[l
 
 
 def _frame(frame: Mapping[str, Any], episode: int, shot: int) -> dict[str, Any]:
-    rows = np.pad(np.array(frame["rows"], np.int64).reshape(-1, MEETINGS), ((0, 0), (0, COLUMNS - MEETINGS)))
+    rows = np.pad(np.array(frame["rows"], np.int64).reshape(-1, MEETINGS), ((0, 0), (0, GAP - MEETINGS)))
     hits = np.array(frame.get("hits", []), np.int64)
     rows[: len(hits), MEETINGS] = (shot << compiled.TICK_BITS | hits) * (hits > 0)
     facts = [*frame["facts"], *[0] * EPISODE][:EPISODE]

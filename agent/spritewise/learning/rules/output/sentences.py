@@ -10,6 +10,7 @@ from spritewise.learning.rules.evidence.tallies import label
 from spritewise.learning.rules.output.lifting import spellings
 from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, clause, is_recall
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, Ending, SpriteClass
+from spritewise.rules.ontology import Direction
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import Value, names
 from spritewise.rules.ontology.primitives import (
@@ -28,6 +29,11 @@ from spritewise.rules.ontology.primitives import (
 from spritewise.rules.ontology.spec import Word
 
 _SIDES = ("", "above", "to the left", "below", "to the right")
+_GLANCES: dict[int, str] = {
+    How.IN_X: "bounces, swapping left and right",
+    How.IN_Y: "bounces, swapping up and down",
+    How.OUTWARD: "bounces",
+}
 _OPTIONAL = re.compile(r"\[(\w+):([^]]*)\]")
 
 
@@ -119,7 +125,9 @@ class Phrases:
                 )
                 deeds.setdefault(subject, []).append(self._deed(each, step))
         if each.moves:
-            deeds.setdefault(first, []).append(self._manoeuvre(each))
+            is_all = any(step.who is Who.EVERY and step.op in MOTIONS for step in each.effects)
+            movers = f"every {self.name(each.first)}" if is_all else first
+            deeds.setdefault(movers, []).append(self._manoeuvre(each))
         parts = [
             f"{subject} {listed(phrases)}"
             for subject, phrases in sorted(deeds.items(), key=lambda item: item[0] != first)
@@ -173,6 +181,12 @@ class Phrases:
     def _manoeuvre(self, each: Clause) -> str:
         """In the words of the effect that makes it, or of those that make its parts."""
         steps = [step for step in each.effects if step.op in MOTIONS]
+        if steps[0].op is Op.TELEPORT and steps[0].kind:
+            return f"is sent to {self.name(steps[0].kind)}"
+        if steps[-1].how >= How.IN_X:
+            return _GLANCES.get(steps[0].how, "bounces straight back")
+        if [step.op for step in steps] == [Op.GO_BACK, Op.STEP, Op.TURN_BACK]:
+            return f"steps {Direction(steps[1].facing).name.lower()} and turns back"
         wholes = [
             spellings(clause("a", "b", part), self._edition) for part in (steps, *([step] for step in steps))
         ]
@@ -248,6 +262,10 @@ class Phrases:
         period = "a tick" if traits.cooldown <= 1 else f"every {traits.cooldown} ticks"
         way = sprite.orientation.name.lower() if sprite.orientation else "straight"
         pace = f"{count(traits.speed, 'cell')} {period}"
+        if sprite.gait and sprite.gait.own_pace:
+            pace = f"a pace of its own, most often {pace}"
+        if sprite.gait and sprite.gait.diagonal:
+            return f"flies diagonally at {pace}"
         if sprite.controls:
             steps = [f"steps {each.name.lower()}" for each in actions_of(traits.actions) if any(each.step)]
             further = enumerate(sprite.controls.further, Action.USE + 1)

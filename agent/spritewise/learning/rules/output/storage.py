@@ -42,9 +42,9 @@ from spritewise.rules.simulator.compiled import (
     ACTION,
     BELIEF,
     BLOCK,
-    COLUMNS,
     FACES,
     FACTS,
+    GAP,
     HEADING,
     HEIGHT,
     MAX_CELLS,
@@ -92,6 +92,8 @@ class _Frame(Struct):
     rows: list[_Int]
     facts: list[_Int]
     """Without its trailing zeros."""
+    gaps: list[_Natural] = []
+    """The last column, which ``rows`` lack. Also without its trailing zeros."""
 
 
 class _Case(Struct):
@@ -331,12 +333,14 @@ def _read_tweak(name: str, aspect: str, stored: Any, known: set[str]) -> Tweak:
 
 
 def _dump_frame(tracked: TrackedFrame) -> _Frame:
-    return _Frame(tracked.rows.ravel().tolist(), np.trim_zeros(tracked.facts, "b").tolist())
+    facts, gaps = (np.trim_zeros(each, "b").tolist() for each in (tracked.facts, tracked.rows[:, GAP]))
+    return _Frame(tracked.rows[:, :GAP].ravel().tolist(), facts, gaps)
 
 
 def _read_frame(stored: _Frame, kinds: list[int]) -> TrackedFrame:
-    rows, facts = np.array(stored.rows, np.int32).reshape(-1, COLUMNS), np.zeros(FACTS, np.int32)
-    facts[: len(stored.facts)] = stored.facts
+    rows = np.pad(np.array(stored.rows, np.int32).reshape(-1, GAP), ((0, 0), (0, 1)))
+    facts = np.zeros(FACTS, np.int32)
+    facts[: len(stored.facts)], rows[: len(stored.gaps), GAP] = stored.facts, stored.gaps
     _check(len(rows) <= MAX_SPRITES and (np.diff(rows[:, ID], prepend=-1) > 0).all())
     _check(
         np.isin(rows[:, CLASS], kinds).all() and np.isin(rows[:, [BELIEF, HEADING]], range(RIGHT + 1)).all()

@@ -14,9 +14,10 @@ from spritewise.learning.rules.theory.clauses import FIRST, SECOND, among, claus
 from spritewise.learning.rules.theory.theory import Pair, Theory
 from spritewise.rules.model import ANYWHERE
 from spritewise.rules.ontology import Direction
+from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import Counter, How, Op, Step, Who
 from spritewise.rules.simulator import Fault
-from spritewise.rules.simulator.compiled import AVATAR, COLUMNS, MEETINGS, RIM, SCORE, TICK_BITS
+from spritewise.rules.simulator.compiled import AVATAR, GAP, MEETINGS, RIM, SCORE, TICK_BITS
 
 _GONE = (Fault.DIED, Fault.UNBORN)
 
@@ -200,7 +201,7 @@ def _picked_up(editor: Editor, pair: Pair, effects: list[Step]) -> Iterator[Theo
 def _counted(editor: Editor, pair: Pair, clue: Clue, second: int, effects: list[Step]) -> Iterator[Theory]:
     """The first sprite may have had to meet the second several times."""
     partner = AVATAR if second == editor.found.form else second
-    for slot in editor.found.before.rows[clue.row, MEETINGS:COLUMNS].tolist():
+    for slot in editor.found.before.rows[clue.row, MEETINGS:GAP].tolist():
         if (
             slot >> TICK_BITS == partner
             and (count := slot & (1 << TICK_BITS) - 1)
@@ -257,6 +258,8 @@ def meetings(editor: Editor) -> Iterator[Theory]:
     ]
     if hurt < 0 and editor.has_timers:
         remote.append([Step(Op.ADD, Who.ONE, among=among(PLAYER), counter=Counter.HEALTH, amount=hurt)])
+    if found.form in found.extinct and CONVENTIONS[editor.model.edition].marks_wins:
+        remote.append([every(PLAYER, Op.REMOVE)])  # Every loss shows so, whatever its cause.
     if score and not found.after.facts[SCORE] and editor.has_timers:
         remote.append([Step(Op.FORFEIT)])
     for (first, second), effects in product(found.pairs_met(), remote):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from spritewise.frames import Category
+from spritewise.learning.rules.behaviours.motion import has_gaits
 from spritewise.learning.rules.behaviours.steering import may_keep_course
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import label
@@ -10,7 +11,7 @@ from spritewise.learning.rules.evidence.timeline import members
 from spritewise.learning.rules.search.diagnosis import Clue
 from spritewise.learning.rules.search.editor import Editor
 from spritewise.learning.rules.theory import tweaks
-from spritewise.learning.rules.theory.clauses import Clause, clause
+from spritewise.learning.rules.theory.clauses import Clause, clause, every
 from spritewise.learning.rules.theory.theory import Theory, is_straight
 from spritewise.learning.rules.theory.words import manoeuvres
 from spritewise.rules.model import EDGE
@@ -20,6 +21,8 @@ from spritewise.rules.simulator import Fault
 from spritewise.rules.simulator.compiled import RIM
 
 _TURNS = (Op.TURN_BACK, Op.TURN_AT_RANDOM)
+_GLANCES = ((How.IN_X, How.IN_X), (How.IN_Y, How.IN_Y), (0, How.IN_X), (0, How.IN_Y))
+"""The axis on which a diagonal mover's course is reversed, or 0 for both, and that of the step undone."""
 
 
 def moves(editor: Editor) -> Iterator[Theory]:
@@ -78,17 +81,20 @@ def _fits(editor: Editor, clue: Clue, each: Clause) -> bool:
 def _manoeuvres(editor: Editor, clue: Clue, first: str, second: str) -> Iterator[Theory]:
     ways = manoeuvres(editor.model.edition)
     ways = [*ways, *((Step(op), Step(Op.GO_BACK)) for op in _TURNS)]
+    if editor.traits[first].gait:
+        for way in Direction:  # A turn with a step aside, by one sprite or by its whole formation.
+            turn = (Step(Op.GO_BACK), Step(Op.STEP, facing=way.value), Step(Op.TURN_BACK))
+            ways += [turn, tuple(every(first, step.op, facing=step.facing) for step in turn)]
+    if any(gait.diagonal for gait in editor.traits[first].gait):
+        axes = [(How.OUTWARD, How.OUTWARD)] if second == EDGE else _GLANCES
+        for turn, undone in axes:
+            glance = clause(first, second, [Step(Op.TURN_BACK, how=turn), Step(Op.GO_BACK, how=undone)])
+            yield from _placed(editor, glance, editor.theory)
     for each in (clause(first, second, effects) for effects in ways):
         if not _fits(editor, clue, each):
             continue
         if each.does(Op.TELEPORT):
-            jumped = abs(clue.spots[-2] - clue.spots[0]).sum() > editor.found.block and not editor.moves(
-                second
-            )
-            if jumped:
-                for kind in members(editor.found.around(clue.spots[1:2], 1) & ~(1 << clue.kind | 1 << RIM)):
-                    yield (portal := editor.theory.tweaked(second, tweaks.EXIT, label(kind)))
-                    yield from _placed(editor, each, portal)
+            yield from _teleports(editor, clue, each)
             continue
         yield from _placed(editor, each, editor.theory)
         if each.does(Op.PUSH) and first == second and not editor.is_propelled(first):
@@ -97,6 +103,18 @@ def _manoeuvres(editor: Editor, clue: Clue, first: str, second: str) -> Iterator
             for direction in Direction:
                 pointing = editor.theory.tweaked(second, tweaks.FACING, direction)
                 yield pointing if each in pointing.clauses else pointing.adding(each, editor.model)
+
+
+def _teleports(editor: Editor, clue: Clue, each: Clause) -> Iterator[Theory]:
+    """What stands still is a portal, with an exit. In an environment a clause may name the exit."""
+    if abs(clue.spots[-2] - clue.spots[0]).sum() <= editor.found.block:
+        return
+    for kind in members(editor.found.around(clue.spots[1:2], 1) & ~(1 << clue.kind | 1 << RIM)):
+        if not editor.moves(each.second):
+            yield (portal := editor.theory.tweaked(each.second, tweaks.EXIT, label(kind)))
+            yield from _placed(editor, each, portal)
+        if has_gaits(editor.tallies) and editor.is_player(each.first) and not editor.moves(label(kind)):
+            yield from _placed(editor, each.but(effects=[Step(Op.TELEPORT, kind=label(kind))]), editor.theory)
 
 
 def _placed(editor: Editor, new: Clause, theory: Theory) -> Iterator[Theory]:

@@ -58,8 +58,9 @@ def _drawn(editor: Editor, old: Clause) -> Iterator[Theory]:
 
 
 def _parts(old: Clause) -> Iterator[Clause]:
-    """The clause with one thing less."""
-    for field in ("effects", "guards"):
+    """The clause with one thing less. A formation's turn stays whole, as it shows only at the next step."""
+    is_whole = any(step.op is Op.TURN_BACK and step.who is EVERY for step in old.effects)
+    for field in ("guards",) if is_whole else ("effects", "guards"):
         steps = getattr(old, field)
         yield from (
             old.but(**{field: [each for each in steps if each != step]}) for step in dict.fromkeys(steps)

@@ -19,6 +19,8 @@ from spritewise.rules.simulator.machine.state import UNDECIDED
 _SETS = [[facing for facing in (UP, LEFT, DOWN, RIGHT) if bits >> facing & 1] for bits in range(32)]
 _OPTIONS = np.array([len(facings) for facings in _SETS])
 _FACINGS = np.array([sum(facing << 3 * k for k, facing in enumerate(facings)) for facings in _SETS])
+_PUNCTUAL = 0.98
+"""The share of ticks in which a mover with its own pace does as that pace says."""
 
 
 @kernel
@@ -72,6 +74,12 @@ def happens(m: Machine, i: int, prob: float) -> bool:
     if m.guided:
         return _paid_for(m, _next_digit(m, i, 2) == 0, prob)
     return below(m, 1 << 30) < prob * (1 << 30)
+
+
+@kernel
+def keeps_time(m: Machine, i: int) -> bool:
+    """Whether sprite ``i`` keeps to its pace in this tick. Only a guided step may find that it did not."""
+    return not m.guided or _paid_for(m, _next_digit(m, i, 2) == 0, _PUNCTUAL)
 
 
 @kernel

@@ -12,7 +12,18 @@ from typing import Any, NamedTuple, get_origin
 import numpy as np
 
 from spritewise.rules.ontology.editions import Conventions
-from spritewise.rules.ontology.primitives import DOWN, LEFT, NOWHERE, RIGHT, UP, Op, Traits, Trigger, Who
+from spritewise.rules.ontology.primitives import (
+    DOWN,
+    LEFT,
+    NOWHERE,
+    RIGHT,
+    UP,
+    Gait,
+    Op,
+    Traits,
+    Trigger,
+    Who,
+)
 from spritewise.rules.simulator.machine.state import GAME_FIELDS, SPRITE_FIELDS, STOCK, record_of
 
 Machine = Any
@@ -38,6 +49,9 @@ NONE = -1
 DX = np.array([0, 0, -1, 0, 1, 0])
 DY = np.array([0, -1, 0, 1, 0, 0])
 OPPOSITE = np.array([NOWHERE, DOWN, RIGHT, UP, LEFT])
+LEFTWARD = np.array([NOWHERE, LEFT, DOWN, RIGHT, UP])
+DIAGONALS = np.array([[UP, NOWHERE, LEFT], [NOWHERE, NOWHERE, NOWHERE], [RIGHT, NOWHERE, DOWN]])
+"""A diagonal mover's facing, by the signs of its step, each plus one."""
 
 PLAYING, LOST, WON = -1, 0, 1
 
@@ -120,6 +134,7 @@ CLASS = _numbers(
     "hemmed_by",  # the obstacles of its step table
     *STEP_ROWS,
     *CONTROL_WORDS,
+    *Gait._fields,
     *("feared", "exit_kind"),  # a class each, or NONE
     "family",  # it cannot be created while one of these exists
     "resource",  # its own counter, if anything can hold it

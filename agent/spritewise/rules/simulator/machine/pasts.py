@@ -22,6 +22,7 @@ from spritewise.rules.simulator.machine.state import (
     FLAGS,
     FRESH,
     HOLDS,
+    LONGEST,
     STOCK,
     UNDECIDED,
     UNDRAWN,
@@ -41,8 +42,9 @@ MAKER = 8  # the class that spawned it, NONE, or UNSEEN
 MADE = 9  # how many sprites were born on it
 BELIEF = 10  # its facing, as far as it has been tracked
 UNSURE = 11  # whether its next step may go any way
-MEETINGS = 12  # from here on, for some of the classes that it has met: class << TICK_BITS | the ticks of it
-COLUMNS = 15
+MEETINGS = 12  # up to GAP, for some of the classes that it has met: class << TICK_BITS | the ticks of it
+GAP = 15  # the frames between its last two moves, or 0
+COLUMNS = 16
 TICK_BITS = 16
 AVATAR, RIM = MAX_CLASSES - 2, MAX_CLASSES - 1
 """Among the classes that a sprite has met, any form of the avatar, and the edge."""
@@ -118,6 +120,9 @@ def _derive(m: Machine, row: Rows, values: Values, tick: int, updates: int, sinc
         waited -= 0 if idle else first_step
     # A blocked step is not visible in a frame, but it restarts the cooldown.
     values[WAIT] = min(waited, traits.cooldown - 1) if idle else waited % traits.cooldown * traits.waits
+    if traits.own_pace and not traits.total:
+        values[WAIT] = min(waited, LONGEST - 1)
+        values[COUNT] = 0 if since == NONE else min(row[GAP], LONGEST) or traits.cooldown
     if traits.peak_health:
         values[FLAGS] |= HOLDS
         values[STOCK + m.health], values[STOCK + m.peak] = traits.health, traits.peak_health

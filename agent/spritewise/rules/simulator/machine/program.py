@@ -19,6 +19,7 @@ from spritewise.rules.ontology.primitives import (
     Among,
     Counter,
     Drive,
+    Gait,
     How,
     Op,
     Pick,
@@ -283,7 +284,9 @@ class Program:
             "drifts": drifts,
             "driven": driven,
             **self._step_table(traits) | self._controls(traits),
-            "first_flags": FRESH * (drifts or self._is_phased(traits)) | UNDRAWN * traits.drawn,
+            **next(iter(traits.gait), Gait())._asdict(),
+            "first_flags": FRESH * (not traits.gait and (drifts or self._is_phased(traits)))
+            | UNDRAWN * traits.drawn,
         }
         return tuple(values.get(field, 0) for field in layout.CLASS.names or ())
 

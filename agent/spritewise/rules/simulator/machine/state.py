@@ -44,7 +44,7 @@ SPRITE_FIELDS = (
     Field("facing", 3),
     Field("flags", 8, hashed=~(FIRED | HOLDS | GUESSED)),
     Field("wait", 11),  # ticks since its last step, below its cooldown
-    Field("count", 11),  # what a spawner with a total has made, or how long a course has been kept
+    Field("count", 11),  # what a spawner with a total has made, the age of a course, or its own cooldown
     Field("id", 25, hashed=0),
 )
 GAME_FIELDS = (

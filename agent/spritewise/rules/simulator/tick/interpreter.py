@@ -132,6 +132,8 @@ def _alter(m: Machine, step: Any, i: int, j: int) -> bool:
     op, s = step.op, m.sprites[i]
     if op == Op.ADD:
         _add(m, step, i)
+    elif step.how >= How.IN_X:
+        moves.glance(m, i, op == Op.TURN_BACK, step.how)
     elif op == Op.GO_BACK:
         moves.go_back(m, i, j if step.how & How.FLUSH else NONE)
     elif op == Op.TURN_BACK:
@@ -160,7 +162,7 @@ def _alter(m: Machine, step: Any, i: int, j: int) -> bool:
     elif op == Op.HALT:
         moves.halt(m, i, j, step.amount)
     elif op == Op.TELEPORT:
-        return moves.teleport(m, i, j)
+        return moves.teleport(m, i, j, step.kind)
     else:
         restock(m, i, step.kind, m.sprites[j].kind)
     return True

@@ -6,7 +6,16 @@ from typing import Any
 from spritewise.rules.ontology.primitives import NOWHERE, How
 from spritewise.rules.simulator.kernel import kernel
 from spritewise.rules.simulator.machine.chance import choose, heading
-from spritewise.rules.simulator.machine.layout import DX, DY, NONE, SPENT, Divergence, Machine
+from spritewise.rules.simulator.machine.layout import (
+    DIAGONALS,
+    DX,
+    DY,
+    LEFTWARD,
+    NONE,
+    SPENT,
+    Divergence,
+    Machine,
+)
 from spritewise.rules.simulator.machine.sprites import (
     face,
     facing_of,
@@ -30,6 +39,19 @@ def go_back(m: Machine, i: int, j: int) -> None:
         x = m.sprites[j].x - DX[way] * m.block if DX[way] else x
         y = m.sprites[j].y - DY[way] * m.block if DY[way] else y
     move_to(m, i, x, y)
+
+
+@kernel
+def glance(m: Machine, i: int, turns: bool, how: int) -> None:
+    """On some axes only, reverse a diagonal mover's course or else undo its step."""
+    s, outward = m.sprites[i], how & How.OUTWARD != 0
+    in_x = how & How.IN_X != 0 or (outward and not 0 <= s.x < m.width)
+    in_y = how & How.IN_Y != 0 or (outward and not 0 <= s.y < m.height)
+    if turns:
+        dx, dy = DX[s.facing] + DX[LEFTWARD[s.facing]], DY[s.facing] + DY[LEFTWARD[s.facing]]
+        s.facing = DIAGONALS[1 + (-dx if in_x else dx), 1 + (-dy if in_y else dy)]
+    else:
+        move_to(m, i, s.last_x if in_x else s.x, s.last_y if in_y else s.y)
 
 
 @kernel
@@ -104,8 +126,8 @@ def wrap(m: Machine, i: int, inset: float) -> None:
 
 
 @kernel
-def teleport(m: Machine, i: int, j: int) -> bool:
-    kind = m.classes[m.sprites[j].kind].exit_kind
+def teleport(m: Machine, i: int, j: int, kind: int) -> bool:
+    kind = m.classes[m.sprites[j].kind].exit_kind if kind == NONE else kind
     exits = gather(m, 1 << kind) if kind != NONE else 0
     if exits == 0:
         if kind == NONE:

@@ -3,10 +3,24 @@
 from typing import Any
 
 from spritewise.rules.ontology.primitives import NOWHERE
-from spritewise.rules.simulator.kernel import kernel
-from spritewise.rules.simulator.machine.layout import DX, DY, SPENT, Machine
+from spritewise.rules.simulator.kernel import kernel, rare
+from spritewise.rules.simulator.machine.chance import keeps_time
+from spritewise.rules.simulator.machine.layout import DX, DY, LEFTWARD, NONE, SPENT, Machine
 from spritewise.rules.simulator.machine.sprites import face, facing_of, held, is_oriented, speed_of
-from spritewise.rules.simulator.machine.state import AIMED, FRESH, MISFILED
+from spritewise.rules.simulator.machine.state import AIMED, FRESH, LONGEST, MISFILED
+
+
+@rare
+def _count_own_tick(m: Machine, i: int) -> None:
+    """It waits for an avatar that has just stepped onto it, so that the two cannot pass each other."""
+    s, avatar = m.sprites[i], m.sprites[max(m.avatar, 0)]
+    usual = m.classes[s.kind].cooldown
+    caught = m.avatar != NONE and avatar.x == s.x and avatar.y == s.y
+    if (s.wait + 1 >= (s.count or usual) and not caught) == keeps_time(m, i):
+        s.count = s.wait + 1 if s.count else usual
+    else:
+        s.wait = min(s.wait + 1, LONGEST - 1)
+        s.marks |= SPENT
 
 
 @kernel
@@ -14,7 +28,11 @@ def count_tick(m: Machine, i: int, traits: Any) -> None:
     """Begin a sprite's update: it may step unless it is still cooling down."""
     s = m.sprites[i]
     s.marks &= ~SPENT
-    if traits.waits and s.wait + 1 < traits.cooldown:
+    if not traits.waits:
+        return
+    if traits.own_pace and not traits.total:
+        _count_own_tick(m, i)
+    elif s.wait + 1 < traits.cooldown:
         s.wait += 1
         s.marks |= SPENT
 
@@ -59,6 +77,8 @@ def _advance(m: Machine, i: int, traits: Any, direction: int, chosen: bool) -> b
     if direction == NOWHERE or pixels == 0:
         return False
     s.x, s.y = s.x + DX[direction] * pixels, s.y + DY[direction] * pixels
+    if traits.diagonal:
+        s.x, s.y = s.x + DX[LEFTWARD[direction]] * pixels, s.y + DY[LEFTWARD[direction]] * pixels
     s.flags, s.marks, s.wait = s.flags & ~MISFILED, s.marks | SPENT * traits.once, 0
     return True
 

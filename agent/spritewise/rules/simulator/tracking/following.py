@@ -9,7 +9,7 @@ from spritewise.rules.simulator.kernel import entry, kernel
 from spritewise.rules.simulator.machine import state
 from spritewise.rules.simulator.machine.cells import cell_at
 from spritewise.rules.simulator.machine.chance import heading, nearest_birth
-from spritewise.rules.simulator.machine.layout import DREW_DIRECTION, NONE, Machine
+from spritewise.rules.simulator.machine.layout import DIAGONALS, DREW_DIRECTION, NONE, Machine
 from spritewise.rules.simulator.machine.pasts import Rows, Values, derive_newborn
 from spritewise.rules.simulator.machine.scenes import is_unseen, read_hidden
 from spritewise.rules.simulator.machine.snapshots import restore, save
@@ -152,14 +152,16 @@ def guided_step(
 def _believe_step(m: Machine, carried: Values, at: int, dx: int, dy: int, wrong: bool) -> None:
     """What a sprite was seen to do beats the guess at its facing or course."""
     traits = m.classes[carried[at, state.KIND]]
-    if (dx == 0) == (dy == 0) or abs(dx + dy) > m.block:
+    straight = heading(dx, dy) * ((dx == 0) != (dy == 0))
+    way = DIAGONALS[1 + np.sign(dx), 1 + np.sign(dy)] if traits.diagonal else straight
+    if not way or max(abs(dx), abs(dy)) > m.block:
         return
     carried[at, FLAGS] &= ~GUESSED
     if wrong and traits.drive == Drive.STRAIGHT:
-        carried[at, FACING], carried[at, WAIT] = heading(dx, dy), 0
+        carried[at, FACING], carried[at, WAIT] = way, 0
         carried[at, FLAGS] &= ~(FRESH | UNDRAWN)
     elif wrong and (traits.cons or traits.in_sight):
-        carried[at, COURSE], carried[at, WAIT], carried[at, COUNT] = heading(dx, dy), 0, 0
+        carried[at, COURSE], carried[at, WAIT], carried[at, COUNT] = way, 0, 0
 
 
 @entry

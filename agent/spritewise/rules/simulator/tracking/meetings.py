@@ -10,7 +10,7 @@ from spritewise.frames.frame import CATEGORY, CLASS, X, Y
 from spritewise.rules.simulator.kernel import entry, kernel, lowest_bit
 from spritewise.rules.simulator.machine.cells import column_at, row_at
 from spritewise.rules.simulator.machine.layout import MAX_CLASSES, MAX_SLOTS, MAX_SPRITES, NONE, Machine
-from spritewise.rules.simulator.machine.pasts import AVATAR, COLUMNS, MEETINGS, RIM, TICK_BITS, Rows
+from spritewise.rules.simulator.machine.pasts import AVATAR, GAP, MEETINGS, RIM, TICK_BITS, Rows
 from spritewise.rules.simulator.tracking.following import LATER, START
 
 Masks = NDArray[np.int64]
@@ -125,7 +125,7 @@ def count_meetings(m: Machine, partners: Masks, work: Rows, after: Rows) -> None
         while classes and later != NONE:
             kind, slot = lowest_bit(classes), MEETINGS
             classes &= classes - 1
-            for column in range(MEETINGS, COLUMNS):
+            for column in range(MEETINGS, GAP):
                 count = after[later, column] & (1 << TICK_BITS) - 1
                 if not count or after[later, column] >> TICK_BITS == kind:
                     slot = column

@@ -7,7 +7,7 @@ from spritewise.frames.frame import CLASS
 from spritewise.rules.ontology.primitives import How, Op
 from spritewise.rules.simulator.kernel import entry
 from spritewise.rules.simulator.machine.layout import NONE, Machine
-from spritewise.rules.simulator.machine.pasts import AGE, COLUMNS, MEETINGS, TICK_BITS, Rows, Values
+from spritewise.rules.simulator.machine.pasts import AGE, GAP, MEETINGS, TICK_BITS, Rows, Values
 from spritewise.rules.simulator.machine.scenes import read_hidden
 from spritewise.rules.simulator.machine.sprites import set_speed, speed_of
 from spritewise.rules.simulator.machine.state import FLAGS, HOLDS, STOCK
@@ -32,7 +32,7 @@ def recall_counts(m: Machine, rows: Rows, tick: int, counts: Table, hidden: Valu
             if rows[r, CLASS] != kind:
                 continue
             count = (rows[r, AGE] + (spawned >> kind & (rows[r, AGE] != tick))) * (partner == NONE)
-            for column in range(MEETINGS, COLUMNS):
+            for column in range(MEETINGS, GAP):
                 count += (rows[r, column] & (1 << TICK_BITS) - 1) * (rows[r, column] >> TICK_BITS == partner)
             hidden[r, STOCK + m.classes[counts[k, 2]].resource] = count % counts[k, 3]
             hidden[r, FLAGS] |= HOLDS
