@@ -103,12 +103,13 @@ def test_levels_may_differ_in_size():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_formation_that_steps_as_one_keeps_its_ids(seed):
+@pytest.mark.parametrize("may_move", [False, True])
+def test_a_formation_that_steps_as_one_keeps_its_ids(seed, may_move):
     random = np.random.default_rng(seed)
     old = dict(enumerate(map(tuple, (np.argwhere(random.random((6, 6)) < 0.6) + 2).tolist())))
     dx, dy = list(Action)[random.integers(1, 5)].step
     new = {number: (x + dx, y + dy) for number, (x, y) in old.items()}
-    assert match(old, set(new.values()), {}, (10, 10), may_move=True) == new
+    assert match(old, set(new.values()), {}, (10, 10), may_move) == new
 
 
 def test_a_mover_keeps_its_id_round_the_edge():

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from spritewise.engines.environment.config import CONFIG
-from spritewise.engines.environment.views import Cell
+from spritewise.engines.environment.views import Cell, difference, is_near
 
 _UNMATCHED = 1e6
 
@@ -24,6 +24,11 @@ def match(
     went, came = len(kept) < len(old), len(kept) < len(cells)
     if not ((went or came) if may_move else (went and came)):
         return kept
+    if len(old) == len(cells):
+        dx, dy = way = difference(min(cells), min(old.values()))
+        shifted = {number: (x + dx, y + dy) for number, (x, y) in old.items()}
+        if is_near(way, (0, 0)) and cells == {*shifted.values()}:  # A formation steps as one.
+            return shifted
     if may_move and len(old) <= CONFIG.most_matched:
         kept, stayed = {}, {}
     numbers, free = [number for number in old if number not in kept], sorted(cells - stayed.keys())

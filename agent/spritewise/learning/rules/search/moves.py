@@ -87,8 +87,8 @@ def _manoeuvres(editor: Editor, clue: Clue, first: str, second: str) -> Iterator
             ways += [turn, tuple(every(first, step.op, facing=step.facing) for step in turn)]
     if any(gait.diagonal for gait in editor.traits[first].gait):
         axes = [(How.OUTWARD, How.OUTWARD)] if second == EDGE else _GLANCES
-        for turn, undone in axes:
-            glance = clause(first, second, [Step(Op.TURN_BACK, how=turn), Step(Op.GO_BACK, how=undone)])
+        for turned, undone in axes:
+            glance = clause(first, second, [Step(Op.TURN_BACK, how=turned), Step(Op.GO_BACK, how=undone)])
             yield from _placed(editor, glance, editor.theory)
     for each in (clause(first, second, effects) for effects in ways):
         if not _fits(editor, clue, each):
