@@ -123,3 +123,10 @@ def test_an_evaluation_reports_on_it(tmp_path):
     options = ("--train-frames", 300, "--move-steps", 300, "--repeats", 1, "--workers", 1, "--out", tmp_path)
     assert "2 of 2" in run("evaluate", "--games", f"{ADDRESS}@max_steps=100", *options)
     assert "Gymnasium" in (tmp_path / "report.html").read_text()
+
+
+def test_a_box_of_unknown_content_is_opened_before_a_win_is_planned():
+    with Session("gym:minigrid:MiniGrid-ObstructedMaze-1Dlh-v0", move_steps=1000) as session:
+        session.train(1500)
+        assert len(session.learner.belief.gambles) == 1
+        assert sum(session.play(3, max_frames=60).won for _ in range(4)) >= 3

@@ -4,6 +4,7 @@ value = (chance of a win + weight x chance of news + weight x score - life x cha
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,14 +43,17 @@ Option = tuple[Goal, Prospect, Stakes]
 def feared(belief: Belief, weights: Weights, goals: Sequence[Goal] = ()) -> Rules:
     """The best rules, and any likely alternative that is fatal or, with one life, that may spoil a plan.
 
-    What ``goals`` dare is not feared.
+    What ``goals`` dare is not feared. No plan counts on a gamble, which is a goal of its own.
     """
     dared = {goal.target.second for goal in goals if isinstance(goal.target, Rule) and goal.aim is Aim.DARE}
     hazards = [
         rule for rule, chance in belief.hazards if chance > weights.feared and rule.second not in dared
     ]
     is_wary = weights.life and not any(goal.is_bold for goal in goals)
-    return supposing(belief.rules, (), hazards + (belief.snags if is_wary else []))
+    rules = supposing(belief.rules, (), hazards + (belief.snags if is_wary else []))
+    if drawn := {rule for each in belief.gambles.values() for rule in each}:
+        return replace(rules, primitives=tuple(rule for rule in rules.primitives if rule not in drawn))
+    return rules
 
 
 class Ranking:
@@ -106,6 +110,9 @@ class Ranking:
             yield goal, prospect, Stakes(news=news, loss=max(danger, CONFIG.spoiling * pushes))
         for event, prospect in zip(belief.rewards, prospects[len(trials) :], strict=True):
             yield Goal(Aim.SCORE, event), prospect, Stakes(score=1)
+        stakes = Stakes(known_win=CONFIG.hope * belief.knows_a_win, news=CONFIG.wandering)
+        for event in belief.gambles:
+            yield Goal(Aim.TRY, event), outlook.prospects([event])[0], stakes
 
     def _hoped_for(self, belief: Belief, frame: Frame, weights: Weights) -> Iterator[Option]:
         """A trial on the way to a whole win uses up nothing that the win needs."""

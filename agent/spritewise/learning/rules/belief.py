@@ -69,6 +69,15 @@ class Belief(Evidence):
         ]
 
     @cached_property
+    def gambles(self) -> dict[Rule, tuple[Rule, ...]]:
+        """The actions that turn the thing ahead into one of several at random, each with its rules."""
+        return {
+            Rule(*each.pair, each.guards): tuple(each.lowered())
+            for each in self.known
+            if each.reach and any(step.op is Op.BECOME and not step.kind for step in each.effects)
+        }
+
+    @cached_property
     def hazards(self) -> list[Supposition]:
         return [*suppositions.hazards(self)]
 
