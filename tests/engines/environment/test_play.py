@@ -1,6 +1,7 @@
 """Agents and commands on environments."""
 
 import json
+import re
 
 import gymnasium
 import minigrid  # noqa: F401 (it registers its environments)
@@ -126,7 +127,16 @@ def test_an_evaluation_reports_on_it(tmp_path):
 
 
 def test_a_box_of_unknown_content_is_opened_before_a_win_is_planned():
-    with Session("gym:minigrid:MiniGrid-ObstructedMaze-1Dlh-v0", move_steps=1000) as session:
-        session.train(1500)
+    with Session("gym:minigrid:MiniGrid-ObstructedMaze-2Dlh-v0", move_steps=1000) as session:
+        session.train(2500)
         assert len(session.learner.belief.gambles) == 1
-        assert sum(session.play(3, max_frames=60).won for _ in range(4)) >= 3
+        assert sum(session.play(3).won for _ in range(4)) >= 3
+
+
+def test_each_thing_that_is_put_down_is_the_one_that_was_carried():
+    with Session("gym:minigrid:MiniGrid-KeyCorridorS3R1-v0", move_steps=1000) as session:
+        session.train(600)
+        drops = [line for line in session.explain() if "action is drop" in line]
+    assert len(drops) > 2
+    for line in drops:
+        assert re.search(r"makes (\w+ key) ahead if the player has 1 carried \1 or more", line)

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from spritewise.agents.base import Agent, AgentOptions, Briefing, Thought
 from spritewise.agents.rules.config import CONFIG, TEST, TRAINING, Weights
 from spritewise.agents.rules.goals import Aim, Goal, rules_for
@@ -99,7 +101,7 @@ class RulesAgent(Agent):
         self._wanderer.note(frame, briefing.level)
         self._planned: Rules | None = None
         self._ranked: object = None
-        self.goal, self._progressed, self._is_fresh = None, False, True
+        self.goal, self._progressed, self._is_fresh, self._stuck_ticks = None, False, True, 0
         if frame.avatar is not None and not self._is_glancing:
             self._rank(self.learner.belief, frame)
             self._planner.prepare(
@@ -112,6 +114,10 @@ class RulesAgent(Agent):
         new_ground = self._wanderer.note(after, self._briefing.level)
         scored = after.score > transition.before.score and not self.learner.surprised
         new_ground &= not self._level.wins
+        is_stuck = self.learner.surprised and np.array_equal(
+            transition.before.sprites, transition.after.sprites
+        )
+        self._stuck_ticks = self._stuck_ticks + 1 if is_stuck else 0
         self._progressed = new_ground if aim is Aim.WANDER else scored and aim not in (Aim.TRY, Aim.DARE)
         if after.over:
             self._level.wins += after.outcome is Outcome.WON
@@ -133,6 +139,9 @@ class RulesAgent(Agent):
         frame, belief, briefing = self.learner.frame, self.learner.belief, self._briefing
         if briefing.may_give_up and len(frame.sprites) > len(self._level.first.sprites) + CONFIG.flood:
             return None
+        if briefing.may_give_up and self._stuck_ticks >= CONFIG.longest_stuck:
+            self._fail(CONFIG.carried)
+            return None  # The learner is behind, and has far more time between episodes.
         if self._is_glancing and (frame.tick >= CONFIG.longest_glance or belief.has_seen_motion(frame)):
             return None
         if (action := belief.untried_action(frame, briefing.training and not self._is_glancing)) is not None:

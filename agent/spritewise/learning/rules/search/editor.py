@@ -14,7 +14,7 @@ from spritewise.learning.rules.theory.clauses import FIRST, SECOND, Clause, clau
 from spritewise.learning.rules.theory.theory import Pair, Theory
 from spritewise.learning.rules.theory.words import has_timers
 from spritewise.rules.model import ANYWHERE, EDGE, TRIGGERS
-from spritewise.rules.ontology.primitives import Op, Step, is_birth
+from spritewise.rules.ontology.primitives import How, Op, Step, is_birth
 from spritewise.rules.simulator import Fault
 from spritewise.rules.simulator.compiled import NONE, RIM, SINCE
 
@@ -157,7 +157,7 @@ class Editor:
                 and not old.delay
                 and (scores or not old.moves)
             )
-            if alike and self._is_playable(new):
+            if alike and self._is_playable(new.but(guards=old.guards)):
                 yield self.theory.edited(old, old.plus((new if old.pair == pair else new.flipped()).effects))
         for each in (new, *self.reached(new)):
             yield from self.adding(each)
@@ -168,8 +168,10 @@ class Editor:
         for who in (FIRST, SECOND) if self.found.cell_ahead is not None else ():
             if each.pair[1 - who] in others and self.is_player(each.pair[who]):
                 # What it puts down, it must have had.
-                spent = (step for step in each.effects if step.amount < 0 and step.counter in each.makes)
-                needs = (Step(Op.HOLDS, who, counter=step.counter, low=1) for step in spent)
+                spent = [
+                    step for step in each.effects if step.op is Op.ADD and step.amount < 0 and each.makes
+                ]
+                needs = (Step(Op.HOLDS, who, counter=step.counter, low=1) for step in spent[:1])
                 yield each.but(guards=(reaching(self.found.action, who), *needs))
 
     def guarded(self, each: Clause, holds: bool = True) -> list[Clause]:
@@ -186,8 +188,13 @@ class Editor:
         return self.model.roles.get(name, "edge") not in ("player", "edge", "wall", "floor")
 
     def _is_playable(self, each: Clause) -> bool:
-        """Only the avatar becomes the avatar, its counters all show, and nothing clones itself unprompted."""
+        """Only the avatar becomes the avatar, its counters all show, and nothing clones itself unprompted.
+
+        Only an action puts something in the cell ahead.
+        """
         for step in filter(is_birth, each.effects):
+            if step.how & How.AHEAD and not each.reach:
+                return False
             from_player = step.op is Op.BECOME and self.is_player(each.subjects(step)[0])
             if (step.kind in self.model.forms and not from_player) or (
                 each.second in TRIGGERS and step.kind == each.first

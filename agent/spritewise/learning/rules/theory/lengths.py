@@ -90,7 +90,7 @@ class Lengths:
         model = self._model
         first, second = (model.parts.get(name, "") for name in each.pair)
         deeds = {(step.op, step.who, step.among) for step in each.effects if step.op is not Op.SCORE}
-        length = LENGTHS.detail + LENGTHS.far * (each.second == ANYWHERE)
+        length = LENGTHS.detail + LENGTHS.far * (each.second == ANYWHERE and not each.reach)
         for op, who, _ in deeds:
             if who is EVERY and op is not Op.UNDO_ALL:
                 length += LENGTHS.longest_effect + LENGTHS.guard
