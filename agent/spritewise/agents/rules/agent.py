@@ -139,9 +139,9 @@ class RulesAgent(Agent):
         frame, belief, briefing = self.learner.frame, self.learner.belief, self._briefing
         if briefing.may_give_up and len(frame.sprites) > len(self._level.first.sprites) + CONFIG.flood:
             return None
-        if briefing.may_give_up and self._stuck_ticks >= CONFIG.longest_stuck:
+        if briefing.may_give_up and self._stuck_ticks >= CONFIG.longest_stuck and self.learner.is_behind:
             self._fail(CONFIG.carried)
-            return None  # The learner is behind, and has far more time between episodes.
+            return None  # The learner has far more time between episodes.
         if self._is_glancing and (frame.tick >= CONFIG.longest_glance or belief.has_seen_motion(frame)):
             return None
         if (action := belief.untried_action(frame, briefing.training and not self._is_glancing)) is not None:

@@ -147,6 +147,11 @@ class RuleLearner(PacedLearner):
         )
 
     @property
+    def is_behind(self) -> bool:
+        """Whether the last ``fit`` ran out of budget."""
+        return self._scheduler.is_busy
+
+    @property
     def belief(self) -> Belief:
         evidence = self.tallies, self.timeline, self.endings, self.priors
         return Belief(self.rules, self._scheduler.theory, self._endings, self._class_model, *evidence)

@@ -182,6 +182,8 @@ def _touches(known: Evidence, frame: Frame, name: str, possible: Collection[str]
         return
     if name in known.idle:
         yield Trial(Rule(PLAYER, name, ()), again * DOUBTS.otherwise / times, 0, times)
+    # Where things are worked by an action, walking into them seldom does more.
+    again *= CONFIG.likely if any(each.reach for each in known.known) else 1
     for guard, chance in _conditions(known, frame, name):
         yield Trial(Rule(PLAYER, name, (guard,)), again * chance, risk)
     for resource in protections(known, name):
