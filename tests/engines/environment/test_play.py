@@ -128,7 +128,7 @@ def test_an_evaluation_reports_on_it(tmp_path):
 
 def test_a_box_of_unknown_content_is_opened_before_a_win_is_planned():
     with Session("gym:minigrid:MiniGrid-ObstructedMaze-2Dlh-v0", move_steps=1000) as session:
-        session.train(2500)
+        session.train(4700)
         assert len(session.learner.belief.gambles) == 1
         assert sum(session.play(3).won for _ in range(4)) >= 3
 

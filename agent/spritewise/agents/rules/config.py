@@ -52,7 +52,7 @@ class AgentConfig(NamedTuple):
 
     # Training.
     longest_glance: int = 9  # Ticks. It shows two steps of a usual creature.
-    longest_stuck: int = 8  # Ticks in which a move does nothing, against the rules. Most repairs are sooner.
+    longest_stuck: int = 16  # Ticks in which a move does nothing, against the rules. Most repairs are sooner.
     least_training: int = 100  # Frames. With fewer, none is spent on glances.
     flood: int = 2000  # More sprites than at the start. It teaches nothing, and may stop the framework.
 
