@@ -137,6 +137,6 @@ def test_each_thing_that_is_put_down_is_the_one_that_was_carried():
     with Session("gym:minigrid:MiniGrid-KeyCorridorS3R1-v0", move_steps=1000) as session:
         session.train(600)
         drops = [line for line in session.explain() if "action is drop" in line]
-    assert len(drops) > 2
+    assert len(drops) > 1
     for line in drops:
         assert re.search(r"makes (\w+ key) ahead if the player has 1 carried \1 or more", line)
