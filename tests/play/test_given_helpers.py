@@ -7,10 +7,10 @@ import pytest
 
 from spritewise.engines.catalog import find_game
 from spritewise.errors import SpritewiseError
-from spritewise.learning.rules.endings import Meeting
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER
 from spritewise.learning.rules.learner import RuleLearner
 from spritewise.learning.rules.theory.clauses import SECOND, among, clause, every
+from spritewise.learning.rules.theory.endings import Meeting
 from spritewise.learning.rules.theory.given import Given
 from spritewise.play.given.reader import read_given
 from spritewise.rules.model import ANYWHERE, TIME

@@ -62,7 +62,7 @@ def test_too_many_classes_are_refused():
 def test_no_resource_is_dropped():
     learner, frame = RuleLearner(), replace(showing([0]), resources=dict.fromkeys(range(2, 22), 1))
     learner.begin(frame)
-    assert len(learner._class_model.resources) == 20
+    assert len(learner.belief.model.resources) == 20
 
 
 @pytest.mark.slow

@@ -140,20 +140,21 @@ class ToldDynamics(RuleLearner):
 
     @property
     def rules(self) -> Rules:
-        if self._told is None or self._told[0] != self._endings:
+        endings = self._scheduler.theory.endings
+        if self._told is None or self._told[0] != endings:
             true = self._dynamics
-            model = replace(self._class_model, classes=true.classes)
-            ended = assemble(model, Theory(), self._endings)
+            model = replace(self._modeller.class_model, classes=true.classes)
+            ended = assemble(model, Theory(endings=endings))
             lowered = (*ended.primitives, *true.lowered())
             self._told = (
-                self._endings,
+                endings,
                 replace(true, classes=ended.classes, contacts=(), primitives=lowered, endings=ended.endings),
             )
         return self._told[1]
 
     @property
     def belief(self) -> Belief:
-        return replace(super().belief, theory=self._clauses)
+        return replace(super().belief, theory=self._clauses.ending(*self._scheduler.theory.endings))
 
     @property
     def frame(self) -> Frame:

@@ -16,8 +16,8 @@ from spritewise.learning.rules.evidence.censuses import counts_of
 from spritewise.learning.rules.evidence.history import classes_in
 from spritewise.learning.rules.evidence.tallies import PLAYER, label, number
 from spritewise.learning.rules.roles import FIRED
-from spritewise.learning.rules.state.hidden_sprites import unearthed
 from spritewise.learning.rules.theory.clauses import clause
+from spritewise.learning.rules.theory.hidden import unearthed
 from spritewise.rules.model import TRIGGERS, Ending, Rule
 from spritewise.rules.ontology import Termination
 from spritewise.rules.ontology.editions import CONVENTIONS

@@ -1,4 +1,4 @@
-"""The rule learner: it keeps the evidence of each frame, and has the search mend its theory."""
+"""The rule learner as a ``Learner``: it follows each episode, and hands its frames to the modeller."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,16 +13,10 @@ from spritewise.frames import Action, Budget, Category, Edition, Frame, Outcome,
 from spritewise.frames.forward import ForwardModel
 from spritewise.frames.frame import ACTION_NAMES, CATEGORY
 from spritewise.learning.base import PacedLearner, Prediction, class_name
-from spritewise.learning.rules.behaviours import infer
-from spritewise.learning.rules.behaviours.controls import tally_form
-from spritewise.learning.rules.behaviours.lifecycle import mark_makers, refitted, tally_births
 from spritewise.learning.rules.belief import Belief
-from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.endings import Cause
-from spritewise.learning.rules.evidence.history import Change, classes_in, is_piled
-from spritewise.learning.rules.evidence.samples import sample_topic
-from spritewise.learning.rules.evidence.tallies import Tallies, is_shown
-from spritewise.learning.rules.evidence.timeline import KEY, RIM, TICK_BITS, Timeline, members
+from spritewise.learning.rules.evidence.tallies import is_shown
+from spritewise.learning.rules.evidence.timeline import KEY, TICK_BITS, Timeline
+from spritewise.learning.rules.modeller import Modeller
 from spritewise.learning.rules.output.commentary import RuleCommentary
 from spritewise.learning.rules.output.explain import (
     Explanation,
@@ -34,27 +28,19 @@ from spritewise.learning.rules.output.migration import is_version_1, migrated
 from spritewise.learning.rules.output.storage import Learned, dump_learned, read_learned
 from spritewise.learning.rules.output.vgdl import game_texts
 from spritewise.learning.rules.priors import Priors, read_priors
-from spritewise.learning.rules.search.families import Offers, assume
-from spritewise.learning.rules.search.scheduler import Scheduler
 from spritewise.learning.rules.state.following import Bookmark, Follower
-from spritewise.learning.rules.state.hidden_sprites import unearthed
 from spritewise.learning.rules.state.tracking import StateTracker
-from spritewise.learning.rules.theory.assembly import SIGNS, assemble, with_signs
+from spritewise.learning.rules.theory.assembly import assemble
 from spritewise.learning.rules.theory.clauses import Clause
-from spritewise.learning.rules.theory.given import GivenEndings
-from spritewise.learning.rules.theory.theory import ClassModel, Theory
-from spritewise.learning.rules.theory.tweaks import arriving
 from spritewise.learning.rules.theory.words import manoeuvres
 from spritewise.learning.rules.warmup import warmup_frames
 from spritewise.rules.model import Rules
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.past import needs_past
-from spritewise.rules.simulator import Cost, Fault, Hidden, SimulatedModel
+from spritewise.rules.simulator import Fault, Hidden, SimulatedModel
 from spritewise.rules.simulator.compiled import (
     KIND,
-    MAX_CLASSES,
     SORT,
-    Rows,
     TrackedFrame,
 )
 
@@ -84,41 +70,20 @@ class RuleLearner(PacedLearner):
         return cls(read_priors(sources))
 
     def _adopt(self, learned: Learned) -> None:
-        self.tallies, self.given, self._levels = learned.tallies, learned.given, learned.levels
-        self.endings = GivenEndings(learned.endings.seen, self.given)
-        self._follower, self.timeline = Follower(self._tracker, learned.numbering), learned.timeline
+        self.tallies, self.timeline, self.given = learned.tallies, learned.timeline, learned.given
+        self._follower, self._learned = Follower(self._tracker, learned.numbering), learned
         self._episodes = int(self.timeline.changes[:, KEY].max(initial=0)) >> TICK_BITS
         self._tracker.replayer.timeline = self.timeline
+        self._modeller = Modeller(learned, self._tracker, self.priors)
+        self._scheduler = self._modeller.scheduler
         self._set_backlog(False)
         self.surprised: bool = False
-        self._scheduler = Scheduler(learned.tallies, self.timeline, self.priors)
-        self._scheduler.theory, self._scheduler.offered = learned.theory, learned.offered
-        self._scheduler.given = self.given
-        self._scheduler.cases.costs = dict.fromkeys(learned.cases, Cost())
         self._lessons: Mapping[str, Any] | None = None
-        self._structure: tuple[ClassModel, object] | None = None
-        self._ruled: object = None
-        self._endings: tuple[Cause, ...] = ()
-        self._strangers: tuple[Tallies, Theory, Offers] | None = None
-        self._in_vain = 0
-        self._refresh()
 
     @property
     def rules(self) -> Rules:
         """The best rules so far. It is the same object until they change."""
-        theory, model = self._scheduler.theory, self._class_model
-        if self._ruled != (
-            key := (
-                model.classes,
-                model.resources,
-                model.edition,
-                theory.clauses,
-                theory.tweaks,
-                self._endings,
-            )
-        ):
-            self._rules, self._ruled = assemble(model, theory, self._endings), key
-        return self._rules
+        return self._modeller.rules
 
     @property
     def frame(self) -> Frame:
@@ -153,8 +118,7 @@ class RuleLearner(PacedLearner):
 
     @property
     def belief(self) -> Belief:
-        evidence = self.tallies, self.timeline, self.endings, self.priors
-        return Belief(self.rules, self._scheduler.theory, self._endings, self._class_model, *evidence)
+        return self._modeller.belief
 
     def begin(self, frame: Frame, level: int | None = None) -> None:
         """With ``level``, the layout is kept under that number for ``vgdl``.
@@ -163,24 +127,12 @@ class RuleLearner(PacedLearner):
         """
         self._episodes += 1
         frame = self._follower.begin(frame, level, self._episodes)
-        # A frozen learner needs an episode's past, but must not learn from it later.
-        self._tracker.replayer.timeline = Timeline() if self.frozen else self.timeline
-        self.surprised, self._strangers = False, None
-        if self.frozen:
-            self._tracker.replayer.set_class_model(self._class_model)
-            self._admit_strangers(frame, frame.sprites)
-            return
-        self.tallies.edition = frame.framework
-        self._set_backlog(self._has_backlog)  # A copy is freed now, and not in a move.
-        infer.tally_classes(self.tallies, frame, frame.sprites)
-        infer.tally_start(self.tallies, frame)
-        if level is not None:
-            self._levels[level] = TrackedFrame.of(frame)
-        self._refresh()
-        # The first use of a machine's memory can take most of a move.
-        for replayer in (self._tracker.replayer, self._scheduler.replayer):
-            replayer.install(self._scheduler.theory)
-            replayer.judge(self._tracker.history * 3)
+        self.surprised = False
+        self._modeller.begin(frame, not self.frozen)
+        if not self.frozen:
+            self._set_backlog(self._has_backlog)  # A copy is freed now, and not in a move.
+            if level is not None:
+                self._learned.levels[level] = TrackedFrame.of(frame)
 
     def begin_level(self, frame: Frame, level: int | None) -> None:
         self.begin(frame, level)
@@ -188,15 +140,10 @@ class RuleLearner(PacedLearner):
     def observe(self, transition: Transition) -> None:
         shown, change = self._follower.advance(self._as_meant(transition), self.tallies, not self.frozen)
         if self.frozen:
-            self._admit_strangers(self.frame, change.born)
-            self.surprised, meetings = self._tracker.follow(self._theory)
-            mark_makers(self.tallies, self._theory, change, meetings)
-            if self._tracker.replayer.timeline is not self.timeline:
-                self._tracker.replayer.timeline.add(change, meetings.met)
+            self.surprised = self._modeller.follow(change)
         else:
             self._set_backlog(True)
-            if self.endings.tally_at(shown, self._learn(change), change.before):
-                self._infer_endings()
+            self.surprised = self._modeller.learn(shown, change)
         self._tracker.track()
 
     def _as_meant(self, transition: Transition) -> Frame:
@@ -221,129 +168,24 @@ class RuleLearner(PacedLearner):
         self._follower.resume(bookmark)
         self.surprised = False
 
-    def _learn(self, change: Change) -> set[tuple[int, int]]:
-        """Gives the classes that met, each pair once."""
-        tallies, tracker, scheduler = self.tallies, self._tracker, self._scheduler
-        novel = infer.tally_classes(tallies, self.frame, change.born)
-        infer.tally_change(tallies, change)
-        tallies.frames.add(0)
-        routine = tallies.frames.total(0) % CONFIG.refresh_every == 0
-        if novel or routine or self._strangers or self._is_outdated():
-            self._refresh()
-        self.surprised, meetings = tracker.follow(scheduler.theory)
-        tally_births(tallies, scheduler.theory, change, meetings)
-        if self.surprised and self._reconsider():
-            self.surprised, meetings = tracker.follow(scheduler.theory)
-        mark_makers(tallies, scheduler.theory, change, meetings)
-        infer.tally_meetings(tallies, change, meetings)
-        firsts = self.timeline.add(change, meetings.met)
-        if self.surprised and change.next_avatar is None:
-            infer.tally_sudden_death(tallies, self.frame)
-        # Under 2021 rules still meet a dead avatar, though no frame shows it.
-        if change.avatar is not None and not (is_piled(change.before.rows) or is_piled(change.after.rows)):
-            topic = None if self.surprised else sample_topic(tallies, change, firsts, routine)
-            scheduler.remember(tracker.history, self.surprised, topic)
-        met = self.timeline.met[-1]
-        return {(a, b) for a in np.flatnonzero(met).tolist() for b in members(int(met[a])) if a <= b < RIM}
-
-    def _is_outdated(self) -> bool:
-        """Whether the search has changed what some class does by itself."""
-        return self._structure is not None and self._structure[1] != self._scheduler.theory.tweaks
-
-    def _infer_endings(self) -> None:
-        model = self._class_model
-        room = len(model.classes) + len(SIGNS) < MAX_CLASSES
-        hidden = self._unearthed() if CONVENTIONS[model.edition].hides_sprites and room else None
-        self._endings = self.endings.infer(model.parts, self.priors.win_chance, hidden, model.edition)
-
-    def _unearthed(self) -> int:
-        """The mask of the classes that come from out of view, or that hidden sprites turn into."""
-        theory = self._scheduler.theory
-        return arriving(theory.tweaks) | self.timeline.mask(*unearthed(theory, self.tallies))
-
-    def _admit_strangers(self, frame: Frame, sprites: Rows) -> None:
-        """A frozen learner has to simulate classes that it has never seen, and then forgets them."""
-        known = self.tallies, self._scheduler.theory, self._scheduler.offered
-        tallies, theory, offered = self._strangers or known
-        if frame.framework != tallies.edition or not set(classes_in(sprites)) <= set(
-            tallies.category.kinds()
-        ):
-            tallies, offered = tallies.copy(), set(offered)
-            tallies.edition = frame.framework
-            infer.tally_classes(tallies, frame, sprites)
-            (infer.tally_start if frame.tick == 0 else tally_form)(tallies, frame)
-            class_model = infer.infer_class_model(
-                tallies, self.priors.steering_odds, theory.tweaks, self.given
-            )
-            self._strangers = tallies, assume(theory, class_model, tallies, self.priors, offered), offered
-            self._tracker.replayer.set_class_model(class_model)
-
-    @property
-    def _theory(self) -> Theory:
-        return self._strangers[1] if self._strangers else self._scheduler.theory
-
-    def _reconsider(self) -> bool:
-        """Refresh the behaviours after a surprise, but less often while that keeps changing nothing."""
-        self._in_vain += 1
-        gap = min(1 + self._in_vain // CONFIG.most_studied, CONFIG.patience)
-        if self._in_vain % gap or not self._refresh():
-            return False
-        self._in_vain = 0
-        return True
-
-    def _refresh(self) -> bool:
-        """Fit the classes and the theory's numbers to the tallies. Gives whether replays may differ."""
-        theory = self._scheduler.theory
-        self._class_model = model = infer.infer_class_model(
-            self.tallies, self.priors.steering_odds, theory.tweaks, self.given
-        )
-        self._strangers, new = None, refitted(theory, model, self.tallies)
-        is_alike = self._structure and model == self._structure[0] and len(new.tweaks) == len(theory.tweaks)
-        if self._scheduler.is_busy and is_alike:
-            new = theory  # Better numbers are not worth the work that they would cut short.
-        self._tracker.replayer.set_class_model(model)
-        self._scheduler.replayer.set_class_model(model)
-        changed = self._structure is None or model != self._structure[0] or new is not theory
-        if changed:
-            self._scheduler.restart(model, new)
-        if changed or self._is_outdated():
-            self._infer_endings()
-        self._structure = model, new.tweaks
-        return changed
-
     def fit(self, budget: Budget, thorough: bool = True) -> None:
-        """Unless ``thorough``, only surprises are worked on, and past frames are not reviewed.
-
-        Work on frames so crowded that a piece might not fit waits for a larger budget.
-        """
-        sprites = self._scheduler.largest_piece(thorough)
-        margin = CONFIG.piece_seconds + CONFIG.piece_seconds_a_sprite * sprites
-        if self.frozen or budget.steps == 0 or budget.seconds_left() < margin:
-            return
-        if thorough:
-            self._refresh()
-        replayer = self._scheduler.replayer
-        last = None if budget.steps is None else replayer.replays + budget.steps // CONFIG.steps_per_replay
-        for _ in range(CONFIG.reviews + 1):
-            for _ in self._scheduler.work(thorough):
-                if budget.seconds_left() < margin or (last is not None and replayer.replays >= last):
-                    return
-            if not (self._is_outdated() and self._refresh()):
-                return
+        """Unless ``thorough``, only surprises are worked on, and past frames are not reviewed."""
+        if not self.frozen:
+            self._modeller.fit(budget, thorough)
 
     def _work_off_backlog(self) -> None:
         self.fit(Budget(steps=_BACKLOG_STEPS))
 
     def hidden(self) -> Hidden:
         """The hidden values of ``frame`` under ``rules``."""
-        return self._tracker.hidden(self._theory)
+        return self._tracker.hidden(self._modeller.followed)
 
     def predict(self, frame: Frame, action: Action) -> Prediction:
         return self.predict_after(frame, [action])
 
     def predict_after(self, frame: Frame, actions: Sequence[Action]) -> Prediction:
         """Like ``predict``, for the frame after several actions."""
-        return self._follower.predict_after(self._theory, actions)
+        return self._follower.predict_after(self._modeller.followed, actions)
 
     def forward_model(self) -> ForwardModel:
         if not self._tracker.history:
@@ -356,7 +198,7 @@ class RuleLearner(PacedLearner):
 
     def _simulated_rules(self) -> Rules:
         """A frozen learner may be simulating classes that its own rules lack."""
-        return assemble(self._tracker.replayer.class_model, self._theory, self._endings)
+        return assemble(self._tracker.replayer.class_model, self._modeller.followed)
 
     def explanation(self) -> Explanation:
         """The rules with the evidence for them. This replays the cases, so it is not for use in a move."""
@@ -382,35 +224,17 @@ class RuleLearner(PacedLearner):
 
     def vgdl(self, names: Mapping[int, str], more: Mapping[int, Frame] = {}) -> tuple[str, dict[int, str]]:
         """The texts of the learned game, of the levels that it saw, and of ``more`` given by first frames."""
-        levels = self._levels | {
-            level: TrackedFrame.of(self._follower.renumbered(frame)) for level, frame in more.items()
-        }
-        # Without the hidden sources, a provisional ending would hold from the start.
-        causes = [cause for cause in self._endings if not self.endings.is_provisional(cause)]
+        levels = {level: TrackedFrame.of(self._follower.renumbered(frame)) for level, frame in more.items()}
         words = {own: names.get(kind, f"class{kind}") for kind, own in self._follower.numbering.own.items()}
-        words |= dict(enumerate(SIGNS, len(self._class_model.classes)))
-        return game_texts(*with_signs(self._class_model, self._scheduler.theory, causes), levels, words)
+        return game_texts(
+            self._modeller.class_model, self._scheduler.theory, self._learned.levels | levels, words
+        )
 
     def as_source(self) -> dict[str, Any]:
         return {"lessons": self.explanation().lessons()}
 
     def dump(self) -> dict[str, Any]:
-        theory, offered, cases = (
-            self._scheduler.theory,
-            self._scheduler.offered,
-            [*self._scheduler.cases.costs],
-        )
-        learned = Learned(
-            self.tallies,
-            self.endings,
-            theory,
-            offered,
-            cases,
-            self._levels,
-            self._follower.numbering,
-            self.timeline,
-        )
-        learned.given = self.given
+        learned = replace(self._learned, theory=self._scheduler.theory, cases=[*self._scheduler.cases.costs])
         return self.as_source() | dump_learned(learned)
 
     def restore(self, data: Mapping[str, Any]) -> None:

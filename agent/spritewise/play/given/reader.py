@@ -9,11 +9,11 @@ from itertools import product
 from spritewise.engines.base import Game
 from spritewise.frames import Category
 from spritewise.learning.rules.behaviours.infer import heeded
-from spritewise.learning.rules.endings import Cause, Meeting
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, number
 from spritewise.learning.rules.output.storage import Learned
 from spritewise.learning.rules.theory.clauses import Clause, among
-from spritewise.learning.rules.theory.given import DEATH, Given
+from spritewise.learning.rules.theory.endings import DEATH, Cause, Meeting
+from spritewise.learning.rules.theory.given import Given
 from spritewise.learning.rules.theory.words import clauses_of, has_timers, shields_of
 from spritewise.play.given.helpers import Folding, Helper, is_held_back
 from spritewise.play.given.names import Names

@@ -1,17 +1,18 @@
 """The best theory with all that it rests on, at one moment."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from spritewise.learning.rules.endings import Cause, Endings
 from spritewise.learning.rules.evidence.tallies import PLAYER, Tallies, label, number
 from spritewise.learning.rules.evidence.timeline import Timeline, members
+from spritewise.learning.rules.evidence.verdicts import Verdicts
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.roles import FIRED
 from spritewise.learning.rules.search.families import is_untested
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.endings import Cause, in_view
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.rules.model import Rules
 from spritewise.rules.ontology.editions import CONVENTIONS
@@ -22,13 +23,26 @@ from spritewise.rules.ontology.primitives import Op, is_block
 class Evidence:
     rules: Rules
     theory: Theory
-    causes: Sequence[Cause]
-    """Those of the endings."""
+    alternatives: Mapping[Cause, Mapping[Cause, float]]
+    """For each ending that was learned, the probabilities of those that could stand in its place."""
     model: ClassModel
     tallies: Tallies
     timeline: Timeline
-    endings: Endings
+    verdicts: Verdicts
     priors: Priors
+
+    @cached_property
+    def causes(self) -> dict[Cause, Cause]:
+        """The theory's endings, by the part of each that is in view."""
+        return {in_view(cause): cause for cause in self.theory.endings}
+
+    @cached_property
+    def _sources(self) -> int:
+        return self.verdicts.sources(self.theory)
+
+    def went_on_without(self, mask: int) -> bool:
+        """Whether a game has gone on with no sprite of these classes, and none that could still arrive."""
+        return not mask & self._sources and self.verdicts.seen.went_on_without(mask)
 
     @cached_property
     def assumed(self) -> frozenset[Clause]:

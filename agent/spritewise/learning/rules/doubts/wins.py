@@ -12,10 +12,10 @@ from spritewise.frames.frame import LAST_TICK
 from spritewise.learning.rules.config import CONFIG, DOUBTS
 from spritewise.learning.rules.doubts.evidence import Evidence
 from spritewise.learning.rules.doubts.meetings import danger
-from spritewise.learning.rules.endings import Cause
-from spritewise.learning.rules.evidence.censuses import counts_of, state_of
+from spritewise.learning.rules.evidence.censuses import counts_of
 from spritewise.learning.rules.evidence.tallies import PLAYER, is_shown, label, number
 from spritewise.learning.rules.evidence.timeline import members
+from spritewise.learning.rules.theory.endings import Cause, counts_sources, in_view
 from spritewise.rules.model import TRIGGERS, Ending
 from spritewise.rules.ontology import Termination
 from spritewise.rules.ontology.editions import CONVENTIONS
@@ -38,8 +38,8 @@ class Guess(NamedTuple):
 
 
 def rivals(known: Evidence) -> Iterator[Rival]:
-    for cause in known.causes:
-        for other, chance in known.endings.rivals(cause).items():
+    for cause, alternatives in known.alternatives.items():
+        for other, chance in alternatives.items():
             if other != cause:
                 yield Rival(chance, cause, other)
 
@@ -57,7 +57,8 @@ def known_wins(known: Evidence, frame: Frame) -> Iterator[Guess]:
     for ending in known.rules.endings:
         if not ending.win or is_awaited(known, ending, counts):
             continue
-        alike = {each: chance for each, chance in known.endings.rivals(ending).items() if _is_count(each)}
+        others = known.alternatives.get(known.causes.get(ending, ending), {})
+        alike = {in_view(each): chance for each, chance in others.items() if _is_count(each)}
         if not _is_count(ending) or ending not in alike:
             yield Guess(ending, 1)
             continue
@@ -90,7 +91,8 @@ def _is_count(cause: Cause) -> bool:
 
 def is_awaited(known: Evidence, ending: Ending, counts: list[int]) -> bool:
     """Whether a win needs more to arrive first."""
-    return known.endings.is_provisional(ending) and not any(counts[number(name)] for name in ending.classes)
+    waits = counts_sources(known.causes.get(ending, ending))
+    return waits and not any(counts[number(name)] for name in ending.classes)
 
 
 def clearings(known: Evidence) -> dict[int, float]:
@@ -123,8 +125,8 @@ def guesses(
     known: Evidence, chances: Mapping[int, float], frame: Frame, made: Collection[str]
 ) -> Iterator[Guess]:
     """Counts that no game has gone on from. ``chances`` are those of ``clearings``."""
-    counts, seen = counts_of(frame), known.endings.seen
-    present, young = state_of(counts)[0], unwatched(known)
+    counts, seen = counts_of(frame), known.verdicts.seen
+    present, young = sum(1 << kind for kind, count in enumerate(counts) if count), unwatched(known)
     usual = DOUBTS.another_win if known.knows_a_win else 1
     states = {each for each, _ in seen.states} | {final.present for final in seen.finals}
     for group, chance in chances.items():
@@ -143,7 +145,7 @@ def guesses(
 
 def _in_other_forms(known: Evidence) -> Iterator[Guess]:
     """What lost the game by appearing may win it for another form."""
-    finals, forms = known.endings.seen.finals, known.timeline.forms
+    finals, forms = known.verdicts.seen.finals, known.timeline.forms
     tried: dict[int, int] = {}
     for final in finals:
         for kind in members(final.single & ~final.earlier & ~forms if final.avatar_lives else 0):
@@ -198,18 +200,18 @@ def _clearable(known: Evidence, group: Collection[str]) -> int:
     spawners = (each for each in known.rules.classes if each.prob)
     makers = [each.name for each in spawners if going.intersection(each.traits(known.model.edition).brood)]
     mask = known.timeline.mask(*going)
-    return mask | known.timeline.mask(*makers) if known.endings.went_on_without(mask) else mask
+    return mask | known.timeline.mask(*makers) if known.went_on_without(mask) else mask
 
 
 def _may_win(known: Evidence, group: int) -> bool:
     losses = (e for e in known.rules.endings if not e.win and e.kind is Termination.SPRITE_COUNTER)
     loses = any(not known.timeline.mask(*ending.classes) & ~group for ending in losses)
-    return bool(group) and not loses and not known.endings.went_on_without(group)
+    return bool(group) and not loses and not known.went_on_without(group)
 
 
 def lasting(known: Evidence) -> Guess | None:
     """The next tick at which a game may time out, unless it is known when this one does."""
-    latest = known.endings.seen.latest
+    latest = known.verdicts.seen.latest
     if not CONVENTIONS[known.model.edition].times_out:
         return None
     if latest >= LAST_TICK - 1 or any(each.kind is Termination.TIMEOUT for each in known.rules.endings):
@@ -231,6 +233,6 @@ def wards(known: Evidence) -> Iterator[Ending]:
     lost = {name for each in known.known if ours.isdisjoint(each.pair) for name in each.removes}
     for name in sorted(lost.intersection(gains) - counted):
         placed = known.tallies.rim.of(number(name)) and known.model.roles[name] not in ("missile", "flicker")
-        needed = gains[name] <= 0 and not known.endings.went_on_without(1 << number(name))
+        needed = gains[name] <= 0 and not known.went_on_without(1 << number(name))
         if placed and needed and danger(known, name) < DOUBTS.moving_danger:
             yield Ending(Termination.SPRITE_COUNTER, (name,))

@@ -7,13 +7,13 @@ from spritewise.learning.base import class_name
 from spritewise.learning.commentary import ENDING, Commentary, Statement, Statements, Surprise
 from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.endings import Cause, Meeting
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label, number
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.learning.rules.output.sentences import Phrases, listed
 from spritewise.learning.rules.output.surprises import BIRTH, DEATH, HEALTH, MOTION, SCORE, STOCK, surprise_of
 from spritewise.learning.rules.state.tracking import StateTracker
 from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, is_wound
+from spritewise.learning.rules.theory.endings import Cause
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, Rules, SpriteClass
 from spritewise.rules.ontology.primitives import Op, Step, is_birth, is_removal
 from spritewise.rules.simulator.compiled import RIM
@@ -52,22 +52,18 @@ def _phrases(rules: Rules, in_game: Mapping[int, int]) -> Phrases:
 
 
 def _ending(cause: Cause, phrases: Phrases) -> str:
-    if isinstance(cause, Meeting):
-        condition = f"when {phrases.name(cause.first)} meets {phrases.name(cause.second)}"
-    else:
-        condition = "when the player is gone" if cause.classes == (PLAYER,) else phrases.of_ending(cause)
-    return f"game is {'won' if cause.win else 'lost'} {condition}"
+    return f"game is {'won' if cause.win else 'lost'} {phrases.of_ending(cause)}"
 
 
 class _Doubts:
     """What depends on the evidence, which will have changed by the time that it is worded."""
 
     def __init__(self, belief: Belief, in_game: Mapping[int, int]) -> None:
-        self._rules, self._in_game, self._causes = belief.rules, in_game, belief.causes
+        self._rules, self._in_game, self._causes = belief.rules, in_game, belief.theory.endings
+        self._alternatives = belief.alternatives
         self._basis, self._checked = self._basis_of(belief), belief.timeline.length
         self._doubts = [doubt for doubt in belief.doubts if doubt.chance > CONFIG.likely]
         self._rivals, self._untried, self.assumed = belief.rivals, list(belief.untried), belief.assumed
-        self.provisional = set(filter(belief.endings.is_provisional, belief.causes))
 
     @staticmethod
     def _basis_of(belief: Belief) -> tuple[object, ...]:
@@ -77,7 +73,7 @@ class _Doubts:
         """Whether nothing has happened since the last call that could settle a doubt, or raise one."""
         timeline, since, self._checked = belief.timeline, self._checked, belief.timeline.length
         return (
-            belief.causes is self._causes
+            belief.alternatives is self._alternatives
             and self._basis == self._basis_of(belief)
             and since <= timeline.length
             and not any(timeline.meeting(*doubt.event.pair)[since:].any() for doubt in self._doubts)
@@ -102,7 +98,7 @@ class _Doubts:
 
 class _Statements(Statements):
     def __init__(self, belief: Belief, doubts: _Doubts, in_game: Mapping[int, int]) -> None:
-        self.rules, self._clauses, self._causes = belief.rules, belief.theory.clauses, belief.causes
+        self.rules, self._clauses, self._causes = belief.rules, belief.theory.clauses, belief.theory.endings
         self._doubts, self._in_game, self._forms = doubts, in_game, belief.timeline.forms
 
     @property
@@ -118,8 +114,7 @@ class _Statements(Statements):
             is_assumed = each in self._doubts.assumed
             yield Statement(phrases.of_clause(each), topics, self._meetings(each), is_assumed)
         for cause in self._causes:
-            proviso = ", once no more arrive" if cause in self._doubts.provisional else ""
-            yield Statement(f"The {_ending(cause, phrases)}{proviso}", [ENDING])
+            yield Statement(f"The {_ending(cause, phrases)}", [ENDING])
 
     def _behaviours(self, sprite: SpriteClass, phrases: Phrases) -> Iterator[Statement]:
         deeds = [("motion", phrases.of_behaviour(sprite))] if sprite.speed and sprite.behaviour else []

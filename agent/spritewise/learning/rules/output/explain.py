@@ -11,7 +11,6 @@ from spritewise.learning.base import class_name
 from spritewise.learning.rules.behaviours.infer import UNCAPPED
 from spritewise.learning.rules.belief import Belief
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.endings import Cause, Meeting
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import (
     KIN,
@@ -29,6 +28,7 @@ from spritewise.learning.rules.search.diagnosis import Diagnosis
 from spritewise.learning.rules.search.families import families
 from spritewise.learning.rules.search.scheduler import Scheduler
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.endings import Cause
 from spritewise.learning.rules.theory.given import GivenRule, Moment
 from spritewise.learning.rules.theory.tweaks import arriving
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, SpriteClass
@@ -39,7 +39,7 @@ from spritewise.rules.ontology.primitives import Drive, Test
 class Explanation:
     def __init__(self, belief: Belief, scheduler: Scheduler) -> None:
         self.belief, self.rules, self.tallies = belief, belief.rules, belief.tallies
-        self.endings, self.roles, self._parts = belief.endings, belief.model.roles, belief.model.parts
+        self.roles, self._parts = belief.model.roles, belief.model.parts
         theory, replayer, cases = scheduler.theory, scheduler.replayer, list(scheduler.cases.costs)
         self.given = scheduler.given
         replayer.install(theory)
@@ -236,22 +236,20 @@ class _Sentences:
         return found
 
     def _ending(self, ending: Cause) -> str:
-        return f"The game is {'won' if ending.win else 'lost'} {self._condition(ending)}"
+        return f"The game is {'won' if ending.win else 'lost'} {self._phrases.of_ending(ending)}"
 
     def endings(self) -> Iterator[str]:
-        for ending in self._known.belief.causes:
-            seen = self._known.endings.evidence(ending)
+        belief, given = self._known.belief, self._known.given
+        for ending in belief.theory.endings:
+            seen = (
+                given.ended[ending]
+                if given.stands(ending)
+                else belief.verdicts.support(belief.theory, ending)
+            )
             grounds = self._grounds(ending, f"seen {count(seen, 'time')}" if seen else None)
             yield f"{self._ending(ending)} ({grounds or 'assumed'})."
         if not any(ending.win for ending in self._known.rules.endings):
             yield "No way to win has been found yet."
-
-    def _condition(self, ending: Cause) -> str:
-        if isinstance(ending, Meeting):
-            return f"when {self._words[ending.first]} meets {self._words[ending.second]}"
-        if self._known.endings.is_provisional(ending):
-            return f"{self._phrases.of_ending(ending)}, once no more arrive"
-        return "when the player is gone" if ending.classes == (PLAYER,) else self._phrases.of_ending(ending)
 
     def families(self) -> Iterator[str]:
         belief = self._known.belief
@@ -271,7 +269,7 @@ class _Sentences:
                 yield f"Perhaps ({chance:.0%}): {guess[0].lower()}{guess[1:]}. {test}"
         for chance, _, ending in belief.rivals:
             outcome = "won" if ending.win else "lost"
-            yield f"Perhaps ({chance:.0%}): the game is {outcome} {self._condition(ending)} instead."
+            yield f"Perhaps ({chance:.0%}): the game is {outcome} {self._phrases.of_ending(ending)} instead."
 
     def untried(self) -> Iterator[str]:
         shown = {frozenset(each.pair) for each, support in self._known.support.items() if support}
@@ -287,7 +285,8 @@ class _Sentences:
             sentences.setdefault(_ERRORS[what].format(self._words.get(f"c{kind}")), []).append(case)
         for sentence, cases in sorted(sentences.items(), key=lambda item: -len(item[1])):
             yield f"{sentence} ({count(len(cases), 'example')}, {self._scene(cases[-1])})."
-        if endings := self._known.endings.unexplained():
+        belief = self._known.belief
+        if endings := sum(belief.verdicts.unexplained(belief.theory).values()):
             yield f"The game ended for no known reason ({count(endings, 'time')})."
 
     def _scene(self, case: Case) -> str:

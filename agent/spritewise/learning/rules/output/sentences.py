@@ -9,7 +9,8 @@ from spritewise.learning.base import class_name
 from spritewise.learning.rules.evidence.tallies import label
 from spritewise.learning.rules.output.lifting import spellings
 from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, clause, is_recall
-from spritewise.rules.model import ANYWHERE, EDGE, TIME, Ending, SpriteClass
+from spritewise.learning.rules.theory.endings import DEATH, Cause, Meeting, counts_sources, in_view
+from spritewise.rules.model import ANYWHERE, EDGE, TIME, SpriteClass
 from spritewise.rules.ontology import Direction
 from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.parameters import Value, names
@@ -241,7 +242,13 @@ class Phrases:
             Op.FALLEN_ON: f"{second} falls on it",
         }[guard.op]
 
-    def of_ending(self, ending: Ending) -> str:
+    def of_ending(self, ending: Cause) -> str:
+        if isinstance(ending, Meeting):
+            return f"when {self.name(ending.first)} meets {self.name(ending.second)}"
+        if counts_sources(ending):
+            return f"{self.of_ending(in_view(ending))}, once no more arrive"
+        if ending == DEATH:
+            return "when the player is gone"
         test, limit, words = ending.condition(self._edition).test, ending.limit, self.name(*ending.classes)
         each = test is Test.EXACTLY and limit == len(ending.classes)
         return self._filled(

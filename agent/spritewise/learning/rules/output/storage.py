@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from spritewise.frames import Edition
 from spritewise.frames.frame import CLASS, ID, LAST_TICK, MOST_ACTIONS
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.endings import Endings, Meeting
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.censuses import Censuses, StoredCensuses
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, Tallies, label
@@ -21,6 +20,7 @@ from spritewise.learning.rules.evidence.timeline import Timeline
 from spritewise.learning.rules.state.numbering import MOST_CLASSES, Numbering
 from spritewise.learning.rules.theory import tweaks
 from spritewise.learning.rules.theory.clauses import Clause, clause
+from spritewise.learning.rules.theory.endings import Meeting
 from spritewise.learning.rules.theory.given import Given, Moment
 from spritewise.learning.rules.theory.theory import GIVEN, Theory, Tweak
 from spritewise.rules.model import TRIGGERS, Ending, SpriteClass
@@ -78,7 +78,7 @@ _TWEAKS: dict[str, Any] = {
 @dataclass
 class Learned:
     tallies: Tallies = field(default_factory=Tallies)
-    endings: Endings = field(default_factory=Endings)
+    seen: Censuses = field(default_factory=Censuses)
     theory: Theory = field(default_factory=Theory)
     offered: set[tuple[str, ...]] = field(default_factory=set)
     cases: list[Case] = field(default_factory=list)
@@ -166,7 +166,7 @@ def dump_learned(learned: Learned) -> dict[str, Any]:
     theory, kinds, timeline = learned.theory, learned.tallies.category.kinds(), learned.timeline
     model = _Model(
         learned.tallies.dump(),
-        learned.endings.seen.dump(),
+        learned.seen.dump(),
         [dump_clause(each, each in theory.assumed) for each in theory.clauses],
         [
             (name, aspect, _dump_motion(value) if isinstance(value, SpriteClass) else value)
@@ -198,7 +198,7 @@ def read_learned(data: Mapping[str, Any]) -> Learned:
     _check([stage >= 0 for stage in stages] == sorted(stage >= 0 for stage in stages))
     return Learned(
         tallies,
-        Endings(Censuses(model.endings)),
+        Censuses(model.endings),
         Theory(
             tuple(clauses),
             tuple(_read_tweak(*each, known) for each in model.tweaks),

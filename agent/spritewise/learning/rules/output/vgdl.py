@@ -15,6 +15,8 @@ from spritewise.learning.rules.behaviours.infer import heeded
 from spritewise.learning.rules.evidence.tallies import KIN, PLAYER, label
 from spritewise.learning.rules.output.lifting import GROUND, Lifting
 from spritewise.learning.rules.output.sentences import Phrases
+from spritewise.learning.rules.theory.endings import counts_sources
+from spritewise.learning.rules.theory.hidden import SIGNS, with_signs
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
 from spritewise.rules.model import EDGE, TIME, Contact, Ending, Level, Rules, SpriteClass
 from spritewise.rules.ontology import Avatar, Behaviour, Termination
@@ -31,7 +33,6 @@ _Record = TypeVar("_Record", SpriteClass, Contact)
 def game_texts(
     model: ClassModel,
     theory: Theory,
-    endings: tuple[Ending, ...],
     levels: Mapping[int, TrackedFrame],
     names: Mapping[int, str],
 ) -> tuple[str, dict[int, str]]:
@@ -43,6 +44,12 @@ def game_texts(
         raise SpritewiseError("The model has not seen a game yet, so there is nothing to write.")
     if model.edition is Edition.ENVIRONMENT:
         raise SpritewiseError("This model is of a Gymnasium environment, which GVG-AI cannot play.")
+    names = {**names, **dict(enumerate(SIGNS, len(model.classes)))}
+    # With no source placed in a level, an ending that counts sources would hold from the start.
+    unplaced = [*filter(counts_sources, theory.endings)]
+    model, theory, endings = with_signs(
+        model, theory.ending(*(e for e in theory.endings if e not in unplaced))
+    )
     lifting = Lifting(model, theory)
     rules = replace(lifting.rules(), endings=endings)
     layouts = {number: _layout(tracked, rules.numbers().get(GROUND)) for number, tracked in levels.items()}
@@ -51,8 +58,9 @@ def game_texts(
     tabled = (
         f"{phrases.name(each.name)} {phrases.of_behaviour(each)}" for each in model.classes if each.table
     )
+    won = (f"The game is won {phrases.of_ending(each)}" for each in unplaced)
     lacking = "".join(
-        f"# Left out: {each}.\n" for each in (*tabled, *map(phrases.of_clause, lifting.lacking))
+        f"# Left out: {each}.\n" for each in (*tabled, *map(phrases.of_clause, lifting.lacking), *won)
     )
     rules = _renamed(_with_groups(_playable(rules)), names)
     sizes = {int(levels[n].facts[BLOCK]) for n, level in layouts.items()}

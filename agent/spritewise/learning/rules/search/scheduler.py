@@ -9,8 +9,10 @@ from spritewise.frames import Category
 from spritewise.frames.frame import CATEGORY, ID
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.cases import Case, CaseBase
+from spritewise.learning.rules.evidence.censuses import Censuses
 from spritewise.learning.rules.evidence.tallies import Tallies, meetings
 from spritewise.learning.rules.evidence.timeline import KEY, Timeline, key_of
+from spritewise.learning.rules.evidence.verdicts import Verdicts
 from spritewise.learning.rules.priors import Priors
 from spritewise.learning.rules.search.diagnosis import Diagnosis
 from spritewise.learning.rules.search.families import Offers, assume, assume_of_families, is_untested
@@ -19,6 +21,7 @@ from spritewise.learning.rules.search.search import Scored, Search, TheorySearch
 from spritewise.learning.rules.search.upholding import upheld
 from spritewise.learning.rules.state.tracking import History
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.endings import DEATH, Cause
 from spritewise.learning.rules.theory.given import Given
 from spritewise.learning.rules.theory.lengths import Lengths
 from spritewise.learning.rules.theory.theory import ClassModel, Theory
@@ -33,13 +36,15 @@ Work = Search[None]
 class Scheduler:
     """Owns the theory and the cases behind it."""
 
-    def __init__(self, tallies: Tallies, timeline: Timeline, priors: Priors) -> None:
+    def __init__(self, tallies: Tallies, timeline: Timeline, seen: Censuses, priors: Priors) -> None:
         self.theory = Theory()
         self.given = Given()
         self.cases = CaseBase()
         self.replayer = Replayer(timeline)
         self.offered: Offers = set()
-        self._tallies, self._priors = tallies, priors
+        self.rivals: dict[Cause, dict[Cause, float]] = {}
+        """For each ending that was learned, the probabilities of those that could stand in its place."""
+        self._tallies, self._seen, self._priors = tallies, seen, priors
         self._surprises: deque[tuple[History, bool]] = deque(maxlen=CONFIG.most_cases)
         """Each with whether its facings were tracked under much the same rules."""
         self._samples: deque[tuple[History, str]] = deque(maxlen=CONFIG.most_cases)
@@ -64,6 +69,16 @@ class Scheduler:
         self._lengths, self._stale, self._work = Lengths(class_model, self._priors), True, None
         theory = assume(theory, class_model, self._tallies, self._priors, self.offered)
         self._hold(theory)
+        self.conclude()
+
+    def conclude(self) -> None:
+        """Find the endings afresh, from those that were given and the avatar's death."""
+        given = self.given.standing_endings
+        self.verdicts = Verdicts(self._seen, self.replayer.class_model, self._tallies, given)
+        assumed = [] if DEATH in given or self.verdicts.is_refuted(DEATH, self.theory) else [DEATH]
+        theory, self.rivals = self._new_search().conclude(self.theory.ending(*assumed, *given))
+        if theory.endings != self.theory.endings:
+            self.theory = theory
 
     def _hold(self, theory: Theory) -> None:
         model = self.replayer.class_model
@@ -122,10 +137,14 @@ class Scheduler:
             self._work = self._review()
         return self._work is not None
 
+    def _new_search(self) -> TheorySearch:
+        evidence = self.replayer, self._tallies, self._lengths, self.verdicts
+        return TheorySearch(*evidence, self.theory, self._refutations)
+
     def _search(self, wary: bool = False) -> tuple[TheorySearch, Scored]:
         if len(self._refutations) > CONFIG.most_kept:
             self._refutations.clear()
-        search = TheorySearch(self.replayer, self._tallies, self._lengths, self.theory, self._refutations)
+        search = self._new_search()
         search.is_wary = wary
         return search, search.scored(self.theory, self.cases.costs)
 
@@ -245,8 +264,14 @@ class Scheduler:
                 (self._past[key], False) for key in keys[:: len(keys) // CONFIG.most_guards + 1]
             ]
         self.cases.costs = best.costs
+        old = self.theory
         self._hold(best.theory)
         self._stale |= self.theory is not best.theory
+        # A game may have ended while the search was paused.
+        if old.endings != self.theory.endings or self.verdicts.sources(old) != self.verdicts.sources(
+            self.theory
+        ):
+            self.conclude()
         self._untidied += 1
 
     def _tidy(self) -> Work:

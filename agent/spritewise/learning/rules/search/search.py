@@ -11,7 +11,8 @@ from spritewise.learning.rules.config import CONFIG, ERRORS, LENGTHS
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.tallies import Tallies, number
 from spritewise.learning.rules.evidence.timeline import members
-from spritewise.learning.rules.search import changes, timers
+from spritewise.learning.rules.evidence.verdicts import Verdicts
+from spritewise.learning.rules.search import changes, endings, timers
 from spritewise.learning.rules.search.diagnosis import Diagnosis
 from spritewise.learning.rules.search.editor import Editor
 from spritewise.learning.rules.search.lifecycle import lifecycles
@@ -19,6 +20,7 @@ from spritewise.learning.rules.search.moves import moves
 from spritewise.learning.rules.search.replay import Replayer
 from spritewise.learning.rules.search.revisions import by_chance, revisions, simplifications
 from spritewise.learning.rules.theory.clauses import Clause, is_far
+from spritewise.learning.rules.theory.endings import Cause
 from spritewise.learning.rules.theory.lengths import Lengths, coincidence
 from spritewise.learning.rules.theory.theory import GIVEN, Theory
 from spritewise.learning.rules.theory.tweaks import ARRIVING, MOTION, SPAWNING, has_chance
@@ -37,7 +39,7 @@ class Scored:
     theory: Theory
     costs: dict[Case, Cost]
     total: float
-    """The one score: the theory's length, its misses in the timeline, and the cases' errors and draws."""
+    """The one score: the theory's length, its misses in the timeline and at endings, and the cases' costs."""
 
 
 def _errors(scored: Scored) -> float:
@@ -63,11 +65,12 @@ class TheorySearch:
         replayer: Replayer,
         tallies: Tallies,
         lengths: Lengths,
+        verdicts: Verdicts,
         origin: Theory,
         refutations: Counter[Case],
     ) -> None:
         """``refutations`` counts the edits that each case has told against, and is kept up to date."""
-        self._replayer, self._tallies, self._lengths = replayer, tallies, lengths
+        self._replayer, self._tallies, self._lengths, self._verdicts = replayer, tallies, lengths, verdicts
         self._origin, self._refutations = frozenset(origin.clauses), refutations
         self.is_wary = False
         """Whether to count ``_drawn``. Errors are not counted beyond the cases, so none may then be added."""
@@ -90,7 +93,8 @@ class TheorySearch:
         added, dropped = (
             sum(map(self._missed, each)) for each in (clauses - self._origin, self._origin - clauses)
         )
-        return self._lengths.of(theory) + added - dropped + (self._drawn(theory) if self.is_wary else 0)
+        drawn = self._drawn(theory) if self.is_wary else 0
+        return self._lengths.of(theory) + added - dropped + drawn + self._verdicts.errors(theory)
 
     def _drawn(self, theory: Theory) -> float:
         """The draws of all frames but the first, each rule's up to what would buy any other rule."""
@@ -267,6 +271,38 @@ class TheorySearch:
         # A timer is long, so only other cases can show its worth.
         timed = [each for each in ranked if any(new.delay or new.period for new in {*each.clauses} - old)]
         return [*dict.fromkeys([*ranked[: CONFIG.finalists], *timed[: CONFIG.most_clues]])]
+
+    def conclude(self, theory: Theory) -> tuple[Theory, dict[Cause, dict[Cause, float]]]:
+        """Add the endings that pay. No case can tell them apart, so this needs no replay, and no pause.
+
+        With each come those that would do as well in its place, itself included, and their probabilities.
+        """
+        errors, causes = (
+            self._verdicts.errors,
+            endings.causes(theory, self._replayer.class_model, self._verdicts),
+        )
+        while causes:
+            held, left = theory.endings, errors(theory)
+            edits = (
+                theory.ending(*held[:at], new, *held[at:])
+                for new in causes
+                for at in range(len(held), -1, -1)
+            )
+            best = min((theory, *(each for each in edits if errors(each) < left)), key=self._price)
+            if best is theory:
+                break
+            theory = best
+        held, left, price, rivals = theory.endings, errors(theory), self._price(theory), {}
+        for at, cause in enumerate(held):
+            if cause in causes:
+                others = {new: theory.ending(*held[:at], new, *held[at + 1 :]) for new in causes}
+                odds = {
+                    new: math.exp(price - self._price(each))
+                    for new, each in others.items()
+                    if new.win == cause.win and errors(each) <= left
+                }
+                rivals[cause] = {new: odds[new] / sum(odds.values()) for new in odds}
+        return theory, rivals
 
     def rebuild(self, root: Scored, theory: Theory, case: Case | None = None) -> Search[Scored]:
         """Escape a dead end: go to a theory that lacks something, and explain what that breaks afresh."""

@@ -1,6 +1,7 @@
 """Holds the search to the given rules: one goes only for a surprise that it caused."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spritewise.learning.rules.evidence.cases import Case
 from spritewise.learning.rules.evidence.timeline import key_of
@@ -74,7 +75,7 @@ def _restorations(
     """The ways to put a rule of ``old`` back. In the last, nothing that replaced it can hide its effect."""
     if isinstance(rule, SpriteClass):
         others = tuple(each for each in new.tweaks if each[0] != rule.name or each[1] == ARRIVING)
-        yield Theory(new.clauses, others, new.assumed).tweaked(rule.name, GIVEN, rule)
+        yield replace(new, tweaks=others).tweaked(rule.name, GIVEN, rule)
         return
     parties = model.parties(rule)
     heirs = [each for each in new.clauses if each not in old.clauses and model.parties(each) == parties]

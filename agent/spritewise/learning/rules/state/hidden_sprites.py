@@ -7,11 +7,9 @@ import numpy as np
 from spritewise.frames import Category, Frame, Transition
 from spritewise.frames.frame import CATEGORY, CLASS, ID, PASSIVE_CLASS, PASSIVE_ID, X, Y
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.tallies import Tallies, is_shown, kinds_named
+from spritewise.learning.rules.evidence.tallies import Tallies, is_shown
 from spritewise.learning.rules.state.events import cell_entered
-from spritewise.learning.rules.theory.theory import Theory
 from spritewise.rules.ontology.editions import CONVENTIONS
-from spritewise.rules.ontology.primitives import Op
 
 Cell = tuple[int | None, int, int]
 """A level, and a place in pixels."""
@@ -101,14 +99,3 @@ class HiddenSprites:
                     .any()
                 ):
                     del self.rows[sprite]
-
-
-def unearthed(theory: Theory, tallies: Tallies) -> list[str]:
-    """The classes that hidden sprites turn into."""
-    return [
-        step.kind
-        for each in theory.clauses
-        for step in each.effects
-        if step.op is Op.BECOME and step.kind
-        if not any(is_shown(tallies, kind) for kind in kinds_named(tallies, each.subjects(step)[0]))
-    ]

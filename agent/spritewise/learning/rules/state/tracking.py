@@ -95,7 +95,7 @@ class StateTracker:
     def _at(self, theory: Theory, frame: Frame, tracked: TrackedFrame) -> Tracker:
         self.replayer.install(theory)
         self._tracker = tracker = self._tracker or Tracker(self.replayer.world, frame)
-        if self._tracked != (wanted := (tracked, theory, self.replayer.class_model)):
+        if self._tracked != (wanted := (tracked, theory.clauses, theory.tweaks, self.replayer.class_model)):
             tracker.frame, tracker.hidden, self._tracked = frame, self.replayer.hidden(tracked), wanted
         return tracker
 

@@ -1,24 +1,21 @@
 """The rules that a user gave, and those of them that frames have overturned."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from spritewise.frames import Edition, Outcome, Transition
+from spritewise.frames import Frame, Outcome
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.endings import Cause, Endings, Meeting
-from spritewise.learning.rules.evidence.censuses import Censuses, counts_of
-from spritewise.learning.rules.evidence.tallies import PLAYER, number
+from spritewise.learning.rules.evidence.censuses import condition_of
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.endings import DEATH, Cause
 from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Theory
 from spritewise.rules.model import TRIGGERS, Ending, SpriteClass
-from spritewise.rules.ontology import Termination
 from spritewise.rules.ontology.primitives import Test, Verdict
 from spritewise.rules.simulator.compiled import LEVEL, TICK, TrackedFrame
 
 GivenRule = Clause | SpriteClass | Cause
-DEATH = Ending(Termination.SPRITE_COUNTER, (PLAYER,))
 
 
 class Moment(NamedTuple):
@@ -77,70 +74,26 @@ class Given:
         ]
         return theory.without(*guesses) if guesses else theory
 
+    @property
+    def standing_endings(self) -> list[Cause]:
+        return [each for each in self.endings if each not in self.overturned]
 
-class GivenEndings(Endings):
-    """The given endings come first, and others are inferred from the games that those leave unexplained."""
-
-    def __init__(self, seen: Censuses, given: Given) -> None:
-        super().__init__(seen)
-        self._given = given
-
-    def _standing(self) -> list[Cause]:
-        return [each for each in self._given.endings if each not in self._given.overturned]
-
-    def tally_at(self, transition: Transition, met: Collection[tuple[int, int]], start: TrackedFrame) -> bool:
-        """``tally``, for a transition from ``start``. It overturns the endings that it contradicts."""
-        after, standing = transition.after, self._standing()
+    def accounts_for(self, after: Frame, shows: Callable[[Cause], bool], start: TrackedFrame) -> bool:
+        """Whether a given ending ends the game as a tick from ``start`` did. Those that it belies go."""
+        standing, vetoed = self.standing_endings, False
         # A death may have come before an ending that says nothing of it.
-        is_death = after.outcome is Outcome.LOST and after.avatar is None and DEATH not in standing
-        overturned = False
-        for cause, outcome in self._verdicts([] if is_death else standing, transition, met):
-            if outcome is after.outcome:
-                self._given.ended[cause] += 1
-                return overturned
-            self._given.overturned[cause], overturned = Moment.of(start), True
-        return self.tally(transition, met) or overturned
-
-    def _verdicts(
-        self, causes: list[Cause], transition: Transition, met: Collection[tuple[int, int]]
-    ) -> Iterator[tuple[Cause, Outcome]]:
-        """Each of ``causes`` that would end the game after a transition, with the outcome."""
-        after, vetoed = transition.after, False
-        census = counts_of(after) if causes else []
-        for cause in causes:
-            if isinstance(cause, Meeting):
-                if self._is_among(cause, met):
-                    yield cause, Outcome.WON if cause.win else Outcome.LOST
-                continue
-            test, names, limit, verdict, variety = cause.condition(after.framework)
-            counts = [after.avatar is not None if name == PLAYER else census[number(name)] for name in names]
-            holds = {
-                Test.AT_MOST: sum(counts) <= limit,
-                Test.EXACTLY: sum(counts) == limit and variety in (None, sum(map(bool, counts))),
-                Test.AT_LEAST: sum(counts) >= limit,
-                Test.MORE_THAN: sum(counts) > limit,
-                Test.TIMEOUT: transition.before.tick >= limit,
-            }[test]
+        if after.outcome is Outcome.LOST and after.avatar is None and DEATH not in standing:
+            return False
+        for cause in standing:
+            test, verdict = None, Verdict.WON if cause.win else Verdict.LOST
+            if isinstance(cause, Ending):
+                test, _, _, verdict, _ = condition_of(cause, after.framework)
             if verdict is Verdict.VETO:
-                vetoed = holds
-            elif holds and (test is Test.TIMEOUT or not vetoed):
+                vetoed = shows(cause)
+            elif shows(cause) and (test in (None, Test.TIMEOUT) or not vetoed):
                 won = after.score if verdict is Verdict.BY_SCORE else verdict is Verdict.WON
-                yield cause, Outcome.WON if won else Outcome.LOST
-
-    def infer(
-        self,
-        parts: Mapping[str, str],
-        win_chance: Callable[[str], float],
-        arriving: int | None,
-        edition: Edition,
-    ) -> tuple[Cause, ...]:
-        given = self._standing()
-        learned = [each for each in super().infer(parts, win_chance, arriving, edition) if each not in given]
-        first = 1 if learned[:1] == [DEATH] else 0
-        return *learned[:first], *given, *learned[first:]
-
-    def is_provisional(self, cause: Cause) -> bool:
-        return super().is_provisional(cause) and not self._given.stands(cause)
-
-    def evidence(self, cause: Cause) -> int:
-        return self._given.ended[cause] if self._given.stands(cause) else super().evidence(cause)
+                if after.outcome is (Outcome.WON if won else Outcome.LOST):
+                    self.ended[cause] += 1
+                    return True
+                self.overturned[cause] = Moment.of(start)
+        return False

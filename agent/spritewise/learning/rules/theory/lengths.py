@@ -1,15 +1,19 @@
 """The length of a theory in nats: minus the log of how likely its rules are before any frame."""
 
 import math
+from itertools import pairwise
 
 from spritewise.frames import Category
 from spritewise.learning.rules.config import CONFIG, ERRORS, LENGTHS
 from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.priors import Priors
+from spritewise.learning.rules.roles import FIRED
 from spritewise.learning.rules.theory import tweaks
 from spritewise.learning.rules.theory.clauses import EVERY, SECOND, Clause, is_recall
+from spritewise.learning.rules.theory.endings import DEATH, SOURCE, Cause, Meeting
 from spritewise.learning.rules.theory.theory import GIVEN, ClassModel, Theory, Tweak
 from spritewise.rules.model import ANYWHERE, TIME
+from spritewise.rules.ontology import Termination
 from spritewise.rules.ontology.primitives import UNBOUNDED, Counter, How, Op, Step, is_birth, is_removal
 
 _FREE = How.IF_ROOM | How.TO_CAP | How.DEFLECT | How.NOT | How.AHEAD
@@ -63,12 +67,47 @@ class Lengths:
         self._clauses: dict[Clause, tuple[float, int]] = {}
         self._shapes: dict[object, int] = {}
         self._shape_lengths: list[float] = []
+        self._endings: dict[tuple[Cause, ...], float] = {}
 
     def of(self, theory: Theory) -> float:
         known = self._clauses
         parts = [known.get(each) or self._measure(each) for each in theory.clauses]
         shapes = sum([self._shape_lengths[shape] for shape in {shape for _, shape in parts}])
-        return sum([own for own, _ in parts]) + shapes + sum(map(self._of_tweak, theory.tweaks))
+        tweaked = sum(map(self._of_tweak, theory.tweaks))
+        return sum([own for own, _ in parts]) + shapes + tweaked + self._of_endings(theory.endings)
+
+    def _of_endings(self, endings: tuple[Cause, ...]) -> float:
+        """An author usually tests for a death, then for a win, and then for the other losses."""
+        if (length := self._endings.get(endings)) is None:
+            ranks = [
+                1 if each.win else 0 if each == DEATH or type(each) is Meeting else 2 for each in endings
+            ]
+            length = LENGTHS.guard * sum(one > other for one, other in pairwise(ranks))
+            length += sum(min(self._of_ending(each), LENGTHS.ending - 1) for each in endings)
+            self._endings[endings] = length
+        return length
+
+    def _of_ending(self, cause: Cause) -> float:
+        if isinstance(cause, Meeting):
+            return LENGTHS.chance + LENGTHS.guard * (1 + (cause.first != PLAYER))
+        names, limit = cause.classes, cause.limit
+        if cause.kind is Termination.TIMEOUT:
+            return 2 * math.log(100 / math.gcd(limit, 100)) + LENGTHS.detail
+        if SOURCE in names:
+            return LENGTHS.chance - len(names) / len(self._model.parts)
+        if cause.kind is Termination.SPRITE_COUNTER and not limit:
+            usual = max(self._priors.win_chance(self._model.parts.get(name, "")) for name in names)
+            shots = sum(self._model.roles.get(name) in FIRED for name in names)
+            several = math.log(len(names)) + LENGTHS.detail * (len(names) > 1)
+            return 0 if cause == DEATH else LENGTHS.guard * (1 + shots) + 2 * several - math.log(usual) / 2
+        if len(names) > 1:
+            return LENGTHS.chance + LENGTHS.guard
+        if cause.kind is Termination.SPRITE_COUNTER:
+            return LENGTHS.chance + LENGTHS.far + number_length(limit)
+        # Until a count has passed its limit, it is safest to think that a win is exact and a loss is not.
+        exact = cause.kind is Termination.MULTI_SPRITE_COUNTER
+        rash = LENGTHS.guard * (not cause.win) if exact else LENGTHS.detail * cause.win
+        return rash + (LENGTHS.chance + number_length(limit) if limit > 1 else 2 * LENGTHS.guard)
 
     def _measure(self, each: Clause) -> tuple[float, int]:
         if len(self._clauses) > CONFIG.most_kept:

@@ -1,7 +1,7 @@
 """A guess at a game's rules, as a value that is cheap to edit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.tallies import PLAYER
 from spritewise.learning.rules.roles import role_of
 from spritewise.learning.rules.theory.clauses import Clause
+from spritewise.learning.rules.theory.endings import Cause
 from spritewise.rules.model import SpriteClass
 from spritewise.rules.ontology.primitives import Drive, Op, Traits
 
@@ -106,28 +107,36 @@ class Theory:
     tweaks: tuple[Tweak, ...] = ()
     assumed: frozenset[Clause] = field(default=frozenset(), compare=False)
     """The clauses that came from other games or from a family, and have not been edited since."""
+    endings: tuple[Cause, ...] = ()
+    """The first that holds decides."""
 
     def __deepcopy__(self, _: object) -> Self:
         return self
+
+    def _having(self, clauses: tuple[Clause, ...]) -> "Theory":
+        return Theory(clauses, self.tweaks, self.assumed, self.endings)
+
+    def ending(self, *endings: Cause) -> "Theory":
+        return Theory(self.clauses, self.tweaks, self.assumed, endings)
 
     def of_pair(self, pair: Pair) -> list[Clause]:
         return [each for each in self.clauses if each.pair == pair]
 
     def without(self, *olds: Clause) -> "Theory":
-        return Theory(tuple(each for each in self.clauses if each not in olds), self.tweaks, self.assumed)
+        return self._having(tuple([each for each in self.clauses if each not in olds]))
 
     def edited(self, old: Clause, *news: Clause) -> "Theory":
         """Put others in a clause's place. One that has no effect, or is there already, is left out."""
         at, kept = self.clauses.index(old), (each for each in news if each.effects)
         clauses = dict.fromkeys((*self.clauses[:at], *kept, *self.clauses[at + 1 :]))
-        return Theory(tuple(clauses), self.tweaks, self.assumed)
+        return self._having(tuple(clauses))
 
     def inserting(self, new: Clause, at: int) -> "Theory":
         """Before position ``at``, as far as the order of triggers allows."""
         clauses = self.without(new).clauses if new in self.clauses else self.clauses
         early = sum(each.stage <= min(new.stage, 1) for each in clauses)
         at = early if new.stage <= 1 else max(at, early)
-        return Theory((*clauses[:at], new, *clauses[at:]), self.tweaks, self.assumed)
+        return self._having((*clauses[:at], new, *clauses[at:]))
 
     def adding(self, new: Clause, model: ClassModel) -> "Theory":
         """At its usual place. What a meeting does comes before anything that ends the meeting."""
@@ -140,12 +149,11 @@ class Theory:
             at -= 1
         if new.stage == 3 and (late := [each for each in mates if each in clauses[at:]]):
             rest = tuple(each for each in clauses[at:] if each not in late)
-            return Theory((*clauses[:at], *late, new, *rest), self.tweaks, self.assumed)
+            return self._having((*clauses[:at], *late, new, *rest))
         return self.inserting(new, at)
 
     def assuming(self, new: Clause, model: ClassModel) -> "Theory":
-        theory = self.adding(new, model)
-        return Theory(theory.clauses, theory.tweaks, self.assumed.intersection(self.clauses) | {new})
+        return replace(self.adding(new, model), assumed=self.assumed.intersection(self.clauses) | {new})
 
     def tweak(self, name: str, aspect: str) -> Any:
         return next((value for *key, value in self.tweaks if key == [name, aspect]), None)
@@ -154,7 +162,7 @@ class Theory:
         gone = (aspect,) if value is None else (aspect, GIVEN)
         kept = [tweak for tweak in self.tweaks if tweak[0] != name or tweak[1] not in gone]
         tweaks = sorted(kept if value is None else [*kept, (name, aspect, value)], key=lambda each: each[:2])
-        return Theory(self.clauses, tuple(tweaks), self.assumed)
+        return Theory(self.clauses, tuple(tweaks), self.assumed, self.endings)
 
     def shadowed(self, model: ClassModel) -> list[tuple[Clause, bool]]:
         """Each clause that runs, and whether an earlier one can make its parties meet.
