@@ -8,7 +8,7 @@ from spritewise.frames.frame import ACTION_NAMES, MOST_ACTIONS, actions_of
 from spritewise.learning.base import class_name
 from spritewise.learning.rules.evidence.tallies import label
 from spritewise.learning.rules.output.lifting import spellings
-from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, clause, is_recall
+from spritewise.learning.rules.theory.clauses import MOTIONS, Clause, clause, is_far, is_recall
 from spritewise.learning.rules.theory.endings import DEATH, Cause, Meeting, counts_sources, in_view
 from spritewise.rules.model import ANYWHERE, EDGE, TIME, SpriteClass
 from spritewise.rules.ontology import Direction
@@ -84,7 +84,8 @@ class Phrases:
         subject = first if each.second in (TIME, ANYWHERE) else "it"
         if each.second == TIME:
             start = f", from tick {each.delay}" * (each.delay not in (0, each.period))
-            trigger = f"Every {count(each.period, 'tick')}{start}" if each.period else f"At tick {each.delay}"
+            beat = count(each.period, "tick") if each.period > 1 else "tick"
+            trigger = f"Every {beat}{start}" if each.period else f"At tick {each.delay}"
         elif each.reach:
             trigger, subject = f"When {self._reach(each, each.reach)}", first
         elif each.second == ANYWHERE:
@@ -126,7 +127,7 @@ class Phrases:
                 )
                 deeds.setdefault(subject, []).append(self._deed(each, step))
         if each.moves:
-            is_all = any(step.who is Who.EVERY and step.op in MOTIONS for step in each.effects)
+            is_all = any(is_far(step) and step.op in MOTIONS for step in each.effects)
             movers = f"every {self.name(each.first)}" if is_all else first
             deeds.setdefault(movers, []).append(self._manoeuvre(each))
         parts = [
@@ -134,12 +135,8 @@ class Phrases:
             for subject, phrases in sorted(deeds.items(), key=lambda item: item[0] != first)
         ]
         guards, score = self._guards(each, first), each.score / CONVENTIONS[self._edition].points
-        text = ", and ".join(parts) or "the score changes"
-        return (
-            text
-            + f" {guards}" * bool(guards)
-            + (f", scoring {score:+g}" if parts else f" by {score:+g}") * bool(score)
-        )
+        text = f"{', and '.join(parts) or f'the score changes by {score:+g}'} {guards}".rstrip()
+        return f"{text}, scoring {score:+g}" if parts and score else text
 
     def _deed(self, each: Clause, step: Step) -> str:
         kind, second = (
