@@ -171,9 +171,10 @@ class Transition:
             return np.zeros(len(old), np.bool_), moves
         if (new[1:, ID] <= new[:-1, ID]).any():
             raise SpritewiseError("A frame's sprites must be sorted by id, with no id twice.")
-        at = np.minimum(np.searchsorted(new[:, ID], old[:, ID]), len(new) - 1)
-        alive = new[at, ID] == old[:, ID]
-        moves[alive] = new[at[alive], X:] - old[alive, X:]
+        later = new.take(new[:, ID].searchsorted(old[:, ID]), axis=0, mode="clip")
+        alive = later[:, ID] == old[:, ID]
+        for axis in (0, 1):  # numpy is slow on rows as short as two.
+            moves[:, axis] = (later[:, X + axis] - old[:, X + axis]) * alive
         return alive, moves
 
     def births(self) -> NDArray[np.int32]:

@@ -112,8 +112,8 @@ class Modeller:
 
     def _take_census(self, shown: Transition, change: Change) -> None:
         """The endings are found again once a game ends, or goes on from one of them."""
-        scheduler, given, met = self.scheduler, self.scheduler.given, self.timeline.met[-1].tolist()
-        pairs = ((a, b) for a, others in enumerate(met) if others for b in members(others) if a <= b < RIM)
+        scheduler, given, met = self.scheduler, self.scheduler.given, self.timeline.met[-1]
+        pairs = ((a, b) for a in met.nonzero()[0].tolist() for b in members(int(met[a])) if a <= b < RIM)
         census = Census.of(shown, tuple(pairs))
         shows = partial(census.shows, forms=self.timeline.forms, edition=shown.after.framework)
         is_given = given.accounts_for(shown.after, shows, change.before)

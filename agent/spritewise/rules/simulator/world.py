@@ -1,6 +1,5 @@
 """A machine behind a plain, checked interface."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -145,7 +144,8 @@ class World:
         if not fits or not np.array_equal(values[: len(frame.sprites), state.KIND], frame.sprites[:, CLASS]):
             raise ValueError("The hidden values belong to another frame.")
         values = values.copy() if hidden.slots == self.program.slots else self._with_own_counters(hidden)
-        values[: len(frame.sprites), [state.ID, state.X, state.Y]] = frame.sprites[:, [ID, X, Y]]
+        for column, shown in ((state.ID, ID), (state.X, X), (state.Y, Y)):
+            values[: len(frame.sprites), column] = frame.sprites[:, shown]
         set_board(machine, frame.block, frame.columns, frame.rows)
         load_scene(machine, values, len(values), frame.tick)
         machine["score"], machine["outcome"] = points_of(frame), frame.outcome
@@ -185,11 +185,11 @@ class World:
         )
 
     def _timed_rules(self) -> dict[int, tuple[int, int]]:
-        rules, named, seen = self.machine["rules"][: self.machine["n_rules"]], {}, Counter[int]()
-        for number in np.flatnonzero(rules["trigger"] >= Trigger.CLOCK.value).tolist():
+        rules, named, seen = self.machine["rules"][: self.machine["n_rules"]], {}, dict[int, int]()
+        for number in (rules["trigger"] >= Trigger.CLOCK.value).nonzero()[0].tolist():
             # A delay has no label, and follows the rule that sets it.
             label = int(rules["label"][number - (rules["trigger"][number] == Trigger.DELAY.value)])
-            named[number] = label, seen[label]
+            named[number] = label, seen.setdefault(label, 0)
             seen[label] += 1
         return named
 

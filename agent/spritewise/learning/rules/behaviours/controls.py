@@ -53,7 +53,7 @@ def tally_controls(tallies: Tallies, change: Change) -> None:
     dx, dy = int(new[X] - old[X]), int(new[Y] - old[Y])
     heading, length = direction_of(dx, dy), abs(dx) + abs(dy)
     wish = direction_of(*wished_step(tallies, change.transition))
-    touched = bool((after.events[:, FROM_AVATAR] == 0).any())
+    touched = 0 in after.events[:, FROM_AVATAR].tolist()
     carried = touched and within(old[None], change.before.rows[change.moved], 2 * change.block).sum() > 1
     gap = _NEVER if old[SINCE] == NONE else int(old[SINCE]) + 1
     if heading and length <= 2 * change.block and (heading == wish or (heading == facing and not carried)):
@@ -80,16 +80,16 @@ def _is_at_edge(change: Change, action: Action) -> bool:
 
 def _tally_use(tallies: Tallies, change: Change, form: int) -> None:
     before, after = change.transition.before, change.transition.after
-    busy = bool((before.sprites[:, CATEGORY] == Category.FROM_AVATAR).any())
+    busy = bool((before.sprites[:, CATEGORY] == Category.FROM_AVATAR.value).any())
     busy |= any(change.census[kind] for (kind,) in tallies.fires.of(form))
-    shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR, CLASS][:1].tolist()
+    shots = change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR.value, CLASS][:1].tolist()
     if not busy:  # A shot that dies as it is fired shows only in the events.
         shots += after.events[after.events[:, FROM_AVATAR] == 1, ACTIVE_CLASS][:1].tolist()
     if not shots:  # What the avatar lays down shows in its own category.
         assert change.avatar is not None
         ahead = change.avatar[X : Y + 1] + np.multiply(before.facing, change.block)
         laid = (change.born[:, X : Y + 1] == ahead).all(axis=1) & (
-            change.born[:, CATEGORY] != Category.AVATAR
+            change.born[:, CATEGORY] != Category.AVATAR.value
         )
         shots = change.born[laid, CLASS][:1].tolist()
     tallies.uses.add(form)

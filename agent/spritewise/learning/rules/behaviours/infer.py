@@ -108,7 +108,7 @@ def tally_change(tallies: Tallies, change: Change) -> None:
 def tally_meetings(tallies: Tallies, change: Change, meetings: Meetings) -> None:
     """Tally what was seen to overlap after a tick, or made an event in it."""
     pairs = {(active, passive) for _, active, passive, _ in _events(change.transition.after)}
-    for kind in np.flatnonzero(meetings.overlaps).tolist():
+    for kind in meetings.overlaps.nonzero()[0].tolist():
         pairs.update((kind, other) for other in members(int(meetings.overlaps[kind])))
     for a, b in sorted(pairs):
         tallies.met.add(a, b)
@@ -132,16 +132,16 @@ def _tally_trials(tallies: Tallies, change: Change, meetings: Meetings) -> None:
             counts = change.after.rows[change.after.rows[:, CLASS] == kind, MEETINGS:GAP]
             hits = int((counts - (shot << TICK_BITS))[counts >> TICK_BITS == shot].max(initial=0))
             tallies.outlasts.reach(kind, min(hits, CONFIG.most_hits))
-    gone = [kind for kind in tallies.rim.kinds() if not change.census[kind] and tallies.deaths.of(kind)]
     for kind in reacted:
         tallies.reacts.reach(kind, 1)
-        for other in gone:
-            tallies.touched_without.reach(kind, 1, other)
+        for other in tallies.rim.kinds():
+            if not change.census[other] and tallies.deaths.of(other):
+                tallies.touched_without.reach(kind, 1, other)
         for resource, amount in before.resources.items():
             tallies.reacts_to.add(kind, resource, amount)
     if change.next_avatar is not None and meetings.met[form]:
         rows = change.before.rows
-        entered = (rows[:, X : Y + 1] == change.next_avatar[X : Y + 1]).all(axis=1)
+        entered = (rows[:, X] == change.next_avatar[X]) & (rows[:, Y] == change.next_avatar[Y])
         entered[change.moved] = False
         for kind in classes_in(rows[entered]):
             tallies.overrun.reach(kind, 1)
@@ -183,7 +183,8 @@ def infer_class_model(tallies: Tallies, odds: Odds, tweaks: tuple[Tweak, ...], g
             heeded(sprite, edition): min(gap, CONFIG.hopeless)
             for each in ways.values()
             for sprite, gap in list(each.items())[1:]
-            if sprite.stype != KIN and (gap < CONFIG.hopeless or sprite.behaviour is Behaviour.BOMBER)
+            if sprite.stype != KIN
+            if gap < CONFIG.hopeless or sprite.behaviour is Behaviour.BOMBER or not sprite.speed
         },
         tuple(value.traits(edition) for _, aspect, value in tweaks if aspect == GIVEN),
         frozenset(given.clauses if given.chains else ()),

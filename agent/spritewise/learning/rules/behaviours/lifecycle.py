@@ -25,7 +25,7 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
     oldest, rows = np.full(MAX_CLASSES, NONE), change.after.rows[: change.survivors]
     np.maximum.at(oldest, rows[:, CLASS], rows[:, AGE].astype(oldest.dtype))
     census, ages = change.census.tolist(), oldest.tolist()
-    for kind in np.flatnonzero(change.census).tolist():
+    for kind in change.census.nonzero()[0].tolist():
         tallies.exposure.add(kind, amount=census[kind])
         tallies.most.reach(kind, census[kind])
         if ages[kind] != NONE:
@@ -38,8 +38,9 @@ def tally_lifecycle(tallies: Tallies, change: Change) -> None:
             for kind, count in distinct(each[:, CLASS]):
                 sums.add(kind, amount=count)
     # A shot may be fired in the tick in which the last one goes.
-    for kind in classes_in(change.born[change.born[:, CATEGORY] == Category.FROM_AVATAR.value]):
-        tallies.most.reach(kind, census[kind] + 1)
+    if len(born := change.born):
+        for kind in classes_in(born[born[:, CATEGORY] == Category.FROM_AVATAR.value]):
+            tallies.most.reach(kind, census[kind] + 1)
 
 
 def _children(theory: Theory, name: str, spawning: Spawning) -> tuple[int, ...]:
@@ -52,23 +53,23 @@ def _children(theory: Theory, name: str, spawning: Spawning) -> tuple[int, ...]:
 def mark_makers(tallies: Tallies, theory: Theory, change: Change, meetings: Meetings) -> None:
     """Write into a tick's later frame what has made each birth, and how many each sprite has borne."""
     born, rows = change.born, change.before.rows
+    if not len(born):
+        return
     for kind in classes_in(born[born[:, CATEGORY] != Category.FROM_AVATAR.value]):
         made = (step.kind for each in theory.clauses for step in each.effects)
         if starts_early(tallies, kind) and label(kind) not in made:
             born[born[:, CLASS] == kind, MAKER] = UNSEEN
-    if len(born):
-        for name, aspect, value in (tweaks.as_spawning(each, tallies.edition) for each in theory.tweaks):
-            if isinstance(value, Spawning):
-                kind, children = number(name), np.isin(born[:, CLASS], _children(theory, name, value))
-                sides = spots(rows[rows[:, CLASS] == kind])[:, None] + _SIDES * change.block
-                there = (
-                    meetings.beneath >> kind & 1 != 0
-                    if aspect == tweaks.SPAWNING
-                    else np.isin(spots(born), sides)
-                )
-                born[children & there, MAKER] = kind
-    if len(born):
-        change.after.rows[change.later[(meetings.bore != 0) & change.alive], MADE] += 1
+    for name, aspect, value in (tweaks.as_spawning(each, tallies.edition) for each in theory.tweaks):
+        if isinstance(value, Spawning):
+            kind, children = number(name), np.isin(born[:, CLASS], _children(theory, name, value))
+            sides = spots(rows[rows[:, CLASS] == kind])[:, None] + _SIDES * change.block
+            there = (
+                meetings.beneath >> kind & 1 != 0
+                if aspect == tweaks.SPAWNING
+                else np.isin(spots(born), sides)
+            )
+            born[children & there, MAKER] = kind
+    change.after.rows[change.later[(meetings.bore != 0) & change.alive], MADE] += 1
 
 
 def tally_births(tallies: Tallies, theory: Theory, change: Change, meetings: Meetings) -> None:
@@ -138,6 +139,8 @@ def spawning_of(tallies: Tallies, sprite: SpriteClass, brood: tuple[int, ...]) -
     lapses = births * period < CONFIG.nearly_all * (exposure - period)
     single = len(brood) == 1 and tallies.most.total(child) <= 1 and lapses and attended >= period
     exposure -= attended * single
+    if not tallies.births.of(kind):  # A level's own make their first try at once, and one that is spent goes.
+        exposure += (period - 1) * tallies.spent_after.total(kind)
     # Two births share some period, so chance may claim one only after more.
     unproven = births <= 2 and births < CONFIG.nearly_all * exposure / period
     if not sprite.speed and (unproven or births >= CONFIG.nearly_all * exposure):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from spritewise.frames import Category
-from spritewise.frames.frame import CATEGORY, CLASS, LAST_TICK, X
+from spritewise.frames.frame import CATEGORY, CLASS, X
 from spritewise.learning.rules.behaviours.actions import wished_step
 from spritewise.learning.rules.behaviours.steering import Odds, may_keep_course, steerings, tally_aim
 from spritewise.learning.rules.config import CONFIG
@@ -39,19 +39,23 @@ _ROUND_SPEEDS = [
 def tally_motion(tallies: Tallies, change: Change) -> None:
     """Tally the steps that sprites took by themselves in this tick."""
     before, moves = change.before.rows[change.moved], change.moves[change.moved]
-    if not len(before):
-        return
     others = before[:, CATEGORY] != Category.AVATAR.value
+    if not others.any():
+        return
     after, shifts = change.after.rows[change.later[change.moved[others]]], moves[others]
     if change.avatar is not None and change.next_avatar is not None:
         # The avatar may change form as it pushes. If it did not choose its move, it was the one carried.
         shift = (change.next_avatar - change.avatar)[X : X + 2]
-        if tuple(np.sign(shift).tolist()) == wished_step(tallies, change.transition):
-            after, shifts = np.vstack([after, change.next_avatar]), np.vstack([shifts, shift])
+        form, way = int(change.avatar[CLASS]), tuple(np.sign(shift).tolist())
+        drifts = (
+            tallies.drifts.total(form) > tallies.rests.total(form) and way == change.transition.before.facing
+        )
+        if drifts or way == wished_step(tallies, change.transition):
+            after, shifts = np.concatenate([after, [change.next_avatar]]), np.concatenate([shifts, [shift]])
     shoves = (moves[:, :1] == shifts[:, 0]) & (moves[:, 1:] == shifts[:, 1])
     shoves &= before[:, CLASS, None] != after[:, CLASS]
     shoved = (shoves & within(before, after, change.block)).any(axis=1)
-    pushed = set(before[shoved & (before[:, CATEGORY] != Category.NPC), CLASS].tolist())
+    pushed = set(before[shoved & (before[:, CATEGORY] != Category.NPC.value), CLASS].tolist())
     for kind in pushed:
         tallies.pushed.add(kind)
     tick, sampled = int(change.before.facts[TICK]), dict[int, int]()
@@ -68,7 +72,9 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
     own = others & (change.headings > 0) & (lengths <= 2 * change.block)
     own &= [kind not in pushed for kind in before[:, CLASS].tolist()] if pushed else True
     before, lengths, headings = before[own], lengths[own], change.headings[own]
-    steps = zip(*(each.tolist() for each in (*before[:, [CLASS, SINCE]].T, lengths, headings)), strict=True)
+    steps = zip(
+        *(each.tolist() for each in (before[:, CLASS], before[:, SINCE], lengths, headings)), strict=True
+    )
     for (kind, since, length, heading), count in Counter(steps).items():
         tallies.step.add(kind, change.block, length, amount=count)
         tallies.heading.add(kind, heading, amount=count)
@@ -132,7 +138,7 @@ def _period(tallies: Tallies, kind: int) -> int:
             2 * gaps[period] > sum(gaps.values())
             and sum(n for gap, n in gaps.items() if gap >= period) >= needed
         )
-        if pauses or sum(gaps.get(gap, 0) for gap in range(period, LAST_TICK + 2, period)) >= needed:
+        if pauses or sum(n for gap, n in gaps.items() if gap % period == 0) >= needed:
             return period
     return math.gcd(*gaps) or 1
 

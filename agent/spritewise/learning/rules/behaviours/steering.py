@@ -71,7 +71,7 @@ def _open_ways(tallies: Tallies, change: Change, row: list[int], length: int) ->
     right, bottom = ((change.before.facts[[WIDTH, HEIGHT]] - 1) * block).tolist()
     spots = {d: (row[X] + DX[d] * length, row[Y] + DY[d] * length) for d in range(1, 5)}
     ways = {d for d, (x, y) in spots.items() if 0 <= x <= right and 0 <= y <= bottom}
-    near = near[near[:, CATEGORY] == Category.STATIC]
+    near = near[near[:, CATEGORY] == Category.STATIC.value]
     for kind in classes_in(near):
         if not have_met(tallies, row[CLASS], kind):
             apart = abs(near[near[:, CLASS] == kind, None, X : Y + 1] - np.array(list(spots.values())))
@@ -143,7 +143,7 @@ def _targets(change: Change) -> Iterator[tuple[int, list[list[int]]]]:
         if kind != form:
             theirs = rows[rows[:, CLASS] == kind]
             yield kind, (places := theirs[:, X : X + 2].tolist())
-            if theirs[0, CATEGORY] == Category.NPC:
+            if theirs[0, CATEGORY] == Category.NPC.value:
                 yield _OR_PLAYER + kind, places + place
 
 

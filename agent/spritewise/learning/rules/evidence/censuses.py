@@ -29,7 +29,12 @@ def counts_of(frame: Frame) -> list[int]:
 
 
 def _nonzero_counts(frame: Frame) -> Pairs:
-    return tuple(each for each in enumerate(np.bincount(frame.sprites[:, CLASS]).tolist()) if each[1])
+    return tuple([each for each in enumerate(np.bincount(frame.sprites[:, CLASS]).tolist()) if each[1]])
+
+
+@lru_cache(1)
+def _state_of(counts: Pairs) -> State:
+    return sum(1 << kind for kind, _ in counts), sum(1 << kind for kind, count in counts if count == 1)
 
 
 def mask_of(ending: Ending, forms: int) -> int:
@@ -64,9 +69,7 @@ class Census:
     @classmethod
     def of(cls, transition: Transition, met: Pairs) -> "Census":
         after = transition.after
-        counts = _nonzero_counts(after)
-        present = sum([1 << kind for kind, _ in counts])
-        single = sum([1 << kind for kind, count in counts if count == 1])
+        present, single = _state_of(counts := _nonzero_counts(after))
         won, lives = after.outcome is Outcome.WON, after.avatar is not None
         return cls(won, transition.before.tick, 0, present, single, lives, counts, met)
 

@@ -50,11 +50,13 @@ def spots(rows: Rows) -> NDArray[np.int64]:
 
 def classes_in(rows: Rows) -> list[int]:
     """The distinct classes, ascending."""
-    return list(np.flatnonzero(np.bincount(rows[:, CLASS])).tolist())
+    return list(np.bincount(rows[:, CLASS]).nonzero()[0].tolist()) if len(rows) else []
 
 
 def distinct(*columns: NDArray[Any]) -> list[tuple[Any, ...]]:
     """Each distinct combination of natural numbers in the columns, ascending, followed by its count."""
+    if not len(columns[0]):
+        return []
     if len(columns[0]) < 50:  # Setting numpy to work costs more.
         counts = Counter(zip(*(column.tolist() for column in columns), strict=True))
         return [(*key, counts[key]) for key in sorted(counts)]
@@ -110,33 +112,36 @@ class Change:
         self.block, self.tick = transition.before.block, transition.before.tick
         self.alive, self.moves = transition.fates()
         # Ids only count up, so the survivors come first, in their old order.
-        self.later = np.cumsum(self.alive) - 1
+        self.later = self.alive.cumsum() - 1
         self.survivors = int(self.later[-1]) + 1 if len(self.later) else 0
-        self.moved = np.flatnonzero(self.moves[:, 0] | self.moves[:, 1])
-        self.died = before.rows[~self.alive]
+        (self.moved,) = (self.moves[:, 0] | self.moves[:, 1]).nonzero()
+        self.died = before.rows.compress(~self.alive, axis=0)
         self.born = self.after.rows[self.survivors :]
-        self.headings = _HEADINGS[tuple(np.sign(self.moves[self.moved]).T + 1)]
+        ways = np.sign(self.moves[self.moved]) + 1
+        self.headings = _HEADINGS[ways[:, 0], ways[:, 1]]
         self.census = np.bincount(before.rows[:, CLASS], minlength=MAX_CLASSES)
         self.avatar, self.next_avatar = _avatar(before), _avatar(self.after)
         self._carry_history()
         self.after.facts[LEVEL:] = before.facts[LEVEL:]
-        telling = np.flatnonzero(in_play(before, before.rows[self.moved]))
-        telling = telling[sample(before.rows[self.moved[telling], CLASS], CONFIG.most_movers, self.tick)]
-        self.moved, self.headings = self.moved[telling], self.headings[telling]
+        if len(self.moved):
+            (telling,) = in_play(before, before.rows[self.moved]).nonzero()
+            telling = telling[sample(before.rows[self.moved[telling], CLASS], CONFIG.most_movers, self.tick)]
+            self.moved, self.headings = self.moved[telling], self.headings[telling]
 
     def _carry_history(self) -> None:
         rows = self.after.rows
         kept = rows[: self.survivors]
-        kept[:, AGE:] = self.before.rows[self.alive, AGE:]
+        kept[:, AGE:] = self.before.rows.compress(self.alive, axis=0)[:, AGE:]
         kept[:, AGE] += 1
         kept[:, SINCE] += kept[:, SINCE] != NONE
         movers = self.later[self.moved]
         rows[movers, GAP] = np.maximum(rows[movers, SINCE], 0)
         rows[movers, SINCE] = rows[movers, UNSURE] = 0
         rows[movers, HEADING] = rows[movers, BELIEF] = self.headings
-        self.born[self.born[:, CATEGORY] == Category.FROM_AVATAR.value, BELIEF] = self.before.facts[FACES]
+        if len(born := self.born):
+            born[born[:, CATEGORY] == Category.FROM_AVATAR.value, BELIEF] = self.before.facts[FACES]
 
 
 def _avatar(tracked: TrackedFrame) -> Rows | None:
-    rows = np.flatnonzero(tracked.rows[:, CATEGORY] == Category.AVATAR.value)
+    (rows,) = (tracked.rows[:, CATEGORY] == Category.AVATAR.value).nonzero()
     return tracked.rows[rows[-1]] if len(rows) else None

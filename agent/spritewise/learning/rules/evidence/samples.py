@@ -1,7 +1,5 @@
 """Which expected transitions to keep as cases. They guard against bad edits."""
 
-import numpy as np
-
 from spritewise.frames.frame import CLASS
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change
@@ -14,7 +12,7 @@ def sample_topic(tallies: Tallies, change: Change, firsts: Numbers, routine: boo
 
     Births go on being sampled, as it is their draws that tell against a false spawner.
     """
-    for kind in np.flatnonzero(firsts).tolist():
+    for kind in firsts.nonzero()[0].tolist():
         return f"met {kind, members(int(firsts[kind]))[0]}"
     kept, rows = tallies.kept, (change.died, change.before.rows[change.moved], change.born)
     for sort, topic in enumerate(("died", "moved", "born")):

@@ -177,6 +177,8 @@ def _bundles(editor: Editor, first: int, second: int, far: dict[int, Step]) -> I
         near = [*own, *other, *(ways[0] for ways in births), *counters]
         yield [*near, *score]
         yield near
+        if (shares := next((clue.count for clue in found.clues if clue.kind == first), 1)) > 1:
+            yield [_shared(step, shares) for step in (*near, *score)]
         if own and own[0].kind and editor.moves(label(first)) and first != found.form:
             yield [Step(Op.GO_BACK), *near, *score]
         if distant:
@@ -187,6 +189,11 @@ def _bundles(editor: Editor, first: int, second: int, far: dict[int, Step]) -> I
         for ways in births:
             yield from ([*own, way, *score] for way in ways)
             yield from ([way] for way in ways)
+
+
+def _shared(step: Step, sprites: int) -> Step:
+    """A pile of sprites changes a counter, or the score, by the sum of their amounts."""
+    return step if step.amount % sprites else step._replace(amount=step.amount // sprites)
 
 
 def _picked_up(editor: Editor, pair: Pair, effects: list[Step]) -> Iterator[Theory]:

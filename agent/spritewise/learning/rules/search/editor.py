@@ -33,11 +33,8 @@ class Editor:
         self.has_timers = has_timers(self.model.edition)
         self.at = int(self.timeline.find(found.key))
         """The tick's place in the timeline, or -1."""
-        self._propelled = sum(
-            1 << number(sprite.name)
-            for sprite in self.model.classes
-            if sprite.speed and sprite.parent != PLAYER
-        )
+        movers = (each for each in program.rules.classes if each.speed and each.parent != PLAYER)
+        self._propelled = sum(1 << number(each.name) for each in movers)
 
     def names(self, kind: int) -> list[str]:
         """What a clause may call a class."""

@@ -29,7 +29,7 @@ class Numbering:
     def renumbered(self, frame: Frame) -> Frame:
         """The frame in the learner's numbers."""
         shown = np.concatenate([frame.sprites[:, CLASS], frame.events[:, _PARTIES].ravel()])
-        kinds = sorted({*np.flatnonzero(np.bincount(shown)).tolist(), *frame.resources})
+        kinds = sorted({*np.bincount(shown).nonzero()[0].tolist(), *frame.resources})
         self.admit(kinds)
         if all(self.own[kind] == kind for kind in kinds):
             return frame
