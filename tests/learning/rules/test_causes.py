@@ -102,3 +102,30 @@ def test_what_the_avatar_lays_down_is_its_weapon_whatever_its_category():
     learner = learned(episode(rules, "wwwwww wA...w w....w wwwwww", 30, seed) for seed in range(2))
     assert "it makes mat on USE" in told(learner, rules)
     assert not claims_chance(learner.rules)
+
+
+def test_a_pile_teaches_what_each_of_its_sprites_gives():
+    sprites = ["coin > Resource limit=9", "avatar > MovingAvatar"]
+    contacts = ["coin avatar > collectResource scoreChange=2", "coin avatar > killSprite"]
+    rules = game(sprites, contacts, mapping={"p": "coin coin coin"})
+    learner = learned([episode(rules, "wwwwww wA.pcw wwwwww", "rr.")])
+    assert "the player gets +1 coin, scoring +2" in told(learner, rules)
+
+
+def test_what_a_drifting_avatar_pushes_is_no_missile():
+    sprites = ["crate > Passive", "avatar > OngoingAvatar"]
+    rules = game(sprites, ["crate avatar > bounceForward", "crate wall > undoAll"], framework=2021)
+    learner = learned(
+        [episode(rules, "wwwwwwwwwwwwwwww wA.c...........w wwwwwwwwwwwwwwww", "r" + "." * 13)] * 3
+    )
+    assert examined(learner, [episode(rules, "wwwwwww wA..c.w w.c...w wwwwwww", "r...")])[1] == 0
+
+
+def test_a_spawner_that_is_spent_at_once_still_has_its_chance():
+    sprites = ["gun > SpawnPoint stype=bolt prob=0.5 total=1 cooldown=12", "bolt > Immovable"]
+    rules = game([*sprites, "avatar > MovingAvatar"], [], framework=2021)
+    board = "wwwwwww wgggggw wgggggw wA....w wwwwwww"
+    learner = learned(episode(rules, board, "." * 80, seed) for seed in range(4))
+    gun = learner.rules.classes[rules.numbers()["gun"]]
+    assert (gun.cooldown, gun.total) == (12, 1)
+    assert 0.35 < gun.prob < 0.65

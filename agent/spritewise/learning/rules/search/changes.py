@@ -39,8 +39,7 @@ def fates(editor: Editor, kind: int, other: int | None = None) -> list[Step]:
             and kind in found.died_at(clue)
         ):
             steps.append(Step(Op.BECOME, kind=label(clue.kind)))
-    needs_no_cause = other is not None and _is_fleeting(editor, kind)
-    return [] if needs_no_cause else list(dict.fromkeys(steps))
+    return list(dict.fromkeys(steps))
 
 
 def _successors(editor: Editor, clue: Clue) -> list[int]:
@@ -55,14 +54,6 @@ def _successors(editor: Editor, clue: Clue) -> list[int]:
     )
 
 
-def _is_fleeting(editor: Editor, kind: int) -> bool:
-    """Whether a still class has lost a sprite in every tick that it had one."""
-    if not editor.has_timers or editor.moves(label(kind)):
-        return False
-    hits, misses = editor.timeline.record(clause(label(kind), ANYWHERE, [Step(Op.REMOVE)]))
-    return bool(hits.sum() > CONFIG.reviews and not misses.any())
-
-
 def _may_become(editor: Editor, old: int, new: int) -> bool:
     return editor.is_player(label(old)) or not (editor.is_player(label(new)) or old == new)
 
@@ -75,7 +66,6 @@ def far_effects(editor: Editor) -> dict[int, Step]:
             clue.symptom is Fault.DIED
             and clue.kind in found.extinct
             and label(clue.kind) not in editor.model.fired
-            and not _is_fleeting(editor, clue.kind)
         ):
             successors = [
                 new

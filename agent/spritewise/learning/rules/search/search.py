@@ -272,37 +272,35 @@ class TheorySearch:
         timed = [each for each in ranked if any(new.delay or new.period for new in {*each.clauses} - old)]
         return [*dict.fromkeys([*ranked[: CONFIG.finalists], *timed[: CONFIG.most_clues]])]
 
-    def conclude(self, theory: Theory) -> tuple[Theory, dict[Cause, dict[Cause, float]]]:
+    def conclude(self, root: Theory) -> tuple[Theory, dict[Cause, dict[Cause, float]]]:
         """Add the endings that pay. No case can tell them apart, so this needs no replay, and no pause.
 
         With each come those that would do as well in its place, itself included, and their probabilities.
         """
-        errors, causes = (
-            self._verdicts.errors,
-            endings.causes(theory, self._replayer.class_model, self._verdicts),
-        )
-        while causes:
-            held, left = theory.endings, errors(theory)
-            edits = (
-                theory.ending(*held[:at], new, *held[at:])
-                for new in causes
-                for at in range(len(held), -1, -1)
-            )
-            best = min((theory, *(each for each in edits if errors(each) < left)), key=self._price)
+        causes = endings.causes(root, self._replayer.class_model, self._verdicts)
+        # A short ending may be wrong until another comes before it, so each of the shortest is a start too.
+        shortest = sorted((root.ending(*root.endings, each) for each in causes), key=self._lengths.of)
+        starts = (root, *shortest[: CONFIG.favourites])
+        best = min((self._ended(start, causes) for start in starts), key=self._price)
+        return best, {each: self._rivals(best, each, causes) for each in best.endings if each in causes}
+
+    def _ended(self, theory: Theory, causes: list[Cause]) -> Theory:
+        while left := self._verdicts.errors(theory):
+            held, places = theory.endings, range(len(theory.endings), -1, -1)
+            edits = (theory.ending(*held[:at], new, *held[at:]) for new in causes for at in places)
+            best = min((theory, *(e for e in edits if self._verdicts.errors(e) < left)), key=self._price)
             if best is theory:
                 break
             theory = best
-        held, left, price, rivals = theory.endings, errors(theory), self._price(theory), {}
-        for at, cause in enumerate(held):
-            if cause in causes:
-                others = {new: theory.ending(*held[:at], new, *held[at + 1 :]) for new in causes}
-                odds = {
-                    new: math.exp(price - self._price(each))
-                    for new, each in others.items()
-                    if new.win == cause.win and errors(each) <= left
-                }
-                rivals[cause] = {new: odds[new] / sum(odds.values()) for new in odds}
-        return theory, rivals
+        return theory
+
+    def _rivals(self, theory: Theory, old: Cause, causes: list[Cause]) -> dict[Cause, float]:
+        left, price, odds = self._verdicts.errors(theory), self._price(theory), {}
+        for new in (each for each in causes if each.win == old.win):
+            other = theory.ending(*(new if each == old else each for each in theory.endings))
+            if self._verdicts.errors(other) <= left:
+                odds[new] = math.exp(price - self._price(other))
+        return {new: odds[new] / sum(odds.values()) for new in odds}
 
     def rebuild(self, root: Scored, theory: Theory, case: Case | None = None) -> Search[Scored]:
         """Escape a dead end: go to a theory that lacks something, and explain what that breaks afresh."""
