@@ -70,10 +70,10 @@ def test_a_loss_comes_before_a_win_that_held_at_it_too():
 
 
 def test_the_shortest_endings_are_found_though_the_win_held_at_a_loss():
-    sprites = ["tower > Immovable", "hut > Immovable", "ruin > Immovable", "avatar > MovingAvatar"]
+    sprites = [*(f"{name} > Immovable" for name in ("tower", "hut", "ruin", "bush")), "avatar > MovingAvatar"]
     contacts = ["tower avatar > killSprite", "hut avatar > transformTo stype=ruin"]
-    endings = ["MultiSpriteCounter stype1=ruin limit=1 win=False", "SpriteCounter stype=tower win=True"]
-    rules = game(sprites, contacts, endings, {"x": "tower hut"})
-    boards = ["wwwww whAtw wwwww", "wwwww wAthw wwwww", "wwwww wAxhw wwwww"]
+    endings = ["SpriteCounterMore stype=ruin limit=1 win=False", "SpriteCounter stype=tower win=True"]
+    rules = game(sprites, contacts, endings, {"x": "tower hut"}, 2021)
+    boards = ["wwwww whAtw wwwww", "wwwww wAthw wwwww", "wwwww wAxhb wwwww"]
     text = told(learned(episode(rules, board, "r") for board in boards), rules)
-    assert text.index("lost when there is one ruin") < text.index("won when no tower is left (seen 2 times)")
+    assert text.index("1 or more of ruin") < text.index("won when no tower is left (seen 2 times)")

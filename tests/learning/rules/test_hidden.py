@@ -167,3 +167,13 @@ def test_a_clock_is_learned(rule, sentence):
     assert sentence in told(learner, rules)
     assert examined(learner, [episode(rules, ROOM, 40, 9)])[1] == 0
     assert any(contact.second == "TIME" for contact in exported(learner, rules).contacts)
+
+
+def test_several_spawners_of_one_class_are_not_taken_for_a_hidden_source():
+    guns = [f"{name} > Bomber stype=moth prob=0.4 cooldown=3 speed=0" for name in ("b", "c", "d", "e")]
+    classes = [*guns, "moth > Missile orientation=LEFT", WALKER]
+    rules = game(classes, ["moth wall > killSprite"], framework=NEW)
+    board = "wwwwwwww w.....bw w.....cw w.....dw w.....ew wA.....w wwwwwwww"
+    text = told(learned([episode(rules, board, "." * 120)]), rules)
+    assert "no cause in view" not in text
+    assert text.count("makes moth") == 4

@@ -152,6 +152,10 @@ def test_it_is_explained(word, edition):
     else:
         said = [phrases.of_behaviour(kind) for kind in rules.classes if kind.behaviour is word]
     assert said and all(sentence and not re.search(r"[][{}]|None|  ", sentence) for sentence in said)
+    for kind in (kind for kind in rules.classes if kind.behaviour is word):
+        traits = kind.traits(edition)
+        told = [deed for _, deed in phrases.of_traits(kind)] + said * bool(traits.speed or traits.actions)
+        assert all(re.search(rf"\b{child}\b", " ".join(told)) for child in traits.brood)
 
 
 @pytest.mark.slow

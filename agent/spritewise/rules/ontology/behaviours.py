@@ -137,7 +137,7 @@ class Behaviour(Word):
     )
     BOMBER_RANDOM_MISSILE = sprite_class(
         "BomberRandomMissile",
-        "makes any of {stypeMissile}",
+        "flies {way} at {pace}",
         lambda p: _spawner(p, _BOMBER, p.stypeMissile, Spawner.LOTTERY),
         NEW,
         stypeMissile=CLASSES.needed,

@@ -1,6 +1,6 @@
 """Holds a theory's endings against the censuses, as a replay holds its clauses against a case."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from spritewise.learning.rules.config import LENGTHS
 from spritewise.learning.rules.evidence.censuses import Census, Censuses, mask_of
@@ -64,6 +64,15 @@ class Verdicts:
         for cause, right, wrong in self._decided(theory):
             errors += wrong.bit_count() - right.bit_count() + self.is_refuted(cause, theory)
         return LENGTHS.ending * errors
+
+    def misjudges(self, theory: Theory) -> bool:
+        return any(wrong for _, _, wrong in self._decided(theory))
+
+    def mending(self, theory: Theory, causes: Iterable[Cause]) -> list[Cause]:
+        """Those that could account for a game which a theory does not."""
+        left = ~sum(right for _, right, _ in self._decided(theory))
+        lost, won = left & ~self._wins, left & self._wins
+        return [each for each in causes if self._record(each, theory)[0] & (won if each.win else lost)]
 
     def support(self, theory: Theory, cause: Cause) -> int:
         """How many games an ending accounts for."""

@@ -297,10 +297,13 @@ class Phrases:
         if traits.brood and traits.spawner is Spawner.USE:
             price = f" for {traits.ammo_cost} {self.name(*traits.ammunition)}" * bool(traits.ammunition)
             yield "ammunition", f"makes {self.name(*traits.brood)} on USE{price}"
-        if traits.brood and traits.spawner is Spawner.CLOCK:
+        if traits.brood and traits.spawner in (Spawner.CLOCK, Spawner.LOTTERY):
             period = "each tick" if traits.cooldown == 1 else f"every {traits.cooldown} ticks"
             chance = f" with chance {traits.prob:g}" * (traits.prob < 1)
-            brood = self.name(*traits.brood)
+            is_drawn = traits.spawner is Spawner.LOTTERY
+            brood = (
+                f"{self.name(*traits.brood, joiner='or')} at random" if is_drawn else self.name(*traits.brood)
+            )
             once = traits.total == 1 and traits.prob == 1
             yield (
                 "brood",

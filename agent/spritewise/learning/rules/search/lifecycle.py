@@ -13,14 +13,15 @@ from spritewise.learning.rules.evidence.tallies import label, number
 from spritewise.learning.rules.search.diagnosis import Clue
 from spritewise.learning.rules.search.editor import Editor
 from spritewise.learning.rules.theory import tweaks
+from spritewise.learning.rules.theory.hidden import may_hide
 from spritewise.learning.rules.theory.theory import Theory
 from spritewise.rules.ontology import Behaviour
-from spritewise.rules.ontology.editions import CONVENTIONS
 from spritewise.rules.ontology.primitives import Drive
 from spritewise.rules.simulator import Fault
 from spritewise.rules.simulator.compiled import AGE
 
 _MAKERS = (Category.STATIC, Category.PORTAL, Category.NPC)
+_GROUND = ("floor", "wall", "terrain")
 
 
 def lifecycles(editor: Editor) -> Iterator[Theory]:
@@ -41,10 +42,18 @@ def lifecycles(editor: Editor) -> Iterator[Theory]:
         elif clue.symptom is Fault.BORN and name not in editor.model.fired:
             yield from _spawners(editor, clue)
             yield from _spreaders(editor, clue)
-            if CONVENTIONS[editor.model.edition].hides_sprites and not (
-                found.died_at(clue) or found.is_ahead(clue)
-            ):
+            if may_hide(editor.model) and not _has_cause_in_view(editor, clue):
                 yield theory.tweaked(name, tweaks.ARRIVING, True)
+
+
+def _has_cause_in_view(editor: Editor, clue: Clue) -> bool:
+    """A hidden source would fit any birth, and so hide several spawners that each make the same."""
+    found = editor.found
+    beneath = classes_in(found.before.rows[found.meetings.bore >> clue.kind & 1 != 0])
+    makers = [
+        kind for kind in beneath if kind != clue.kind and editor.model.roles[label(kind)] not in _GROUND
+    ]
+    return bool(makers or found.died_at(clue)) or found.is_ahead(clue)
 
 
 def _spawners(editor: Editor, clue: Clue) -> Iterator[Theory]:

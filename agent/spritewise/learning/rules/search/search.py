@@ -90,8 +90,9 @@ class TheorySearch:
     def _price(self, theory: Theory) -> float:
         """Only the misses of the clauses that the search has added or dropped can tell theories apart."""
         clauses = set(theory.clauses)
+        # A set of clauses has no fixed order, and a plain sum's rounding would break ties by it.
         added, dropped = (
-            sum(map(self._missed, each)) for each in (clauses - self._origin, self._origin - clauses)
+            math.fsum(map(self._missed, each)) for each in (clauses - self._origin, self._origin - clauses)
         )
         drawn = self._drawn(theory) if self.is_wary else 0
         return self._lengths.of(theory) + added - dropped + drawn + self._verdicts.errors(theory)
@@ -278,27 +279,36 @@ class TheorySearch:
         With each come those that would do as well in its place, itself included, and their probabilities.
         """
         causes = endings.causes(root, self._replayer.class_model, self._verdicts)
+        best = self._ended(root, causes)
         # A short ending may be wrong until another comes before it, so each of the shortest is a start too.
-        shortest = sorted((root.ending(*root.endings, each) for each in causes), key=self._lengths.of)
-        starts = (root, *shortest[: CONFIG.favourites])
-        best = min((self._ended(start, causes) for start in starts), key=self._price)
+        for each in sorted(causes, key=self._lengths.of_ending)[: CONFIG.favourites]:
+            if each not in best.endings and self._verdicts.misjudges(
+                start := root.ending(*root.endings, each)
+            ):
+                best = min(best, self._ended(start, causes), key=self._price)
         return best, {each: self._rivals(best, each, causes) for each in best.endings if each in causes}
 
     def _ended(self, theory: Theory, causes: list[Cause]) -> Theory:
-        while left := self._verdicts.errors(theory):
-            held, places = theory.endings, range(len(theory.endings), -1, -1)
-            edits = (theory.ending(*held[:at], new, *held[at:]) for new in causes for at in places)
-            best = min((theory, *(e for e in edits if self._verdicts.errors(e) < left)), key=self._price)
-            if best is theory:
+        """Each step takes the ending that does most when it is first or last, and finds its best place."""
+        errors, length = self._verdicts.errors, self._lengths.of_ending
+        while options := self._verdicts.mending(theory, causes):
+            held = theory.endings
+            costs = [
+                length(each) + min(errors(theory.ending(*held, each)), errors(theory.ending(each, *held)))
+                for each in options
+            ]
+            new = options[costs.index(min(costs))]
+            edits = (theory.ending(*held[:at], new, *held[at:]) for at in range(len(held), -1, -1))
+            if (best := min(theory, *edits, key=self._price)) is theory:
                 break
             theory = best
         return theory
 
     def _rivals(self, theory: Theory, old: Cause, causes: list[Cause]) -> dict[Cause, float]:
-        left, price, odds = self._verdicts.errors(theory), self._price(theory), {}
-        for new in (each for each in causes if each.win == old.win):
+        left, price, odds = self._verdicts.errors(theory), self._price(theory), {old: 1.0}
+        for new in self._verdicts.mending(theory.ending(*(e for e in theory.endings if e != old)), causes):
             other = theory.ending(*(new if each == old else each for each in theory.endings))
-            if self._verdicts.errors(other) <= left:
+            if new.win == old.win and self._verdicts.errors(other) <= left:
                 odds[new] = math.exp(price - self._price(other))
         return {new: odds[new] / sum(odds.values()) for new in odds}
 

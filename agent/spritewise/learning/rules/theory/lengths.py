@@ -67,6 +67,7 @@ class Lengths:
         self._clauses: dict[Clause, tuple[float, int]] = {}
         self._shapes: dict[object, int] = {}
         self._shape_lengths: list[float] = []
+        self._causes: dict[Cause, float] = {}
         self._endings: dict[tuple[Cause, ...], float] = {}
 
     def of(self, theory: Theory) -> float:
@@ -79,15 +80,23 @@ class Lengths:
     def _of_endings(self, endings: tuple[Cause, ...]) -> float:
         """An author usually tests for a death, then for a win, and then for the other losses."""
         if (length := self._endings.get(endings)) is None:
+            if len(self._endings) > CONFIG.most_kept:
+                self._endings.clear()
             ranks = [
                 1 if each.win else 0 if each == DEATH or type(each) is Meeting else 2 for each in endings
             ]
             length = LENGTHS.guard * sum(one > other for one, other in pairwise(ranks))
-            length += sum(min(self._of_ending(each), LENGTHS.ending - 1) for each in endings)
+            length += sum(map(self.of_ending, endings))
             self._endings[endings] = length
         return length
 
-    def _of_ending(self, cause: Cause) -> float:
+    def of_ending(self, cause: Cause) -> float:
+        """Any one is shorter than the error that it mends."""
+        if cause not in self._causes:
+            self._causes[cause] = min(self._spell_ending(cause), LENGTHS.ending - 1)
+        return self._causes[cause]
+
+    def _spell_ending(self, cause: Cause) -> float:
         if isinstance(cause, Meeting):
             return LENGTHS.chance + LENGTHS.guard * (1 + (cause.first != PLAYER))
         names, limit = cause.classes, cause.limit
