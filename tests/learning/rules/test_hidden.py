@@ -69,7 +69,7 @@ def test_births_from_a_hidden_source_are_blamed_on_nothing_in_view(order):
         assert not learner.surprised
 
 
-def test_a_win_that_waits_for_a_hidden_source_is_provisional():
+def test_a_win_may_count_a_hidden_source():
     classes = [
         "source > SpawnPoint stype=moth cooldown=9 total=3 hidden=True",
         "moth > Missile orientation=LEFT",
@@ -79,6 +79,7 @@ def test_a_win_that_waits_for_a_hidden_source_is_provisional():
     learner = stored(learned([episode(rules, "wwwwwww w....sw w.....w w.....w wA....w wwwwwww", "." * 40)]))
     assert "won when no moth is left, once no more arrive (seen 1 time)" in told(learner, rules)
     assert not any(ending.win for ending in exported(learner, rules).endings)
+    assert "# Left out: The game is won when no class" in learner.vgdl({})[0]
 
 
 @pytest.mark.parametrize("win", [True, False])
