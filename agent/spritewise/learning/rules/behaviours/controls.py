@@ -8,7 +8,7 @@ import numpy as np
 from spritewise.frames import Action, Category, Edition, Frame
 from spritewise.frames.frame import ACTIVE_CLASS, CATEGORY, CLASS, FROM_AVATAR, LAST_TICK, X, Y
 from spritewise.learning.rules.behaviours.actions import controls_of, wished_step
-from spritewise.learning.rules.behaviours.motion import speed_of
+from spritewise.learning.rules.behaviours.motion import is_drifting, speed_of
 from spritewise.learning.rules.config import CONFIG
 from spritewise.learning.rules.evidence.history import Change, direction_of, within
 from spritewise.learning.rules.evidence.tallies import Sums, Tallies, label
@@ -128,7 +128,7 @@ def avatar_class(tallies: Tallies, form: int) -> SpriteClass:
         if facing and not {*actions} & {*range(Action.USE)}:
             return replace(sprite, behaviour=Avatar.ORIENTED, rotate_in_place=True)
     drive = Drive.TURN if facing and Action.UP in actions and Action.LEFT in actions else Drive.WALK
-    if drive is Drive.TURN and tallies.drifts.total(form) > tallies.rests.total(form):
+    if drive is Drive.TURN and is_drifting(tallies, form):
         # A form can be steered until it shows otherwise, or a planner would never try.
         drive = Drive.CRUISE if tallies.swerves.total(form) >= tallies.ignores.total(form) else Drive.FLY
     trail = tallies.trails.commonest(form)

@@ -47,9 +47,7 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
         # The avatar may change form as it pushes. If it did not choose its move, it was the one carried.
         shift = (change.next_avatar - change.avatar)[X : X + 2]
         form, way = int(change.avatar[CLASS]), tuple(np.sign(shift).tolist())
-        drifts = (
-            tallies.drifts.total(form) > tallies.rests.total(form) and way == change.transition.before.facing
-        )
+        drifts = is_drifting(tallies, form) and way == change.transition.before.facing
         if drifts or way == wished_step(tallies, change.transition):
             after, shifts = np.concatenate([after, [change.next_avatar]]), np.concatenate([shifts, [shift]])
     shoves = (moves[:, :1] == shifts[:, 0]) & (moves[:, 1:] == shifts[:, 1])
@@ -95,6 +93,11 @@ def tally_motion(tallies: Tallies, change: Change) -> None:
         if is_creature and wanted and sampled[kind] <= CONFIG.most_guards and aims_left:
             aims_left -= 1
             tally_aim(tallies, change, row, heading, length)
+
+
+def is_drifting(tallies: Tallies, form: int) -> bool:
+    """Whether a form of the avatar goes on when it is not asked to."""
+    return tallies.drifts.total(form) > tallies.rests.total(form)
 
 
 def has_gaits(tallies: Tallies) -> bool:

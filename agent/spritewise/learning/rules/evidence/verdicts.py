@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from spritewise.learning.rules.config import LENGTHS
 from spritewise.learning.rules.evidence.censuses import Census, Censuses, mask_of
-from spritewise.learning.rules.evidence.tallies import Tallies, number
+from spritewise.learning.rules.evidence.tallies import Tallies
 from spritewise.learning.rules.evidence.timeline import members
 from spritewise.learning.rules.theory.endings import Cause, counts_sources
 from spritewise.learning.rules.theory.hidden import sourced
@@ -21,7 +21,7 @@ class Verdicts:
     def __init__(self, seen: Censuses, model: ClassModel, tallies: Tallies, given: Collection[Cause]) -> None:
         """The games that ``given`` endings accounted for are not among those ``seen``."""
         self.seen, self._model, self._tallies, self._given = seen, model, tallies, given
-        self.forms = sum(1 << number(name) for name in model.forms)
+        self.forms = model.form_mask
         self._finals, self._times = [*seen.finals], [*seen.finals.values()]
         self._wins = sum(final.won << at for at, final in enumerate(self._finals))
         self._known: dict[tuple[Cause, int], tuple[int, bool]] = {}

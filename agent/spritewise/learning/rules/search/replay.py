@@ -36,7 +36,7 @@ class Replayer(Replay):
         if class_model != self.class_model:
             self._start(class_model)
         self.class_model = class_model
-        self.timeline.forms = sum(1 << number(name) for name in class_model.forms)
+        self.timeline.forms = class_model.form_mask
 
     def _start(self, class_model: ClassModel) -> None:
         self.class_model = class_model

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from spritewise.frames import Edition
 from spritewise.learning.rules.config import CONFIG
-from spritewise.learning.rules.evidence.tallies import PLAYER
+from spritewise.learning.rules.evidence.tallies import PLAYER, number
 from spritewise.learning.rules.roles import role_of
 from spritewise.learning.rules.theory.clauses import Clause
 from spritewise.learning.rules.theory.endings import Cause
@@ -56,6 +56,10 @@ class ClassModel:
     @cached_property
     def forms(self) -> list[str]:
         return [sprite.name for sprite in self.classes if sprite.parent == PLAYER]
+
+    @cached_property
+    def form_mask(self) -> int:
+        return sum(1 << number(name) for name in self.forms)
 
     @cached_property
     def obstacles(self) -> tuple[str, ...]:
